@@ -1,0 +1,1 @@
+"""teiten watches online shops every day from Apache Airflow."""

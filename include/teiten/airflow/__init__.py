@@ -1,0 +1,1 @@
+"""What the files in dags/ call."""

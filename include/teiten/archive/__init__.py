@@ -1,0 +1,1 @@
+"""Raw pages as WARC segments, with a manifest for each day."""

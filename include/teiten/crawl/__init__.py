@@ -1,0 +1,1 @@
+"""Asking shops for pages, politely."""

@@ -1,0 +1,53 @@
+"""The errors that teiten raises on purpose. Each message says what happened, where, and what to do."""
+
+
+class TeitenError(Exception):
+    """The root. A command that ends with one exits with status 1."""
+
+
+class UsageError(TeitenError):
+    """A wrong argument or setting. A command that ends with one exits with status 2."""
+
+
+class SiteFileError(UsageError):
+    """A site file that cannot be used. The message begins with the file and the line."""
+
+
+class CrawlError(TeitenError):
+    """The site cannot be crawled just now."""
+
+
+class ArchiveError(TeitenError):
+    """The archive cannot be read or written."""
+
+
+class DamageError(ArchiveError):
+    """Something in the archive is missing, or is not as it was written."""
+
+
+class WarehouseError(TeitenError):
+    """The warehouse cannot be read or written."""
+
+
+class ParseError(TeitenError):
+    """The rules do not read the day's pages. Trying again gives the same answer."""
+
+
+class NothingArchivedError(TeitenError):
+    """A past day with no pages: it is skipped, not failed."""
+
+
+class BodyError(TeitenError):
+    """A response's body cannot be unpacked."""
+
+
+class CutBodyError(BodyError):
+    """The body ends early or is corrupt, so asking again may help."""
+
+
+class BodyTooLargeError(BodyError):
+    """The body is past a size limit."""
+
+
+class UnreadableError(TeitenError):
+    """A rule or a type cannot make a value of what the page holds."""

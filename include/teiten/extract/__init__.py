@@ -1,0 +1,1 @@
+"""Rules, types and links: a page to values."""

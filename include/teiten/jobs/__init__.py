@@ -1,0 +1,1 @@
+"""What people ask for, on top of the pipeline."""
