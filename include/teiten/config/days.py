@@ -1,0 +1,66 @@
+"""Days in a site's time zone: when one starts, how long it is live, and how people name them."""
+
+import re
+from calendar import monthrange
+from datetime import UTC, date, datetime, time, timedelta
+
+from croniter import croniter
+
+from teiten.config.site import Site
+from teiten.errors import UsageError
+
+MAX_RANGE = 3660
+
+
+def day_at(site: Site, moment: datetime) -> date:
+    return moment.astimezone(site.zone).date()
+
+
+def start_time(site: Site, day: date) -> datetime:
+    """The site's first slot on the day; on a day that its schedule leaves out, the same time of day."""
+    return datetime.combine(day, _next_slot(site, day).time(), site.zone).astimezone(UTC)
+
+
+def live_until(site: Site, day: date) -> datetime:
+    return start_time(site, day) + timedelta(hours=24)
+
+
+def _next_slot(site: Site, day: date) -> datetime:
+    slot: datetime = croniter(site.cron, datetime.combine(day, time()) - timedelta(seconds=1)).get_next(datetime)
+    return slot
+
+
+def parse_day(text: str, today: date) -> date:
+    first, *more = parse_days(text, today)
+    if more:
+        raise UsageError(f'"{text}" is several days, and this takes one, such as {first}.')
+    return first
+
+
+def parse_days(text: str, today: date) -> list[date]:
+    """A date, `today`, `yesterday`, a month, or FROM..TO with any of those on each side."""
+    start, dots, end = text.partition("..")
+    first, last = _period(start, today)[0], _period(end if dots else start, today)[1]
+    if last < first:
+        raise UsageError(f'The range "{text}" ends before it begins.')
+    if (last - first).days >= MAX_RANGE:
+        raise UsageError(f'The range "{text}" is longer than {MAX_RANGE:,} days.')
+    return [first + timedelta(n) for n in range((last - first).days + 1)]
+
+
+def _period(text: str, today: date) -> tuple[date, date]:
+    word = text.strip().lower()
+    if word in ("today", "yesterday"):
+        day = today - timedelta(word == "yesterday")
+        return day, day
+    if match := re.fullmatch(r"([12]\d{3})-(\d\d?)(?:-(\d\d?))?", word):
+        year, month = int(match[1]), int(match[2])
+        try:
+            day = date(year, month, int(match[3] or 1))
+        except ValueError:
+            raise UsageError(f'"{text}" is not in the calendar.') from None
+        if match[3]:
+            return day, day
+        last = day.replace(day=monthrange(year, month)[1])
+        return day, today if day <= today < last else last
+    raise UsageError(f'"{text}" is not a day. Write a date (2026-03-02), today, yesterday, a month or FROM..TO.')

@@ -1,0 +1,87 @@
+"""The folder of site files: which sites there are, and each one with what it extends."""
+
+import re
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from teiten.config.mistakes import explain, nearest
+from teiten.config.site import Site
+from teiten.config.source import Place, Source, read_source
+from teiten.errors import UsageError
+
+ENDINGS = (".yaml", ".yml")
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+
+
+def is_site_name(name: str) -> bool:
+    """A name becomes a DAG id and a folder of the archive."""
+    return _NAME.fullmatch(name) is not None
+
+
+class SiteFolder:
+    """Reads each shared file once, so make a new one to see later edits."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._shared: dict[Path, Source] = {}
+
+    def names(self) -> list[str]:
+        files = self.path.iterdir() if self.path.is_dir() else ()
+        return sorted({f.stem for f in files if f.suffix in ENDINGS and not f.name.startswith(("_", "."))})
+
+    def load(self, name: str) -> Site:
+        source = self.source(name)
+        if "name" in source.values:
+            raise source.place(("name",)).error('unknown key "name". A site takes its name from its file.')
+        try:
+            return Site.model_validate(source.values | {"name": name})
+        except ValidationError as error:
+            raise explain(error, source) from None
+
+    def source(self, name: str) -> Source:
+        """The site's file over the files that it extends, over the defaults."""
+        file = self.file(name)
+        if not is_site_name(name):
+            raise Place(file, 1).error("rename the file: a site's name is up to 100 of A-Z, a-z, 0-9, - and _")
+        chain, seen = [read_source(file)], [file]
+        while (parent := chain[-1].values.get("extends")) is not None:
+            place = chain[-1].place(("extends",))
+            if not isinstance(parent, str) or Path(parent).name != parent or not (self.path / parent).is_file():
+                others = [f.name for f in self.path.iterdir() if f.suffix in ENDINGS and f not in seen]
+                raise place.error(
+                    f'extends: there is no file "{parent}" beside this one.{nearest(str(parent), others)}'
+                )
+            if self.path / parent in seen:
+                raise place.error(f"extends goes round in a circle: {' > '.join(f.name for f in seen)} > {parent}")
+            seen.append(self.path / parent)
+            chain.append(self._read_shared(seen[-1]))
+        if (defaults := self._find("_defaults")) and defaults not in seen:
+            chain.append(self._read_shared(defaults))
+            if "extends" in chain[-1].values:
+                raise chain[-1].place(("extends",)).error("the defaults cannot extend another file")
+        merged = Source()
+        for source in reversed(chain):
+            merged = source.over(merged)
+        merged.values.pop("extends", None)
+        return merged
+
+    def file(self, name: str) -> Path:
+        if not name.startswith(("_", ".")) and Path(name).name == name and (file := self._find(name)):
+            return file
+        if not self.path.is_dir():
+            raise UsageError(
+                f"There is no folder of site files at {self.path}. Run `teiten init`, or set TEITEN_SITES."
+            )
+        raise UsageError(f'There is no site "{name}" in {self.path}.{nearest(name, self.names())}')
+
+    def _find(self, stem: str) -> Path | None:
+        files = [file for ending in ENDINGS if (file := self.path / f"{stem}{ending}").is_file()]
+        if len(files) > 1:
+            raise Place(files[1], 1).error(f"{files[0].name} has the same name; remove or rename one of them")
+        return files[0] if files else None
+
+    def _read_shared(self, file: Path) -> Source:
+        if file not in self._shared:
+            self._shared[file] = read_source(file)
+        return self._shared[file]

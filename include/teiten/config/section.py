@@ -1,0 +1,47 @@
+"""What every part of a site file is built from."""
+
+import re
+from typing import Annotated, Any
+
+import regex
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|sec|seconds?|m|min|minutes?|h|hours?)")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+
+
+class Section(BaseModel):
+    """Scalars arrive as the text that was typed, and take their type from the key that holds them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+def ungrouped(value: Any) -> Any:
+    return value.replace(",", "") if isinstance(value, str) and _GROUPED.fullmatch(value) else value
+
+
+def seconds(value: Any) -> Any:
+    if isinstance(value, str) and (match := _DURATION.fullmatch(value)):
+        unit = match[2]
+        return float(match[1]) * (0.001 if unit == "ms" else {"s": 1, "m": 60, "h": 3600}[unit[0]])
+    return ungrouped(value)
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        regex.compile(pattern)
+    except regex.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+OneOrMore = BeforeValidator(_as_list)
+Count = Annotated[int, BeforeValidator(ungrouped), Field(ge=0)]
+Seconds = Annotated[float, BeforeValidator(seconds), Field(ge=0, le=7 * 86400)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Pattern = Annotated[str, AfterValidator(_compiles)]
+Text = Annotated[str, Field(min_length=1)]

@@ -1,0 +1,117 @@
+"""The values that pass between packages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from hashlib import sha256
+from typing import Any, Literal, TypedDict
+
+import msgspec
+
+Role = Literal["list", "sitemap", "item", "follow"]
+Origin = Literal["fetched", "rendered", "imported"]
+Step = Literal["fetch", "store_raw", "parse", "load"]
+Kind = Literal["server", "no_content", "parse", "invalid"]
+Fields = dict[str, Any]
+"""An item's values as JSON holds them: text, int, Decimal, bool, Price, None, or a list of those."""
+
+to_json = msgspec.json.Encoder(decimal_format="number").encode
+from_json = msgspec.json.Decoder(float_hook=Decimal).decode
+
+
+def digest(data: bytes | str) -> str:
+    """128 bits of SHA-256 in hex: how pages, keys and addresses are identified in every stored format."""
+    return sha256(data.encode() if isinstance(data, str) else data).hexdigest()[:32]
+
+
+class Price(TypedDict):
+    amount: Decimal
+    currency: str | None
+
+
+class Request(msgspec.Struct, frozen=True, gc=False):
+    url: str
+    method: str = "GET"
+    body: bytes = b""
+
+    @property
+    def id(self) -> str:
+        return request_id(self.method, self.url, digest(self.body) if self.body else "")
+
+
+def request_id(method: str, url: str, body_digest: str) -> str:
+    return url if method == "GET" and not body_digest else f"{method} {url} {body_digest}"
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """A whole response. `url` is where redirects ended; `wire` is the body as it came, and `content` unpacked."""
+
+    url: str
+    status: int
+    reason: str
+    headers: Mapping[str, str]  # names in lower case
+    wire: bytes
+    content: bytes
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "")
+
+
+class Problem(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """A line of the page log."""
+
+    kind: Kind
+    message: str
+    field: str = ""
+
+
+class Item(msgspec.Struct, frozen=True, gc=False):
+    key: str
+    fields: Fields
+
+
+class Reading(msgspec.Struct, omit_defaults=True, gc=False):
+    """What the rules made of one page."""
+
+    url: str
+    items: list[Item] = []
+    problems: list[Problem] = []
+    gone: bool = False
+    unread: bool = False  # in whole or in part, so the page protects the keys last seen on it
+    unread_keys: list[str] = []  # of rows that failed, which may have been on another page before
+    listed: bool = True  # false where discovery lost the page and it was asked for at its known address
+    digest: str = ""  # of the page's content
+
+
+class FieldStats(msgspec.Struct, omit_defaults=True):
+    """One field over one day. Counts cover every item; the rest describes a steady sample of them."""
+
+    present: int = 0
+    empty: int = 0  # items that loaded without it
+    failed: int = 0  # pages on which it was missing, unreadable or invalid
+    example: str = ""  # the address of such a page, or else of an item without it
+    sampled: int = 0
+    distinct: int = 0
+    commonest: str = ""
+    commonest_count: int = 0
+    size: float | None = None  # the median amount of numbers, or the median length of text and lists
+    shapes: dict[str, int] = {}  # counts by kind of text, by currency, or by true and false
+
+
+class DayStats(msgspec.Struct):
+    """What `parse` counted on one day."""
+
+    version: int = 1
+    discovered: int = 0  # item pages that discovery reached, or rows
+    pages: int = 0  # item pages that the shop served
+    failed: int = 0  # of those, the ones that the rules could not read in full
+    unserved: int = 0  # item pages that could not be had
+    gone: int = 0
+    items: int = 0
+    listed_items: int = 0  # items from pages that discovery reached
+    reached: int = 0  # listed_items, and one for each page that discovery reached and that gave none
+    incomplete: str = ""  # why discovery was not complete
+    problems: dict[str, int] = {}  # page log lines by kind
+    fields: dict[str, FieldStats] = {}
