@@ -1,0 +1,52 @@
+"""A deployment: its settings, clock, site files and stores."""
+
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from teiten.config.days import day_at
+from teiten.config.folder import SiteFolder
+from teiten.config.settings import Settings
+from teiten.config.site import Site
+
+if TYPE_CHECKING:
+    from teiten.archive.store import Archive
+    from teiten.warehouse.database import Warehouse
+
+
+class Deployment:
+    """The stores are imported and opened on first use, so that reading site files stays quick."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.sites = SiteFolder(settings.sites)
+
+    @classmethod
+    def from_environment(cls, root: Path | None = None) -> Self:
+        return cls(Settings.from_environment(root))
+
+    def now(self) -> datetime:
+        return self.settings.now()
+
+    def today(self, site: Site) -> date:
+        return day_at(site, self.now())
+
+    @cached_property
+    def archive(self) -> "Archive":
+        from teiten.archive.store import Archive
+
+        return Archive(self.settings.archive)
+
+    @cached_property
+    def warehouse(self) -> "Warehouse":
+        from teiten.warehouse.database import Warehouse
+
+        return Warehouse(self.settings.database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "warehouse" in self.__dict__:
+            self.warehouse.close()
