@@ -1,0 +1,1 @@
+"""The field types. Each reads text as shops write it, or raises UnreadableError."""

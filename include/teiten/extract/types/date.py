@@ -1,0 +1,64 @@
+"""The type `date`: a whole date, with its year, that can be read in only one way."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from teiten.errors import UnreadableError
+from teiten.extract.text import shortened
+from teiten.extract.types.number import plain
+
+_MONTH_NAMES = (
+    "january januar jänner janvier enero gennaio januari janeiro stycznia styczeń tammikuuta",
+    "february februar février fevrier febrero febbraio februari fevereiro lutego luty helmikuuta",
+    "march märz maerz mrz mars marzo maart mrt março marca marzec marts maaliskuuta",
+    "april avril abril aprile kwietnia kwiecień huhtikuuta",
+    "may mai mayo maggio mei maio maja maj toukokuuta",
+    "june juni juin junio giugno junho czerwca czerwiec kesäkuuta",
+    "july juli juillet julio luglio julho lipca lipiec heinäkuuta",
+    "august août aout agosto augustus sierpnia sierpień augusti elokuuta",
+    "september septembre septiembre settembre setembro września wrzesień syyskuuta",
+    "october oktober octobre octubre ottobre outubro października październik lokakuuta",
+    "november novembre noviembre novembro listopada listopad marraskuuta",
+    "december dezember décembre decembre diciembre dicembre dezembro grudnia grudzień desember joulukuuta",
+)
+_MONTHS = [(name, month) for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()]
+_ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "s": 1925}
+
+_DAY = r"(\d{1,2})(?:st|nd|rd|th|er|º|o|\.)?"
+_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.年년] ?(\d{1,2}) ?[-/.月월] ?(\d{1,2})(?!\d)|^(\d{4})(\d\d)(\d\d)$")
+_IN_ERA = re.compile(r"(令和|平成|昭和|(?<![a-z])[rhs]) ?(元|\d{1,2}) ?[年./] ?(\d{1,2}) ?[月./] ?(\d{1,2})(?!\d)")
+_YEAR_LAST = re.compile(r"(?<![\d/])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4})(?!\d)")
+_DAY_NAME = re.compile(rf"(?<!\d){_DAY}[ -]?(?:de |of )?([^\W\d]{{3,12}})\.?,?[ -]?(?:del? )?(\d{{4}})(?!\d)")
+_NAME_DAY = re.compile(rf"\b([^\W\d]{{3,12}})\.? {_DAY},? (\d{{4}})(?!\d)")
+
+
+def read_date(text: str) -> date:
+    try:
+        dates = {date(*parts) for parts in _readings(" ".join(plain(text).lower().split()))}
+    except ValueError:
+        raise UnreadableError(f'"{shortened(text)}" is not a date in the calendar') from None
+    if not dates:
+        raise UnreadableError(f'"{shortened(text)}" holds no date with a day, a month and a four-digit year')
+    if len(dates) > 1:
+        both = " or ".join(map(str, sorted(dates)[:2]))
+        raise UnreadableError(f'"{shortened(text)}" could be {both}')
+    return dates.pop()
+
+
+def _readings(text: str) -> Iterator[tuple[int, int, int]]:
+    for match in _YEAR_FIRST.finditer(text):
+        year, month, day = (int(part) for part in match.groups() if part)
+        yield year, month, day
+    for era, year, month, day in _IN_ERA.findall(text):
+        yield _ERAS[era] + (1 if year == "元" else int(year)), int(month), int(day)
+    for first, mark, second, year in _YEAR_LAST.findall(text):
+        # Only the day-first countries write dots.
+        if mark == "." or int(second) <= 12:
+            yield int(year), int(second), int(first)
+        if mark != "." and int(first) <= 12:
+            yield int(year), int(first), int(second)
+    named = _DAY_NAME.findall(text) + [(day, name, year) for name, day, year in _NAME_DAY.findall(text)]
+    for day, name, year in named:
+        for month in {month for full, month in _MONTHS if full.startswith(name)}:
+            yield int(year), month, int(day)

@@ -1,0 +1,28 @@
+"""The type `url`."""
+
+import re
+
+from teiten.errors import UnreadableError
+from teiten.extract.text import shortened
+from teiten.page.document import Page
+from teiten.page.markup import Element
+
+# Images that load lazily keep a placeholder in src.
+_ATTRIBUTES = ("href", "data-src", "data-original", "data-lazy-src", "src")
+_LIKE_AN_ADDRESS = re.compile(r"[/?]|\.\w{2,5}$|^[\w%~=-]+$", re.A)
+
+
+def address_in(element: Element) -> str | None:
+    """What the element points to, or else the first link or image inside it, or else the link around it."""
+    for candidate in (element, *element.iterdescendants("a", "img"), *element.iterancestors("a")):
+        for name in _ATTRIBUTES:
+            if address := candidate.get(name):
+                return address
+    return "" if element.tag in ("a", "img", "link") else None
+
+
+def read_url(text: str, page: Page) -> str:
+    url = page.resolve(text) if _LIKE_AN_ADDRESS.search(text) and not text.startswith("#") else None
+    if url is None:
+        raise UnreadableError(f'"{shortened(text)}" is not an http or https address')
+    return url

@@ -1,0 +1,132 @@
+"""Decides a page's encoding: as a browser does, except where the bytes contradict the header and the meta tag."""
+
+import codecs
+import re
+
+from teiten.page.encodings import decode, named
+
+_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16le"), (codecs.BOM_UTF16_BE, "utf-16be"))
+_JAPANESE = ("shift_jis", "euc-jp")
+_MULTIBYTE = (*_JAPANESE, "gbk", "gb18030", "big5", "euc-kr")
+_WESTERN = "windows-1252"
+_GUESSABLE = ["cp932", "euc_jp", "gb18030", "big5", "cp949", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874"]
+_META_WITHIN = 128 * 1024
+_SAMPLE = 8 * 1024
+
+_CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w.:-]{1,40})""", re.I | re.A)
+_TAGS = re.compile(rb"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(meta[\s/][^<>]*))", re.I | re.S)
+_DECLARES = re.compile(r"""http-equiv\s*=\s*["']?content-type|^meta(?:[^"']|"[^"]*"|'[^']*')*?\bcharset""", re.I)
+_XML = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})""")
+# No byte of a multibyte character is < or >, so what lies between them can be decoded alone.
+_NON_ASCII_TEXT = re.compile(rb"[\x80-\xff][^<>]{0,2000}")
+_KANA = re.compile("[ぁ-ヶ]")
+_YEN = re.compile(r"\d ?円")
+
+
+def encoding_of(content: bytes, content_type: str = "") -> str:
+    """The WHATWG name of the encoding, in lower case."""
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return encoding
+    header = _charset(content_type)
+    if content.startswith((b"<\0", b"\0<")) and b"\0" in content[2:4]:
+        return "utf-16le" if content[0] else "utf-16be"
+    if header and header.startswith("utf-16"):
+        if b"\0" in content[:_SAMPLE]:
+            return header
+        header = None
+    if content.isascii():
+        declared = header or _meta(content) or "utf-8"
+        escaped = b"\x1b" in content and (b"\x1b$B" in content or b"\x1b$@" in content)
+        return "iso-2022-jp" if escaped else declared
+    if _is_utf8(content) and not _utf8_by_chance(content, header):
+        return "utf-8"
+    return _weighed(_sample(content), [name for name in (header, _meta(content)) if name])
+
+
+def _charset(text: str) -> str | None:
+    match = _CHARSET.search(text)
+    return named(match[1]) if match else None
+
+
+def _meta(content: bytes) -> str | None:
+    found = None
+    for match in _TAGS.finditer(content, 0, _META_WITHIN):
+        tag = (match[1] or b"").decode("latin-1")
+        if (found := _charset(tag)) and _DECLARES.search(tag):
+            break
+    else:
+        xml = _XML.match(content)
+        found = named(xml[1].decode()) if xml else None
+    # A tag that can be read as ASCII is not in UTF-16, whatever it says.
+    return "utf-8" if found and found.startswith("utf-16") else found
+
+
+def _is_utf8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _utf8_by_chance(content: bytes, header: str | None) -> bool:
+    """A few characters of a two-byte encoding can be valid UTF-8 too. Real CJK text in UTF-8 has three-byte ones."""
+    if header not in _MULTIBYTE or header == "shift_jis" or re.search(rb"[\xe0-\xf4]", content):
+        return False
+    return "\ufffd" not in decode(content, header)
+
+
+def _sample(content: bytes) -> bytes:
+    sample = bytearray()
+    for match in _NON_ASCII_TEXT.finditer(content):
+        before = content[max(match.start() - 2, 0) : match.start()]
+        sample += (before if before.isascii() else b"") + match[0] + b"\n"
+        if len(sample) > _SAMPLE:
+            break
+    return bytes(sample)
+
+
+def _weighed(sample: bytes, declared: list[str]) -> str:
+    """The encoding of a page that is not valid UTF-8."""
+    # Shops cut descriptions in the middle of a character, and paste in text from other systems.
+    if _damage(decode(sample, "utf-8")) <= (0.5 if "utf-8" in declared else 0.2):
+        return "utf-8"
+    # Servers say Latin-1 by default, so any other declaration is the better witness.
+    specific = [name for name in declared if name not in ("utf-8", "iso-2022-jp", _WESTERN)]
+    sound = [name for name in specific if _damage(decode(sample, name)) <= 0.05]
+    # Any bytes are sound in a single-byte encoding, so a multibyte one that fits says more.
+    best = next((name for name in sound if name in _MULTIBYTE), sound[0] if sound else None)
+    if best and best not in _JAPANESE:
+        return best
+    for name in sorted(_JAPANESE, key=lambda name: name != best):
+        if _is_japanese(decode(sample, name)):
+            return name
+    if best:
+        return best
+    if _WESTERN in declared:
+        return _WESTERN
+    return specific[0] if specific else _guessed(sample)
+
+
+def _non_ascii(text: str) -> int:
+    return len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _damage(text: str) -> float:
+    return text.count("\ufffd") / max(_non_ascii(text), 1)
+
+
+def _is_japanese(text: str) -> bool:
+    return _damage(text) <= 0.05 and bool(_YEN.search(text) or len(_KANA.findall(text)) * 10 >= _non_ascii(text))
+
+
+def _guessed(sample: bytes) -> str:
+    """Western text has its accents one or two at a time; other scripts come in runs."""
+    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", sample)))
+    if in_runs * 3 < len(re.findall(rb"[\x80-\xff]", sample)):
+        return _WESTERN
+    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+
+    guess = from_bytes(sample, cp_isolation=_GUESSABLE, preemptive_behaviour=False).best()
+    return (guess and named(guess.encoding.replace("cp874", "windows-874"))) or _WESTERN

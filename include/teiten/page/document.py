@@ -1,0 +1,52 @@
+"""A page: its bytes, and the text, tree and links that a browser makes of them."""
+
+import codecs
+
+from teiten.page.address import resolve
+from teiten.page.charset import encoding_of
+from teiten.page.encodings import decode
+from teiten.page.markup import Element, parse
+
+
+class Page:
+    """Each part is worked out when first asked for. Threads that race to one get equal answers, so there is no lock.
+
+    functools.cached_property is avoided because on Python 3.11 it holds one lock for all pages.
+    """
+
+    __slots__ = ("_base", "_encoding", "_text", "_tree", "content", "content_type", "url")
+
+    def __init__(self, url: str, content: bytes, content_type: str = "") -> None:
+        self.url = url
+        self.content = content
+        self.content_type = content_type
+        self._encoding: str | None = None
+        self._text: str | None = None
+        self._tree: Element | None = None
+        self._base: str | None = None
+
+    @property
+    def encoding(self) -> str:
+        """Its WHATWG name, such as "utf-8" or "shift_jis"."""
+        if self._encoding is None:
+            self._encoding = encoding_of(self.content, self.content_type)
+        return self._encoding
+
+    @property
+    def text(self) -> str:
+        if self._text is None:
+            self._text = decode(self.content, self.encoding).removeprefix("\ufeff")
+        return self._text
+
+    @property
+    def tree(self) -> Element:
+        if self._tree is None:
+            as_it_is = self.encoding == "utf-8"
+            self._tree = parse(self.content.removeprefix(codecs.BOM_UTF8) if as_it_is else self.text.encode())
+        return self._tree
+
+    def resolve(self, href: str) -> str | None:
+        if self._base is None:
+            declared = next((base for element in self.tree.iter("base") if (base := element.get("href"))), "")
+            self._base = resolve(self.url, declared, self.encoding) or self.url
+        return resolve(self._base, href, self.encoding)

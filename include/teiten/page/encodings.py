@@ -1,0 +1,115 @@
+"""The web's character encodings under their WHATWG names, with the supersets that browsers use for them."""
+
+import codecs
+from functools import cache, lru_cache
+
+import webencodings
+
+_CODECS = {"shift_jis": "cp932", "gbk": "gb18030", "big5": "big5hkscs", "euc-kr": "cp949"}
+# Labels that browsers do not know, and that servers take from their programming language.
+_ALIASES = {
+    "cp932": "shift_jis",
+    "sjis-win": "shift_jis",
+    "shiftjis": "shift_jis",
+    "eucjp": "euc-jp",
+    "eucjp-win": "euc-jp",
+    "eucjp-ms": "euc-jp",
+    "cp51932": "euc-jp",
+    "cp936": "gbk",
+    "cp949": "euc-kr",
+    "cp950": "big5",
+    "latin-1": "windows-1252",
+}
+# Python follows the JIS table for these characters, and browsers follow Windows.
+_JIS_TO_WINDOWS = dict(zip("\u301c\u2016\u2212\xa2\xa3\xac", "\uff5e\u2225\uff0d\uffe0\uffe1\uffe2", strict=True))
+_VENDOR_ROWS = (13, 89, 90, 91, 92)
+
+
+@lru_cache(maxsize=256)
+def named(label: str) -> str | None:
+    """The encoding that a label stands for."""
+    plain = label.strip().lower().replace("_", "-")
+    if not plain.isascii():
+        return None
+    found = webencodings.lookup(label) or webencodings.lookup(_ALIASES.get(plain, plain))
+    return found.name if found and found.name not in ("replacement", "x-user-defined") else None
+
+
+def decode(content: bytes, encoding: str) -> str:
+    if encoding == "euc-jp":
+        return _as_windows(content.decode("euc_jp", "teiten.euc-jp"))
+    if encoding == "iso-2022-jp":
+        return _as_windows(content.decode("iso2022_jp_ext", "replace"))
+    errors = {"gbk": "teiten.gbk", "gb18030": "teiten.gbk", "big5": "teiten.big5"}.get(encoding, "replace")
+    return _codec(encoding).decode(content, errors)[0]
+
+
+def encode(text: str, encoding: str) -> bytes:
+    """Raises UnicodeEncodeError for a character that the encoding lacks."""
+    if encoding == "euc-jp":
+        return b"".join(_euc_jp_codes().get(character) or character.encode("euc_jp") for character in text)
+    if encoding == "shift_jis":
+        return b"".join(_ibm_codes().get(character) or character.encode("cp932") for character in text)
+    if encoding == "gbk":
+        return b"\x80".join(part.encode("gbk") for part in text.split("€"))
+    return _codec(encoding).encode(text)[0]
+
+
+@cache
+def _codec(encoding: str) -> codecs.CodecInfo:
+    found = None if encoding in _CODECS else webencodings.lookup(encoding)
+    return found.codec_info if found else codecs.lookup(_CODECS[encoding])
+
+
+def _as_windows(text: str) -> str:
+    for jis, windows in _JIS_TO_WINDOWS.items():
+        text = text.replace(jis, windows)
+    return text
+
+
+def _cp932_at(row: int, cell: int) -> tuple[bytes, str]:
+    """The code and the character at a place in the JIS table, or U+FFFD where it is empty."""
+    lead, trail = divmod((row - 1) * 94 + cell - 1, 188)
+    code = bytes([lead + (0x81 if lead < 0x1F else 0xC1), trail + (0x40 if trail < 0x3F else 0x41)])
+    return code, code.decode("cp932", "replace")[0]
+
+
+@cache
+def _euc_jp_codes() -> dict[str, bytes]:
+    codes = {windows: jis.encode("euc_jp") for jis, windows in _JIS_TO_WINDOWS.items()}
+    for row in (2, *_VENDOR_ROWS):  # row 2 holds the standard codes of some signs that row 13 repeats
+        for cell in range(1, 95):
+            codes.setdefault(_cp932_at(row, cell)[1], bytes([row + 0xA0, cell + 0xA0]))
+    del codes["\ufffd"]
+    return codes
+
+
+@cache
+def _ibm_codes() -> dict[str, bytes]:
+    """cp932 has these characters twice. Python writes NEC's copy, and browsers IBM's."""
+    places = (_cp932_at(row, cell) for row in range(115, 120) for cell in range(1, 95))
+    return {character: code for code, character in places if character.encode("cp932", "replace")[0] in (0xED, 0xEE)}
+
+
+def _euc_jp_vendor(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    pair = error.object[error.start : error.start + 2]
+    if len(pair) == 2 and all(0xA1 <= byte <= 0xFE for byte in pair):
+        return _cp932_at(pair[0] - 0xA0, pair[1] - 0xA0)[1], error.start + 2
+    return "\ufffd", error.start + 1
+
+
+def _gbk_euro(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return "€" if error.object[error.start] == 0x80 else "\ufffd", error.start + 1
+
+
+def _big5_windows(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    character = error.object[error.start : error.start + 2].decode("cp950", "replace")[0]
+    return character, error.start + (1 if character == "\ufffd" else 2)
+
+
+codecs.register_error("teiten.euc-jp", _euc_jp_vendor)
+codecs.register_error("teiten.gbk", _gbk_euro)
+codecs.register_error("teiten.big5", _big5_windows)
