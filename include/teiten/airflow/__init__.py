@@ -1,1 +1,6 @@
-"""What the files in dags/ call."""
+"""What the files in dags/ call. Users hold copies of those files, so these names stay."""
+
+from teiten.airflow.failures import RetryWhatMayPass
+from teiten.airflow.sites import check_site_files, planned_sites
+
+__all__ = ["RetryWhatMayPass", "check_site_files", "planned_sites"]

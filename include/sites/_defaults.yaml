@@ -1,0 +1,17 @@
+# Every site file is laid over this one, key by key. The figures shown are the built-in ones.
+
+# timezone: UTC
+
+# fetch:
+#   user_agent: "teiten (+https://example.com/about-our-crawler)"   # tell shops who is asking
+#   delay: 1             # seconds between requests; robots.txt can lengthen it
+#   concurrency: 4
+#   timeout: 30          # seconds for a whole request
+#   retry: {attempts: 4, strategy: exponential, first: 0.5, multiplier: 2, cap: 30, jitter: true}
+
+# Airflow retries a whole task, which resumes where it stopped.
+# airflow:
+#   retries: 5
+#   retry_delay: 60
+#   retry_exponential_backoff: 2
+#   max_retry_delay: 3600

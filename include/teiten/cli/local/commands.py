@@ -1,0 +1,55 @@
+"""The commands init, up and demo. Each imports its work when it runs, so that --help stays quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port of Airflow's UI, on 127.0.0.1.")]
+
+
+def init(folder: Annotated[Path, typer.Argument(help="Created if it does not exist.")] = Path()) -> None:
+    """Lay out a deployment: dags/, plugins/ and include/sites/. Files that exist are kept.
+
+    Example: teiten init shops
+    """
+    from teiten.cli.local.layout import lay_out
+
+    for name, result in lay_out(folder).items():
+        typer.echo(f"{name}: {result}")
+    sites = folder / "include" / "sites"
+    typer.echo(
+        f"\nCopy {sites / '_example.yaml'} to {sites / 'myshop.yaml'} and edit it.\n"
+        f"Then, in {folder.resolve()}, try it with `teiten run myshop` and schedule it with `teiten up`.",
+        err=True,
+    )
+
+
+def up(port: Port = 8080) -> None:
+    """Run Airflow on this deployment, on loopback only, until Ctrl-C.
+
+    Example: teiten up --port 8081
+    """
+    from teiten.cli.local.runner import LocalAirflow
+    from teiten.cli.local.signals import until_stopped
+    from teiten.config.settings import Settings
+
+    with until_stopped(), LocalAirflow(Settings.from_environment(), port) as airflow:
+        airflow.wait_until_ready()
+        typer.echo(airflow.greeting())
+        airflow.watch()
+
+
+def demo(port: Port = 8080) -> None:
+    """Run Airflow on three made-up shops with five weeks of history, until Ctrl-C.
+
+    The demo has a folder of its own, and leaves your sites, archive and warehouse alone.
+
+    Example: teiten demo --port 8081
+    """
+    from teiten.cli.local.demo.show import run_demo
+    from teiten.cli.local.signals import until_stopped
+    from teiten.config.settings import Settings
+
+    with until_stopped():
+        run_demo(Settings.from_environment().home / "demo", port)

@@ -1,0 +1,37 @@
+"""A demo shop's pages on a day, and the site file that reads them."""
+
+from datetime import date
+from functools import lru_cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from teiten.cli.local.demo.catalogue import catalogue
+from teiten.cli.local.demo.shops import Shop
+
+PER_PAGE = 12
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=select_autoescape(),
+    undefined=StrictUndefined,
+    keep_trailing_newline=True,
+)
+
+
+@lru_cache(maxsize=16)
+def pages(shop: Shop, day: date) -> dict[str, bytes]:
+    """By path."""
+    products = catalogue(shop, day)
+    words = _templates.get_template(f"{shop.name}.html").module
+    shelves = [products[n : n + PER_PAGE] for n in range(0, len(products), PER_PAGE)]
+    paths = ["/", *(f"/page/{n}" for n in range(2, len(shelves) + 1))]
+    listing, item = _templates.get_template("list.html"), _templates.get_template("item.html")
+    texts = {
+        path: listing.render(words=words, products=shelf, onward=onward)
+        for path, shelf, onward in zip(paths, shelves, [*paths[1:], None], strict=True)
+    } | {f"/item/{product.sku}": item.render(words=words, product=product) for product in products}
+    return {path: text.encode(shop.encoding) for path, text in texts.items()}
+
+
+def site_file(shop: Shop, address: str) -> str:
+    words = _templates.get_template(f"{shop.name}.html").module
+    return _templates.get_template("site.yaml").render(shop=shop, words=words, address=address)

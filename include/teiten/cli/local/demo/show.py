@@ -1,0 +1,55 @@
+"""The demo from start to finish: its deployment, its shops, their history and Airflow."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import typer
+from rich.console import Console
+from rich.progress import track
+
+from teiten.cli.local.demo.history import live_through, missing_days
+from teiten.cli.local.demo.pages import site_file
+from teiten.cli.local.demo.server import ShopServer
+from teiten.cli.local.demo.street import open_shops
+from teiten.cli.local.layout import CODE, lay_out, original, writing_in
+from teiten.cli.local.runner import LocalAirflow
+from teiten.config.settings import Settings
+
+
+def run_demo(root: Path, port: int) -> None:
+    settings = Settings.from_environment(root, environment={})
+    with open_shops(root) as servers:
+        furnish(settings, servers)
+        with LocalAirflow(settings, port) as airflow:
+            if missing := missing_days(settings):
+                typer.echo(f"Meanwhile, crawling the demo shops' past: {len(missing)} runs of the pipeline.", err=True)
+                console = Console(stderr=True)
+                for site, day in track(missing, "History", console=console, disable=not console.is_terminal):
+                    live_through(settings, site, day)
+                    airflow.tend()
+            airflow.wait_until_ready()
+            typer.echo(f"{_directions(root, servers)}\n{airflow.greeting()}")
+            airflow.watch()
+
+
+def furnish(settings: Settings, servers: list[ShopServer]) -> None:
+    """The DAG files follow the installed teiten. Site files are there to be played with, so edits stay."""
+    lay_out(settings.root)
+    with writing_in(settings.root):
+        for name in CODE:
+            (settings.root / name).write_bytes(original(name))
+        for server in servers:
+            if not (file := settings.sites / f"{server.shop.name}.yaml").exists():
+                file.write_text(site_file(server.shop, server.address), encoding="utf-8")
+
+
+def _directions(root: Path, servers: list[ShopServer]) -> str:
+    shops = "".join(f"  {server.shop.name:<10}{server.address}\n" for server in servers)
+    # The user's own variables would lead the command to the user's own warehouse.
+    unset = [word for name in sorted(os.environ) if name.startswith("TEITEN_") for word in ("-u", name)]
+    export = [*(["env", *unset] if unset else []), str(Path(sys.argv[0]).absolute()), "export", servers[0].shop.name]
+    return (
+        f"The shops:\n{shops}Their items, from another terminal:\n  cd {shlex.quote(str(root))} && {shlex.join(export)}"
+    )

@@ -1,0 +1,67 @@
+"""Child processes that are ended together with all that they started."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+GRACE = 8
+
+
+class Family:
+    """Tasks leave their parent's process group and can outlive it, so descendants are noted while they run."""
+
+    def __init__(self) -> None:
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._known: set[psutil.Process] = set()
+
+    def start(self, command: Sequence[str], environment: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
+        with log.open("wb") as output:
+            # In a session of its own, it does not get the terminal's Ctrl-C.
+            child = subprocess.Popen(
+                command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+            )
+        self._children.append(child)
+        self._known.add(psutil.Process(child.pid))
+        return child
+
+    def count_heads(self) -> set[psutil.Process]:
+        """Notes new descendants, forgets those that have ended, and returns the living."""
+        self._known = set(filter(_alive, self._known))
+        found: set[psutil.Process] = set()
+        for process in sorted(self._known, key=psutil.Process.create_time):
+            if process not in found:
+                with suppress(psutil.NoSuchProcess):
+                    found.update(process.children(recursive=True))
+        self._known |= found
+        return self._known
+
+    def end(self) -> None:
+        self._send(signal.SIGTERM)
+        deadline = time.monotonic() + GRACE
+        while self.count_heads() and time.monotonic() < deadline + GRACE:
+            if time.monotonic() > deadline:
+                self._send(signal.SIGKILL)
+            time.sleep(0.1)
+        for child in self._children:
+            if child.returncode is None:  # not yet reaped, so its id cannot have passed to another process
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(child.pid, signal.SIGKILL)
+                child.wait()
+
+    def _send(self, number: signal.Signals) -> None:
+        for process in self.count_heads():
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
+
+
+def _alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

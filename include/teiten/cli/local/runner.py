@@ -1,0 +1,147 @@
+"""Airflow on one machine. `airflow standalone` will not do: it listens on every interface and orphans its children."""
+
+import fcntl
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
+from http.client import HTTPConnection, HTTPException
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn, Self
+
+import typer
+
+from teiten.cli.local.environment import HOST, USER, airflow_environment, airflow_home, password_file
+from teiten.cli.local.layout import writing_in
+from teiten.cli.local.processes import Family
+from teiten.config.settings import Settings
+from teiten.errors import TeitenError, UsageError
+
+# Log servers listen on every interface, and on one machine the UI reads the files itself.
+COMPONENTS = {
+    "api-server": (),
+    "scheduler": ("--skip-serve-logs",),
+    "dag-processor": (),
+    "triggerer": ("--skip-serve-logs",),
+}
+PATIENCE = 600
+LOG_LINES = 10
+
+
+class LocalAirflow:
+    """Starts on entry without waiting, so that the caller can work between calls to `tend`."""
+
+    def __init__(self, settings: Settings, port: int) -> None:
+        self._settings, self._port, self._home = settings, port, airflow_home(settings)
+        self._environment = airflow_environment(settings, port, os.environ)
+        self._migrated = self._home / f"migrated-to-{version('apache-airflow')}"
+        self._family = Family()
+        self._running: dict[str, subprocess.Popen[bytes]] = {}
+        self._began = datetime.now(UTC)
+
+    def __enter__(self) -> Self:
+        if not (self._settings.root / "dags").is_dir():
+            raise UsageError(f"There is no dags/ folder in {self._settings.root}. Run `teiten init` first.")
+        with ExitStack() as stack, writing_in(self._home):
+            self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            try:
+                fcntl.flock(stack.enter_context((self._home / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise UsageError(f"Airflow is already running on {self._settings.root}. Stop it first.") from None
+            _check_free(self._port)
+            self._password = _password(password_file(self._settings))
+            typer.echo(f"Starting Airflow. Its logs are in {self._home}.", err=True)
+            stack.callback(self._family.end)
+            if self._migrated.exists() and (self._home / "airflow.db").exists():
+                self._start_components()
+            else:
+                self._migrated.unlink(missing_ok=True)
+                self._start("db", "migrate")
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._cleanup:
+            typer.echo("Stopping Airflow.", err=True)
+
+    def tend(self) -> None:
+        """Starts the components once the database is ready, and raises if one of them has ended."""
+        self._family.count_heads()
+        if "db" in self._running and self._running["db"].poll() == 0:
+            del self._running["db"]
+            with writing_in(self._home):
+                self._migrated.touch()
+                self._start_components()
+        for name, process in self._running.items():
+            if (status := process.poll()) is not None and (name, status) != ("db", 0):
+                ending = self._log(name).read_text(errors="replace").splitlines()[-LOG_LINES:]
+                raise TeitenError(
+                    "\n".join([f"Airflow's {name} ended with status {status}. {self._log(name)} ends:", *ending])
+                )
+
+    def wait_until_ready(self) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not self._healthy():
+            if time.monotonic() > deadline:
+                raise TeitenError(f"Airflow is not ready after {PATIENCE} seconds. See the logs in {self._home}.")
+            self.tend()
+            time.sleep(0.5)
+
+    def greeting(self) -> str:
+        login = f"  User:     {USER}\n  Password: {self._password}"
+        return f"Airflow is ready.\n  Address:  http://{HOST}:{self._port}\n{login}"
+
+    def watch(self) -> NoReturn:
+        typer.echo("Ctrl-C stops it.", err=True)
+        while True:
+            self.tend()
+            time.sleep(1)
+
+    def _start_components(self) -> None:
+        for name, options in COMPONENTS.items():
+            self._start(name, *options)
+
+    def _start(self, name: str, *arguments: str) -> None:
+        # -P keeps the working folder off the path, where a folder named airflow would hide the package.
+        command = [sys.executable, "-P", "-m", "airflow", name, *arguments]
+        self._running[name] = self._family.start(command, self._environment, self._log(name))
+
+    def _log(self, name: str) -> Path:
+        return self._home / f"{name}.log"
+
+    def _healthy(self) -> bool:
+        try:
+            with closing(HTTPConnection(HOST, self._port, timeout=5)) as connection:
+                connection.request("GET", "/api/v2/monitor/health")
+                health = json.load(connection.getresponse())
+        except (OSError, HTTPException, ValueError):
+            return False
+        # After a quick restart, the last run's heartbeats still count as healthy.
+        beats = [health.get(part, {}).get(f"latest_{part}_heartbeat") for part in ("scheduler", "dag_processor")]
+        return all(beat and datetime.fromisoformat(beat) > self._began for beat in beats)
+
+
+def _check_free(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        reason = os.strerror(error.errno or 0).lower()
+        raise UsageError(f"Cannot listen on {HOST}:{port}: {reason}. Choose another port with --port.") from None
+
+
+def _password(file: Path) -> str:
+    """Airflow would make the file readable by everyone, and print the password in its log."""
+    file.touch(mode=0o600)
+    file.chmod(0o600)
+    if not file.read_bytes().strip():
+        file.write_text(json.dumps({USER: secrets.token_hex(10)}))
+    try:
+        return str(json.loads(file.read_bytes())[USER])
+    except (ValueError, LookupError, TypeError):
+        raise UsageError(f'{file} holds no password for "{USER}". Delete it to get a new one.') from None
