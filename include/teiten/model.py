@@ -1,5 +1,6 @@
 """The values that pass between packages."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,6 +16,7 @@ Kind = Literal["server", "no_content", "parse", "invalid"]
 Fields = dict[str, Any]
 """An item's values as JSON holds them: text, int, Decimal, bool, Price, None, or a list of those."""
 
+_UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 to_json = msgspec.json.Encoder(decimal_format="number").encode
 from_json = msgspec.json.Decoder(float_hook=Decimal).decode
 
@@ -22,6 +24,15 @@ from_json = msgspec.json.Decoder(float_hook=Decimal).decode
 def digest(data: bytes | str) -> str:
     """128 bits of SHA-256 in hex: how pages, keys and addresses are identified in every stored format."""
     return sha256(data.encode() if isinstance(data, str) else data).hexdigest()[:32]
+
+
+def storable(text: str) -> str:
+    """Without the control characters and half surrogates that databases refuse and terminals obey."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class Price(TypedDict):
@@ -78,16 +89,19 @@ class Reading(msgspec.Struct, omit_defaults=True, gc=False):
     url: str
     items: list[Item] = []
     problems: list[Problem] = []
+    failed_rows: int = 0
     gone: bool = False
     unread: bool = False  # in whole or in part, so the page protects the keys last seen on it
     unread_keys: list[str] = []  # of rows that failed, which may have been on another page before
     listed: bool = True  # false where discovery lost the page and it was asked for at its known address
     digest: str = ""  # of the page's content
+    log_only: bool = False  # a list page that failed: it is no item page
 
 
 class FieldStats(msgspec.Struct, omit_defaults=True):
     """One field over one day. Counts cover every item; the rest describes a steady sample of them."""
 
+    type: str
     present: int = 0
     empty: int = 0  # items that loaded without it
     failed: int = 0  # pages on which it was missing, unreadable or invalid
@@ -105,9 +119,10 @@ class DayStats(msgspec.Struct):
 
     version: int = 1
     discovered: int = 0  # item pages that discovery reached, or rows
-    pages: int = 0  # item pages that the shop served
-    failed: int = 0  # of those, the ones that the rules could not read in full
+    tried: int = 0  # item pages that the shop served, or their rows
+    failed: int = 0  # of those, the ones that gave no item
     unserved: int = 0  # item pages that could not be had
+    deferred: int = 0  # item pages left for another day
     gone: int = 0
     items: int = 0
     listed_items: int = 0  # items from pages that discovery reached

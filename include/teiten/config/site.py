@@ -17,6 +17,10 @@ _DAY = re.compile(r"\{day(?::([^{}]+))?\}")
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
 
 
+def holds_day(address: str) -> bool:
+    return _DAY.search(address) is not None
+
+
 def on_day(address: str, day: date) -> str:
     return _DAY.sub(lambda match: day.strftime(match[1] or "%Y-%m-%d"), address)
 
@@ -151,8 +155,7 @@ class Site(Section):
 
     @property
     def dated(self) -> bool:
-        """Whether every address holds the day. An undated one would fill a past day from today's page."""
-        return all(_DAY.search(address) for address in (*self.start, *self.pages))
+        return any(map(holds_day, (*self.start, *self.pages)))
 
 
 class Conflict(ValueError):

@@ -1,0 +1,115 @@
+"""The lines of journals and manifests, and the capture that they add up to."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
+
+from teiten.model import Origin, Role, request_id
+
+FORMAT = 1
+Outcome = Literal["ok", "gone", "failed", "refused", "deferred"]
+
+
+class Header(msgspec.Struct, tag="header"):
+    format: int
+    journals: list[str] = []  # of a manifest: those that it has taken in
+
+
+class Pass(msgspec.Struct, tag="pass"):
+    number: int
+    token: str  # who began it, so that a retry continues it
+    started: str
+
+
+class Record(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
+    segment: str  # relative to the month's folder
+    offset: int
+    length: int
+
+
+class Entry(msgspec.Struct, tag="request", omit_defaults=True, frozen=True, gc=False):
+    """One request and what came of it."""
+
+    url: str
+    role: Role
+    outcome: Outcome
+    at: str
+    method: str = "GET"
+    body: str = ""  # the digest of the request's body
+    origin: Origin = "fetched"
+    status: int = 0
+    error: str = ""
+    final_url: str = ""  # where redirects ended, if elsewhere
+    content_type: str = ""
+    digest: str = ""  # of the unpacked content
+    record: Record | None = None
+    etag: str = ""
+    modified: str = ""
+    listed: bool = True  # false where discovery lost the item and it was asked for at its known address
+    items: int = 0  # item links or rows on a list page
+    lists: int = 0  # links to other list pages
+
+    @property
+    def key(self) -> str:
+        return entry_key(self.role, request_id(self.method, self.url, self.body))
+
+    @property
+    def good(self) -> bool:
+        """Whether the shop gave an answer that asking again would not improve."""
+        return self.outcome in ("ok", "gone")
+
+
+class End(msgspec.Struct, tag="end"):
+    """A crawl came to an orderly stop."""
+
+    incomplete: str  # why discovery was not complete, if it was not
+    dropped: list[str]  # requests from earlier in the day that a complete discovery no longer reaches
+    total: int  # the requests that count after this line, so that a lost journal is noticed
+
+
+Line = Header | Pass | Entry | End
+encode_line = msgspec.json.Encoder().encode
+decode_line = msgspec.json.Decoder(Line).decode
+
+
+def entry_key(role: Role, request: str) -> str:
+    return f"{role} {request}"
+
+
+@dataclass
+class Capture:
+    """All that is known of one day."""
+
+    passes: list[Pass] = field(default_factory=list)
+    best: dict[str, Entry] = field(default_factory=dict)  # the latest good answer, or else the latest
+    this_pass: dict[str, Entry] = field(default_factory=dict)
+    dropped: set[str] = field(default_factory=set)
+    incomplete: str = "the crawl did not finish"
+    lost: int = 0
+
+    def apply(self, line: Line) -> None:
+        if isinstance(line, Entry):
+            key = line.key
+            self.this_pass[key] = line
+            self.dropped.discard(key)
+            if line.good or key not in self.best or not self.best[key].good:
+                self.best[key] = line
+        elif isinstance(line, Pass):
+            self.passes.append(line)
+            self.this_pass = {}
+        elif isinstance(line, End):
+            self.dropped.update(key for key in line.dropped if key in self.best)
+            self.lost = max(0, line.total - self.total)
+            # What a complete discovery reached stays in the capture, so a later failure takes nothing from it.
+            self.incomplete = self.incomplete and line.incomplete
+
+    @property
+    def total(self) -> int:
+        return len(self.best) - len(self.dropped)
+
+    def entries(self) -> list[Entry]:
+        """The answers that count, in the order of their records, which is the quick order to read them in."""
+        nowhere = Record("", 0, 0)
+        counted = (entry for key, entry in self.best.items() if key not in self.dropped)
+        return sorted(counted, key=lambda entry: entry.record or nowhere)

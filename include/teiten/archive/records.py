@@ -1,0 +1,59 @@
+"""Reads responses back from a month's segments."""
+
+import threading
+from typing import IO, Self
+
+from teiten.archive.day import ArchivedDay
+from teiten.archive.lines import damaged
+from teiten.archive.manifest import Entry, Record
+from teiten.archive.warc import read_response, unpack
+from teiten.errors import DamageError
+from teiten.model import Response
+
+
+class Records:
+    """Safe to share between threads, and quickest in the order of `Capture.entries`."""
+
+    def __init__(self, day: ArchivedDay) -> None:
+        self._archive, self._month = day.archive, day.month
+        self._lock = threading.Lock()
+        self._open: tuple[str, IO[bytes]] | None = None
+
+    def response(self, entry: Entry) -> Response:
+        if entry.record is None:
+            raise DamageError(f"The archive holds no response for {entry.url}.")
+        return read_response(self._record(entry.record), entry.final_url or entry.url)
+
+    def damage(self, entries: list[Entry]) -> dict[str, str]:
+        """What is wrong with the records of good answers, by the entry's key."""
+        found = {}
+        for entry in entries:
+            try:
+                if entry.record and entry.outcome == "ok":
+                    self._record(entry.record)
+            except DamageError as error:
+                found[entry.key] = str(error)
+        return found
+
+    def _record(self, record: Record) -> bytes:
+        path = f"{self._month}/{record.segment}"
+        with self._lock, self._archive.trying("read", path):
+            if self._open is None or self._open[0] != path:
+                self._close()
+                self._open = path, self._archive.open(path)
+            self._open[1].seek(record.offset)
+            member = self._open[1].read(record.length)
+        if not (unpacked := unpack(member)):
+            raise damaged(self._archive, path, "a record is cut or fails its checksum")
+        return unpacked
+
+    def _close(self) -> None:
+        if self._open:
+            self._open[1].close()
+            self._open = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close()

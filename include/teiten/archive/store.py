@@ -1,0 +1,106 @@
+"""The archive's files, on any fsspec address."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from teiten.errors import ArchiveError, DamageError, TeitenError, UsageError
+
+READ_AHEAD = 4 << 20
+
+
+class Archive:
+    """Paths are relative to the archive's root. Whatever goes wrong comes out as an ArchiveError."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            self._fs, root = fsspec.core.url_to_fs(address, use_listings_cache=False)
+        except (ValueError, ImportError) as error:
+            raise UsageError(f"TEITEN_ARCHIVE cannot be used: {error}. For S3, install teiten[s3].") from None
+        self.root: str = root.rstrip("/")
+        self.is_folder = isinstance(self._fs, LocalFileSystem)
+
+    def full(self, path: str) -> str:
+        return f"{self.root}/{path}"
+
+    @contextmanager
+    def trying(self, action: str, path: str) -> Iterator[None]:
+        try:
+            yield
+        except TeitenError:
+            raise
+        except Exception as error:  # each fsspec backend raises its own client's errors
+            if isinstance(error, FileNotFoundError) and action == "read":
+                raise DamageError(f"{self.full(path)} is missing from the archive.") from None
+            raise self._error(action, path, error) from error
+
+    def _error(self, action: str, path: str, error: Exception) -> ArchiveError:
+        cause = getattr(error, "strerror", None) or error
+        return ArchiveError(f"Cannot {action} {self.full(path)}: {cause}. Put that right and run the day again.")
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        """What a folder holds, by name; nothing if it is not there."""
+        with self.trying("list", folder), suppress(FileNotFoundError):
+            return {one["name"].rpartition("/")[2]: one["size"] for one in self._fs.ls(self.full(folder), detail=True)}
+        return {}
+
+    def exists(self, path: str) -> bool:
+        with self.trying("look for", path):
+            return bool(self._fs.exists(self.full(path)))
+
+    def open(self, path: str) -> IO[bytes]:
+        with self.trying("read", path):
+            stream: IO[bytes] = self._fs.open(self.full(path), "rb", block_size=READ_AHEAD)
+            return stream
+
+    def remove(self, path: str) -> None:
+        with self.trying("remove", path), suppress(FileNotFoundError):
+            self._fs.rm_file(self.full(path))
+
+    def begin(self, path: str) -> IO[bytes]:
+        """A new file to append to. On a folder each write lands at once; elsewhere nothing does until `finish`."""
+        with self.trying("write", path):
+            if not self.is_folder:
+                return tempfile.NamedTemporaryFile(prefix="teiten-")
+            Path(self.full(path)).parent.mkdir(parents=True, exist_ok=True)
+            return Path(self.full(path)).open("xb")
+
+    def finish(self, stream: IO[bytes], path: str) -> None:
+        with self.trying("write", path), stream:
+            stream.flush()
+            if self.is_folder:
+                os.fsync(stream.fileno())
+            else:
+                self._fs.put_file(stream.name, self.full(path))
+
+    @contextmanager
+    def replacing(self, path: str) -> Iterator[IO[bytes]]:
+        """Readers see the old file or the whole new one, never a part."""
+        draft = f"{path}.{os.urandom(4).hex()}.part" if self.is_folder else path
+        stream = self.begin(draft)
+        try:
+            yield stream
+            self.finish(stream, draft)
+            if self.is_folder:
+                _sync_folder(Path(self.full(draft)).replace(self.full(path)).parent)
+        except OSError as error:
+            raise self._error("write", path, error) from error
+        finally:
+            with suppress(OSError):  # a full disk fails the close too, and has been reported
+                stream.close()
+            if self.is_folder:
+                self.remove(draft)
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,87 @@
+"""WARC 1.1 records, each in a gzip member of its own."""
+
+import re
+from base64 import b32encode
+from datetime import UTC, datetime
+from hashlib import sha1
+from uuid import uuid4
+
+from isal import isal_zlib
+
+from teiten.model import Response
+from teiten.page.compression import decompress
+
+GZIP = 31
+# The body is stored with its chunks joined, so it is framed afresh; the rest of these can hold a session.
+_LEFT_OUT = re.compile(r"^(transfer-encoding|content-length)$|cookie|token|auth|session|secret|api-?key")
+_LINE_BREAKS = re.compile(r"[\r\n]+[ \t]*")
+
+
+def info_record(filename: str, moment: datetime) -> bytes:
+    block = b"software: teiten\r\nformat: WARC File Format 1.1\r\n"
+    own = {"WARC-Filename": filename, "Content-Type": "application/warc-fields"}
+    return _record("warcinfo", moment, own, block, level=1)
+
+
+def response_record(response: Response, moment: datetime) -> bytes:
+    lines = [f"HTTP/1.1 {response.status} {response.reason}"]
+    lines += [f"{name}: {value}" for name, value in response.headers.items() if not _LEFT_OUT.search(name)]
+    lines += [f"content-length: {len(response.wire)}"]
+    head = "".join(_LINE_BREAKS.sub(" ", line) + "\r\n" for line in lines).encode("latin-1", "replace")
+    own = {
+        "WARC-Target-URI": response.url,
+        "WARC-Payload-Digest": _digest(response.wire),
+        "Content-Type": "application/http; msgtype=response",
+    }
+    packed_already = "content-encoding" in response.headers
+    return _record("response", moment, own, head + b"\r\n" + response.wire, level=0 if packed_already else 2)
+
+
+def unpack(member: bytes) -> bytes | None:
+    """A whole member's record, or None where gzip's checksum or length disagrees."""
+    try:
+        return isal_zlib.decompress(member, GZIP)
+    except isal_zlib.error:
+        return None
+
+
+def whole_members(data: bytes) -> int:
+    """How many of the leading bytes are complete gzip members."""
+    rest = data
+    while rest:
+        inflater = isal_zlib.decompressobj(GZIP)
+        try:
+            inflater.decompress(rest)
+        except isal_zlib.error:
+            break
+        if not inflater.eof:
+            break
+        rest = inflater.unused_data
+    return len(data) - len(rest)
+
+
+def read_response(record: bytes, url: str) -> Response:
+    http_at = record.index(b"\r\n\r\n") + 4
+    body_at = record.index(b"\r\n\r\n", http_at) + 4
+    status_line, *lines = record[http_at : body_at - 4].decode("latin-1").split("\r\n")
+    _, status, reason = status_line.split(" ", 2)
+    headers = dict(line.split(": ", 1) for line in lines)
+    wire = record[body_at:-4]
+    return Response(url, int(status), reason, headers, wire, decompress(wire, headers.get("content-encoding", "")))
+
+
+def _record(kind: str, moment: datetime, own: dict[str, str], block: bytes, level: int) -> bytes:
+    fields = {
+        "WARC-Type": kind,
+        "WARC-Record-ID": f"<urn:uuid:{uuid4()}>",
+        "WARC-Date": moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        **own,
+        "WARC-Block-Digest": _digest(block),
+        "Content-Length": len(block),
+    }
+    head = "WARC/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in fields.items()) + "\r\n"
+    return isal_zlib.compress(b"".join((head.encode(), block, b"\r\n\r\n")), level, GZIP)
+
+
+def _digest(data: bytes) -> str:
+    return "sha1:" + b32encode(sha1(data, usedforsecurity=False).digest()).decode()

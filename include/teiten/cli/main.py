@@ -1,0 +1,46 @@
+"""The `teiten` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from teiten.cli.data import changes, export
+from teiten.cli.local.commands import demo, init, up
+from teiten.cli.run import run
+from teiten.cli.terminal import exit_status, say, show_log
+from teiten.errors import TeitenError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (demo, init, up, run, export, changes):
+    app.command()(command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"teiten {version('teiten')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    traceback: Annotated[bool, typer.Option("--traceback", help="Show where an error came from.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Watch online shops every day: raw pages, items with their history, and alerts."""
+    show_log()
+
+
+def main() -> None:
+    try:
+        app(prog_name="teiten")
+    except Exception as error:
+        if "--traceback" in sys.argv:
+            raise
+        expected = isinstance(error, TeitenError)
+        say(str(error) if expected else f"Unexpected error: {error!r}. `teiten --traceback ...` shows where.")
+        sys.exit(exit_status(error))

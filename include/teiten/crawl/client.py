@@ -1,0 +1,102 @@
+"""One HTTP exchange: no redirects and no retries, and the body kept as it came over the wire."""
+
+import time
+from importlib.metadata import version
+
+import requests
+import urllib3.exceptions
+from requests.cookies import RequestsCookieJar, extract_cookies_to_jar, get_cookie_header
+from requests.structures import CaseInsensitiveDict
+
+from teiten.config.site import Fetch
+from teiten.crawl.deadline import DeadlineAdapter, deadline
+from teiten.crawl.failure import PassingError, RefusedError, RequestError
+from teiten.errors import BodyTooLargeError, CutBodyError
+from teiten.model import Request, Response
+from teiten.page.compression import ACCEPT_ENCODING, decompress
+
+MAX_BODY = 64 << 20
+
+
+class Client:
+    """Uses the adapter alone: a Session reads the environment, unpacks bodies and parses Location on every request."""
+
+    def __init__(self, settings: Fetch) -> None:
+        self.user_agent = settings.user_agent or f"teiten/{version('teiten')} (daily shop monitor)"
+        self._timeout = settings.timeout
+        self._adapter = DeadlineAdapter(pool_maxsize=settings.concurrency)
+        self._cookies = RequestsCookieJar()
+        self._has_cookies = False
+        self._headers = {
+            "User-Agent": self.user_agent,
+            "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+            "Accept-Encoding": ACCEPT_ENCODING,
+        }
+
+    def send(self, request: Request, headers: dict[str, str]) -> Response:
+        prepared = requests.PreparedRequest()
+        # Set directly, since preparing would re-quote an address that is already as a browser sends it.
+        prepared.method, prepared.url = request.method, request.url
+        prepared.headers = CaseInsensitiveDict(self._headers | headers)
+        if self._has_cookies and (cookies := get_cookie_header(self._cookies, prepared)):
+            prepared.headers["Cookie"] = cookies
+        deadline.set(time.monotonic() + self._timeout)
+        try:
+            reply = self._adapter.send(prepared, stream=True, timeout=self._timeout)
+            with reply:
+                wire = _read(reply.raw)
+        except (OSError, urllib3.exceptions.HTTPError, ValueError) as error:
+            raise self._failure(error) from None
+        answered = {name.lower(): value for name, value in reply.headers.items()}
+        if "set-cookie" in answered:
+            extract_cookies_to_jar(self._cookies, prepared, reply.raw)
+            self._has_cookies = True
+        if not 200 <= reply.status_code < 300 and not _unpacks(wire, answered):
+            wire = b""  # the status is the answer, whatever became of the page that explains it
+        return Response(request.url, reply.status_code, reply.reason, answered, wire, _unpacked(wire, answered))
+
+    def close(self) -> None:
+        self._adapter.close()
+
+    def _failure(self, error: Exception) -> RequestError:
+        causes: list[BaseException] = [error]
+        while (cause := causes[-1].__cause__ or causes[-1].__context__) and len(causes) < 10:
+            causes.append(cause)
+        detail = getattr(causes[-1], "strerror", None) or causes[-1]
+        if isinstance(causes[-1], TimeoutError):
+            return PassingError("timeout", f"no whole answer within {self._timeout:g} s")
+        if isinstance(error, requests.exceptions.SSLError):
+            return PassingError("tls", f"TLS failed: {detail}")
+        if isinstance(error, urllib3.exceptions.ProtocolError):
+            return PassingError("cut", f"the body was cut short: {detail}")
+        if isinstance(error, ValueError):
+            return RequestError(f"cannot be asked for or read: {detail}")
+        return PassingError("connection", f"the connection failed: {detail}")
+
+
+def _read(raw: urllib3.BaseHTTPResponse) -> bytes:
+    chunks, size = [], 0
+    announced = raw.length_remaining or 0
+    while announced <= MAX_BODY and size <= MAX_BODY:
+        if not (chunk := raw.read(1 << 20, decode_content=False)):
+            return b"".join(chunks)
+        chunks.append(chunk)
+        size += len(chunk)
+    raise RefusedError(f"the body is over the limit of {MAX_BODY >> 20} MB")
+
+
+def _unpacked(wire: bytes, headers: dict[str, str]) -> bytes:
+    try:
+        return decompress(wire, headers.get("content-encoding", ""))
+    except CutBodyError as error:
+        raise PassingError("cut", str(error)) from None
+    except BodyTooLargeError as error:
+        raise RefusedError(str(error)) from None
+
+
+def _unpacks(wire: bytes, headers: dict[str, str]) -> bool:
+    try:
+        _unpacked(wire, headers)
+    except RequestError:
+        return False
+    return True

@@ -1,0 +1,39 @@
+"""load: puts a parsed day into the warehouse."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from teiten.archive.parsed import ParsedDay
+from teiten.config.site import Site
+from teiten.errors import DamageError
+from teiten.model import Reading, count
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.step import Outcome, Progress, logged_progress, recorded
+from teiten.warehouse.loading import load_day
+
+
+def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
+    with recorded(deployment, site, day, "load") as (site_id, outcome):
+        try:
+            stats, readings = ParsedDay(deployment.archive, site.name, day).read()
+            counted = _counted(readings, stats.items, progress or logged_progress())
+            loaded = load_day(deployment.warehouse, site_id, day, stats, counted, deployment.now())
+        except DamageError as error:
+            raise DamageError(f"{error} Run parse again to make it anew.") from None
+        outcome.figures = {name: getattr(loaded, name) for name in ("seen", "held", "added", "changed", "removed")}
+        outcome.summary = (
+            f"{count(loaded.seen, 'item')} seen: {loaded.added:,} added, {loaded.changed:,} changed or returned,"
+            f" {loaded.removed:,} removed."
+        )
+        if kept := loaded.held - loaded.seen:
+            why = "the day has far fewer items than the site held" if not loaded.may_remove else stats.incomplete
+            outcome.summary += f" Kept {count(kept, 'unseen item')} as last seen: {why or 'their pages were not read'}."
+    return outcome
+
+
+def _counted(readings: Iterator[Reading], total: int, progress: Progress) -> Iterator[Reading]:
+    done = 0
+    for reading in readings:
+        yield reading
+        done += len(reading.items)
+        progress("Items loaded", done, total)

@@ -1,0 +1,22 @@
+"""A DAG's four steps in a row, without Airflow."""
+
+from datetime import date
+
+from teiten.config.site import Site
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.fetch import fetch
+from teiten.pipeline.load import load
+from teiten.pipeline.parse import parse
+from teiten.pipeline.step import Outcome, Progress
+from teiten.pipeline.store_raw import store_raw
+
+
+def run_day(
+    deployment: Deployment, site: Site, day: date, *, new_pass: str | None = None, progress: Progress | None = None
+) -> list[Outcome]:
+    return [
+        fetch(deployment, site, day, new_pass=new_pass, progress=progress),
+        store_raw(deployment, site, day),
+        parse(deployment, site, day, progress=progress),
+        load(deployment, site, day, progress=progress),
+    ]

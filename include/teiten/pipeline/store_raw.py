@@ -1,0 +1,40 @@
+"""store_raw: verifies a day's segments and commits its manifest."""
+
+from datetime import date
+
+from teiten.archive.day import ArchivedDay
+from teiten.archive.records import Records
+from teiten.config.site import Site
+from teiten.errors import DamageError, NothingArchivedError
+from teiten.model import count
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.step import Outcome, capture_lock, recorded
+
+REMEDY = "While the day is live, run fetch again to replace the pages; after that, restore the file from a backup."
+
+
+def store_raw(deployment: Deployment, site: Site, day: date) -> Outcome:
+    with capture_lock(deployment, site, day), recorded(deployment, site, day, "store_raw") as (_, outcome):
+        archived = ArchivedDay(deployment.archive, site.name, day)
+        capture = archived.so_far()
+        if not capture.best:
+            raise NothingArchivedError(f"The archive holds nothing for {day}. Run fetch first.")
+        if capture.lost:
+            folder = deployment.archive.full(archived.folder)
+            raise DamageError(f"A journal in {folder} has lost {count(capture.lost, 'page')}. {REMEDY}")
+        entries = capture.entries()
+        with Records(archived) as records:
+            damage = records.damage(entries)
+        if damage:
+            causes = " ".join(sorted(set(damage.values()))[:5])
+            raise DamageError(f"{count(len(damage), 'page')} cannot be read. {causes} {REMEDY}")
+        archived.commit()
+        stored = [entry.record for entry in entries if entry.record]
+        own = [record for record in stored if record.segment.startswith(f"{day:%d}/")]
+        size = sum(record.length for record in own)
+        outcome.figures = {"records": len(own), "unchanged": len(stored) - len(own), "bytes": size}
+        outcome.summary = (
+            f"Verified {count(len(own), 'new record')} ({size / 1000:,.0f} KB) and {len(stored) - len(own):,} unchanged"
+            f" from earlier days. The manifest is {deployment.archive.full(archived.manifest)}."
+        )
+    return outcome

@@ -1,0 +1,102 @@
+"""Opens the warehouse, and turns whatever the database says into one clear error."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Engine, create_engine, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from teiten.errors import UsageError, WarehouseError
+from teiten.warehouse import locks, tables
+from teiten.warehouse.migrate import HEAD, migrate, version
+from teiten.warehouse.writes import insert_if_absent
+
+_DRIVERS = {"postgresql": "psycopg", "mysql": "pymysql", "mariadb": "pymysql"}
+
+
+class Warehouse:
+    """An empty or older database is set up when it is opened."""
+
+    def __init__(self, address: str) -> None:
+        self.engine = _engine(address)
+        self._on_sqlite = self.engine.dialect.name == "sqlite"
+        self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
+        with self.reading() as connection:
+            if version(connection) == HEAD:
+                return
+        with self.lock("the warehouse's tables"):
+            with self.writing() as connection:
+                migrate(connection, self.name)
+            if self._on_sqlite:
+                with self.reading() as connection:
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers do not wait for a load
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._translated(DBAPIError), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction."""
+        with self._translated(DBAPIError), self.engine.begin() as connection:
+            if self._on_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")  # a read that later writes would fail, not wait
+            yield connection
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        with ExitStack() as stack:
+            with self._translated(DBAPIError, OSError):
+                stack.enter_context(locks.lock(self.engine, name))
+            yield
+
+    def find_site(self, name: str) -> int | None:
+        with self.reading() as connection:
+            return connection.scalar(select(tables.sites.c.id).where(tables.sites.c.name == name))
+
+    def site_id(self, name: str, now: datetime) -> int:
+        while (found := self.find_site(name)) is None:
+            with self.writing() as connection:
+                insert_if_absent(connection, tables.sites, [{"name": name, "created_at": now}])
+        return found
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _translated(self, *kinds: type[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except kinds as error:
+            cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+            raise WarehouseError(f"Cannot use the warehouse {self.name}: {cause}") from error
+
+
+def _engine(address: str) -> Engine:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        raise UsageError("TEITEN_DATABASE is not a database URL, such as postgresql://user@host/warehouse.") from None
+    backend = url.get_backend_name()
+    options: dict[str, Any] = {"max_overflow": -1, "hide_parameters": True}
+    if backend in _DRIVERS:
+        url = url if "+" in url.drivername else url.set(drivername=f"{backend}+{_DRIVERS[backend]}")
+        url = url.set(query={"connect_timeout": "10", **url.query})
+        options |= {"pool_pre_ping": True, "isolation_level": "READ COMMITTED"}
+    elif backend == "sqlite" and url.database and url.database != ":memory:":
+        options |= {"connect_args": {"timeout": 900}}
+        try:
+            Path(url.database).parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise WarehouseError(f"Cannot make a folder for the warehouse {url.database}: {error.strerror}") from None
+    else:
+        raise UsageError("TEITEN_DATABASE must name an SQLite file, or a PostgreSQL, MySQL or MariaDB database.")
+    try:
+        return create_engine(url, **options)
+    except (ImportError, ArgumentError) as error:
+        extra = "postgres" if backend == "postgresql" else "mysql"
+        raise UsageError(f"The driver for {url.drivername} is missing ({error}). Install teiten[{extra}].") from None

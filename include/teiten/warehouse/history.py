@@ -1,0 +1,201 @@
+"""Writes one day's items into their spans, and keeps each item's own row equal to its latest span."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+
+from teiten.model import Item, digest, to_json
+from teiten.warehouse.tables import NEVER, VALUE_COLUMNS, brands, items, spans
+from teiten.warehouse.timeline import Slot, Span, place
+from teiten.warehouse.writes import Values, batches, insert_if_absent, update_by_id, upsert
+
+_SPAN = [spans.c[name] for name in Span._fields]
+_VALUES = [spans.c[name] for name in VALUE_COLUMNS]
+_ITEM_KEY = ("site_id", "key_hash")
+
+
+class Sighting(NamedTuple):
+    url: str
+    item: Item
+    fields: str
+    digest: str
+
+    @classmethod
+    def of(cls, url: str, item: Item) -> "Sighting":
+        fields = to_json(item.fields).decode()
+        return cls(url, item, fields, digest(f"{url} {fields}"))
+
+    def values(self) -> Values:
+        fields = self.item.fields
+        price, in_stock = fields.get("price"), fields.get("in_stock")
+        amount, currency = (price["amount"], price["currency"]) if isinstance(price, dict) else (price, None)
+        return {
+            "url": self.url,
+            "price": Decimal(amount) if type(amount) in (int, Decimal) and abs(amount) < 10**18 else None,
+            "currency": currency,
+            "in_stock": in_stock if isinstance(in_stock, bool) else None,
+            "fields": self.fields,
+            **{n: str(fields[n]) if type(fields.get(n)) in (str, int) else None for n in ("title", "brand", "sku")},
+        }
+
+
+@dataclass
+class _Edits:
+    extended: list[int | None] = field(default_factory=list)  # latest spans that only grow by the day: the usual case
+    extended_items: list[int] = field(default_factory=list)
+    added: list[Values] = field(default_factory=list)
+    split: dict[int | None, Values] = field(default_factory=dict)  # second halves, by the span that has their values
+    moved: list[Values] = field(default_factory=list)
+    deleted: list[int] = field(default_factory=list)
+    reshaped_items: list[int] = field(default_factory=list)
+
+
+class DayWriter:
+    """Give `write` every sighting of the day, then call `unsee_the_rest`."""
+
+    def __init__(self, connection: Connection, site_id: int, slot: Slot, now: datetime) -> None:
+        self._connection, self._site_id, self._slot, self._now = connection, site_id, slot, now
+        self._seen: set[int] = set()
+
+    def write(self, sightings: Iterable[Sighting]) -> None:
+        for batch in batches(sightings):
+            by_hash = {digest(sighting.item.key): sighting for sighting in batch}
+            known = self._find(list(by_hash))
+            self._add({key_hash: one for key_hash, one in by_hash.items() if key_hash not in known})
+            self._place({item_id: by_hash[key_hash] for key_hash, item_id in known.items()})
+            self._seen.update(known.values())
+
+    def unsee_the_rest(self) -> None:
+        """Take the day away from items that an earlier load saw on it, or whose span it now falls inside."""
+        day = self._slot.day
+        covering = select(spans.c.item_id).where(
+            spans.c.site_id == self._site_id, spans.c.ends_on > day, spans.c.first_day <= day, spans.c.last_day >= day
+        )
+        unseen = [item_id for item_id in self._connection.scalars(covering) if item_id not in self._seen]
+        for batch in batches(unseen):
+            self._place(dict.fromkeys(batch))
+
+    def _find(self, hashes: list[str]) -> dict[str, int]:
+        query = select(items.c.key_hash, items.c.id).where(items.c.site_id == self._site_id)
+        return dict(self._connection.execute(query.where(items.c.key_hash.in_(hashes))).tuples().all())
+
+    def _add(self, new: dict[str, Sighting]) -> None:
+        if not new:
+            return
+        day, values = self._slot.day, {key_hash: sighting.values() for key_hash, sighting in new.items()}
+        rows = [self._item_row(h, new[h].item.key, day, day, None) | values[h] for h in new]
+        upsert(self._connection, items, rows, _ITEM_KEY)
+        ids = self._find(list(new))
+        self._seen.update(ids.values())
+        self._insert([self._span_row(ids[h], Span(None, new[h].digest, day, day)) | values[h] for h in new])
+
+    def _place(self, sightings: dict[int, Sighting | None]) -> None:
+        if not sightings:
+            return
+        slot, edits = self._slot, _Edits()
+        from_the_day_on = (spans.c.item_id.in_(list(sightings)), spans.c.next_day >= slot.day)
+        nearby: dict[int, list[Span]] = defaultdict(list)
+        query = select(spans.c.item_id, *_SPAN).where(*from_the_day_on, spans.c.first_day <= (slot.after or slot.day))
+        for item_id, *span in self._connection.execute(query):
+            nearby[item_id].append(Span(*span))
+        first_days = self._first_days([item_id for item_id in sightings if item_id not in nearby])
+        for item_id, sighting in sightings.items():
+            old = sorted(nearby[item_id], key=lambda span: span.first_day)
+            new = place(old, slot, sighting and sighting.digest, old[-1].next_day if old else first_days[item_id])
+            if new == old:
+                continue
+            if old and old[0].next_day == NEVER and new == [old[0]._replace(last_day=slot.day)] and sighting:
+                edits.extended.append(old[0].id)
+                edits.extended_items.append(item_id)
+            else:
+                self._reshape(edits, item_id, old, new, sighting)
+        self._apply(edits)
+
+    def _reshape(self, edits: _Edits, item_id: int, old: list[Span], new: list[Span], seen: Sighting | None) -> None:
+        unused = {span.id: span for span in old}
+        for span in new:
+            if span.id in unused:
+                if unused.pop(span.id) != span:
+                    edits.moved.append({"row_id": span.id} | _bounds(span))
+            elif seen and span.id is None:
+                edits.added.append(self._span_row(item_id, span) | seen.values())
+            else:
+                edits.split[span.id] = self._span_row(item_id, span)
+        edits.deleted += filter(None, unused)
+        edits.reshaped_items.append(item_id)
+
+    def _apply(self, edits: _Edits) -> None:
+        run, day = self._connection.execute, self._slot.day
+        if edits.extended:
+            run(update(spans).where(spans.c.id.in_(edits.extended)).values(last_day=day))
+            run(update(items).where(items.c.id.in_(edits.extended_items)).values(last_seen=day, updated_at=self._now))
+        if edits.split:
+            copied = {row.pop("id"): row for row in self._values(spans.c.id.in_(list(edits.split)), spans.c.id)}
+            edits.added += [row | copied[original] for original, row in edits.split.items()]
+        if edits.deleted:
+            run(delete(spans).where(spans.c.id.in_(edits.deleted)))
+        update_by_id(self._connection, spans, edits.moved)
+        self._insert(edits.added)
+        if edits.reshaped_items:
+            self._refresh(edits.reshaped_items)
+
+    def _insert(self, rows: list[Values]) -> None:
+        if rows:
+            self._connection.execute(insert(spans), rows)
+        names = sorted({row["brand"] for row in rows if row["brand"]})
+        lookups = [
+            {"site_id": self._site_id, "name_hash": digest(n), "name": n, "created_at": self._now} for n in names
+        ]
+        insert_if_absent(self._connection, brands, lookups)
+
+    def _refresh(self, item_ids: list[int]) -> None:
+        first_days = self._first_days(item_ids)
+        latest = spans.c.item_id.in_(item_ids) & (spans.c.next_day == NEVER) & (items.c.id == spans.c.item_id)
+        more = (spans.c.item_id, items.c.key_hash, items.c.item_key, spans.c.last_day, spans.c.removed_on)
+        rows = [
+            self._item_row(r["key_hash"], r["item_key"], first_days[r["item_id"]], r["last_day"], r["removed_on"])
+            | {name: r[name] for name in VALUE_COLUMNS}
+            for r in self._values(latest, *more)
+        ]
+        upsert(self._connection, items, rows, _ITEM_KEY)
+        if never_seen := [item_id for item_id in item_ids if item_id not in first_days]:
+            self._connection.execute(delete(items).where(items.c.id.in_(never_seen)))
+
+    def _first_days(self, item_ids: list[int]) -> dict[int, date]:
+        if not item_ids:
+            return {}
+        query = select(spans.c.item_id, func.min(spans.c.first_day)).where(spans.c.item_id.in_(item_ids))
+        return dict(self._connection.execute(query.group_by(spans.c.item_id)).tuples().all())
+
+    def _values(self, where: ColumnElement[bool], *more: ColumnElement[Any]) -> list[Values]:
+        return [dict(row) for row in self._connection.execute(select(*_VALUES, *more).where(where)).mappings()]
+
+    def _item_row(self, key_hash: str, key: str, first: date, last: date, removed_on: date | None) -> Values:
+        return {
+            "site_id": self._site_id,
+            "key_hash": key_hash,
+            "item_key": key,
+            "first_seen": first,
+            "last_seen": last,
+            "removed_on": removed_on,
+            "created_at": self._now,
+            "updated_at": self._now,
+        }
+
+    def _span_row(self, item_id: int, span: Span) -> Values:
+        return {"site_id": self._site_id, "item_id": item_id, "digest": span.digest} | _bounds(span)
+
+
+def _bounds(span: Span) -> Values:
+    return {
+        "first_day": span.first_day,
+        "last_day": span.last_day,
+        "next_day": span.next_day,
+        "removed_on": span.removed_on,
+        "ends_on": span.removed_on or span.next_day,
+    }

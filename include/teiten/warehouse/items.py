@@ -1,0 +1,95 @@
+"""Reads items back: as of a day, and what changed on one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, select
+
+from teiten.model import Fields, from_json
+from teiten.warehouse.database import Warehouse
+from teiten.warehouse.days import latest_day, levels_before
+from teiten.warehouse.shrinkage import far_fewer, usual
+from teiten.warehouse.tables import items, spans
+from teiten.warehouse.writes import BATCH
+
+
+@dataclass(frozen=True, slots=True)
+class HeldItem:
+    key: str
+    url: str
+    first_seen: date
+    last_seen: date
+    fields: Fields
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    key: str
+    url: str
+    kind: Literal["added", "changed", "removed", "returned"]
+    field: str | None = None
+    old: Any = None
+    new: Any = None
+
+
+@dataclass(frozen=True)
+class KnownPages:
+    """The addresses of the items that a site held before a day."""
+
+    last_seen: dict[str, date]
+    usually: float  # how many pages the site holds
+
+    def far_more_than(self, count: int) -> bool:
+        return far_fewer(count, self.usually)
+
+
+def held_on(site_id: int, day: date) -> ColumnElement[bool]:
+    return (spans.c.site_id == site_id) & (spans.c.ends_on > day) & (spans.c.first_day <= day)
+
+
+def items_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[HeldItem]:
+    with warehouse.reading() as connection:
+        if not (loaded := latest_day(connection, site_id, day)):
+            return
+        query = select(items.c.item_key, spans.c.url, items.c.first_seen, spans.c.last_day, spans.c.fields)
+        query = query.join_from(spans, items).where(held_on(site_id, loaded.day)).order_by(items.c.item_key)
+        for key, url, first_seen, last_day, fields in _streamed(connection, query):
+            yield HeldItem(key, url, first_seen, min(last_day, loaded.day), from_json(fields))
+
+
+def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change]:
+    old = spans.alias("earlier")
+    base = select(items.c.item_key, spans.c.url).join_from(spans, items).order_by(items.c.item_key)
+    begun = (
+        base.add_columns(spans.c.fields, old.c.fields, old.c.removed_on)
+        .outerjoin(old, (old.c.item_id == spans.c.item_id) & (old.c.next_day == day))
+        .where(held_on(site_id, day), spans.c.first_day == day)
+    )
+    ended = base.where(spans.c.site_id == site_id, spans.c.ends_on == day, spans.c.removed_on == day)
+    with warehouse.reading() as connection:
+        for key, url, fields, old_fields, removed_on in _streamed(connection, begun):
+            if old_fields is None or removed_on:
+                yield Change(key, url, "returned" if removed_on else "added")
+                continue
+            before, after = from_json(old_fields), from_json(fields)
+            # A field that only one of the two days has was added to the site file or taken from it.
+            for name in (name for name in after if name in before and before[name] != after[name]):
+                yield Change(key, url, "changed", name, before[name], after[name])
+        for key, url in _streamed(connection, ended):
+            yield Change(key, url, "removed")
+
+
+def known_pages(warehouse: Warehouse, site_id: int, day: date) -> KnownPages:
+    with warehouse.reading() as connection:
+        query = select(spans.c.url, spans.c.last_day).where(held_on(site_id, day - timedelta(1)))
+        last_seen: dict[str, date] = dict(_streamed(connection, query))  # type: ignore[arg-type]
+        levels = levels_before(connection, site_id, day)
+    pages_per_item = len(last_seen) / levels[-1].held if levels and levels[-1].held else 0
+    return KnownPages(last_seen, usual(levels, day) * pages_per_item)
+
+
+def _streamed(connection: Connection, query: Select[Any]) -> Iterator[Row[Any]]:
+    with connection.execute(query.execution_options(yield_per=BATCH)) as rows:
+        yield from rows

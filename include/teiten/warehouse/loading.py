@@ -1,0 +1,72 @@
+"""Puts one day into the warehouse, in one transaction."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from datetime import date, datetime
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from teiten.model import DayStats, Reading, digest, to_json
+from teiten.warehouse.database import Warehouse
+from teiten.warehouse.days import LoadedDay
+from teiten.warehouse.history import DayWriter, Sighting
+from teiten.warehouse.removal import settle
+from teiten.warehouse.tables import accepted_days, days, missed
+from teiten.warehouse.timeline import Slot
+from teiten.warehouse.writes import batches, insert_if_absent, upsert
+
+
+def load_day(
+    warehouse: Warehouse, site_id: int, day: date, stats: DayStats, readings: Iterable[Reading], now: datetime
+) -> LoadedDay:
+    """No key may come twice in `readings`."""
+    gone: dict[str, bool] = {}
+
+    def sightings() -> Iterator[Sighting]:
+        for reading in readings:
+            if reading.gone:
+                gone.setdefault(digest(reading.url), True)
+            elif reading.unread:
+                gone.update(dict.fromkeys(map(digest, (reading.url, *reading.unread_keys)), False))
+            yield from (Sighting.of(reading.url, item) for item in reading.items)
+
+    with _history_lock(warehouse, site_id), warehouse.writing() as connection:
+        writer = DayWriter(connection, site_id, _slot(connection, site_id, day), now)
+        writer.write(sightings())
+        writer.unsee_the_rest()
+        where = {"site_id": site_id, "day": day}
+        connection.execute(delete(missed).filter_by(**where))
+        for batch in batches(gone.items()):
+            connection.execute(insert(missed), [where | {"hash": one, "gone": is_gone} for one, is_gone in batch])
+        facts = {
+            "field_types": to_json({name: field.type for name, field in stats.fields.items()}).decode(),
+            "complete": not stats.incomplete,
+            "seen": stats.items,
+            "listed": stats.listed_items,
+            "reached": stats.reached,
+            "deferred": stats.deferred,
+            "loaded_at": now,
+        }
+        unsettled = {"may_remove": False, "held": 0, "added": 0, "changed": 0, "removed": 0}
+        upsert(connection, days, [where | facts | unsettled])
+        settle(connection, site_id, day)
+        return LoadedDay.of(connection.execute(select(days).filter_by(**where)).one())
+
+
+def accept_day(warehouse: Warehouse, site_id: int, day: date, by: str, now: datetime) -> None:
+    """Take the day as the new normal, so that it may remove what it did not see."""
+    with _history_lock(warehouse, site_id), warehouse.writing() as connection:
+        row = {"site_id": site_id, "day": day, "accepted_by": by, "accepted_at": now}
+        insert_if_absent(connection, accepted_days, [row])
+        settle(connection, site_id, day)
+
+
+def _history_lock(warehouse: Warehouse, site_id: int) -> AbstractContextManager[None]:
+    return warehouse.lock(f"the history of site {site_id}")
+
+
+def _slot(connection: Connection, site_id: int, day: date) -> Slot:
+    of_site = days.c.site_id == site_id
+    before = connection.scalar(select(func.max(days.c.day)).where(of_site, days.c.day < day))
+    after = connection.scalar(select(func.min(days.c.day)).where(of_site, days.c.day > day))
+    return Slot(before, day, after)

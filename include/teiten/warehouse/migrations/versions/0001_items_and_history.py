@@ -1,0 +1,143 @@
+"""Items, their history, and what each step recorded."""
+
+from typing import Any
+
+from alembic import op
+from sqlalchemy import Boolean, Column, Date, ForeignKey, Index, Integer, String, UniqueConstraint
+
+from teiten.warehouse.columns import TABLE_OPTIONS, Hash, Id, JsonText, LongText, Moment, Money
+
+revision = "0001"
+down_revision = None
+
+
+def _site(primary_key: bool = False) -> Column[int]:
+    return Column("site_id", Integer, ForeignKey("sites.id"), nullable=False, primary_key=primary_key)
+
+
+def _site_and_day() -> list[Column[Any]]:
+    return [_site(primary_key=True), Column("day", Date, primary_key=True)]
+
+
+def _values() -> list[Column[Any]]:
+    return [
+        Column("url", LongText, nullable=False),
+        Column("title", LongText),
+        Column("price", Money),
+        Column("currency", String(3)),
+        Column("brand", LongText),
+        Column("sku", LongText),
+        Column("in_stock", Boolean),
+        Column("fields", JsonText, nullable=False),
+    ]
+
+
+def upgrade() -> None:
+    op.create_table(
+        "sites",
+        Column("id", Integer, primary_key=True),
+        Column("name", String(100), nullable=False),
+        Column("created_at", Moment, nullable=False),
+        UniqueConstraint("name", name="sites_by_name"),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "brands",
+        _site(primary_key=True),
+        Column("name_hash", Hash, primary_key=True),
+        Column("name", LongText, nullable=False),
+        Column("created_at", Moment, nullable=False),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "items",
+        Column("id", Id, primary_key=True),
+        _site(),
+        Column("key_hash", Hash, nullable=False),
+        Column("item_key", LongText, nullable=False),
+        *_values(),
+        Column("first_seen", Date, nullable=False),
+        Column("last_seen", Date, nullable=False),
+        Column("removed_on", Date),
+        Column("created_at", Moment, nullable=False),
+        Column("updated_at", Moment, nullable=False),
+        UniqueConstraint("site_id", "key_hash", name="items_by_key"),
+        Index("items_by_first_seen", "site_id", "first_seen"),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "spans",
+        Column("id", Id, primary_key=True),
+        _site(),
+        Column("item_id", Id, ForeignKey("items.id"), nullable=False),
+        Column("first_day", Date, nullable=False),
+        Column("last_day", Date, nullable=False),
+        Column("next_day", Date, nullable=False),
+        Column("removed_on", Date),
+        Column("ends_on", Date, nullable=False),
+        Column("digest", Hash, nullable=False),
+        *_values(),
+        Index("spans_by_item", "item_id", "next_day"),
+        Index("spans_by_end", "site_id", "ends_on"),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "days",
+        *_site_and_day(),
+        Column("field_types", JsonText, nullable=False),
+        Column("complete", Boolean, nullable=False),
+        Column("seen", Integer, nullable=False),
+        Column("listed", Integer, nullable=False),
+        Column("reached", Integer, nullable=False),
+        Column("deferred", Integer, nullable=False),
+        Column("may_remove", Boolean, nullable=False),
+        Column("held", Integer, nullable=False),
+        Column("added", Integer, nullable=False),
+        Column("changed", Integer, nullable=False),
+        Column("removed", Integer, nullable=False),
+        Column("loaded_at", Moment, nullable=False),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "missed",
+        *_site_and_day(),
+        Column("hash", Hash, primary_key=True),
+        Column("gone", Boolean, nullable=False),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "accepted_days",
+        *_site_and_day(),
+        Column("accepted_by", LongText, nullable=False),
+        Column("accepted_at", Moment, nullable=False),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "steps",
+        *_site_and_day(),
+        Column("step", String(20), primary_key=True),
+        Column("status", String(20), nullable=False),
+        Column("message", LongText, nullable=False),
+        Column("figures", JsonText, nullable=False),
+        Column("started_at", Moment, nullable=False),
+        Column("finished_at", Moment),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "day_stats",
+        *_site_and_day(),
+        Column("stats", JsonText, nullable=False),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "page_log",
+        Column("id", Id, primary_key=True),
+        _site(),
+        Column("day", Date, nullable=False),
+        Column("url", LongText, nullable=False),
+        Column("kind", String(20), nullable=False),
+        Column("field", String(63)),
+        Column("message", LongText, nullable=False),
+        Index("page_log_by_day", "site_id", "day"),
+        **TABLE_OPTIONS,
+    )

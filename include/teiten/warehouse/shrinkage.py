@@ -1,0 +1,36 @@
+"""Whether a day has far fewer items than its site usually holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from statistics import median
+
+WEEK = timedelta(7)
+
+
+@dataclass(frozen=True)
+class Level:
+    day: date
+    held: int
+    listed: int
+    accepted: bool
+
+
+def usual(earlier: Sequence[Level], day: date) -> float:
+    """The median held in the week before, or on the last loaded day if that is longer ago.
+
+    An accepted day starts the count afresh from what discovery listed on it, which leaves out the items
+    that were only found at their known addresses.
+    """
+    counts: list[int] = []
+    for level in reversed(earlier):
+        if counts and level.day < day - WEEK:
+            break
+        counts.append(level.listed if level.accepted else level.held)
+        if level.accepted:
+            break
+    return median(counts) if counts else 0
+
+
+def far_fewer(count: float, usually: float) -> bool:
+    return usually - count > max(usually / 5, 5)

@@ -1,0 +1,162 @@
+"""The tables as they are after the last migration. docs/tables.md describes them."""
+
+from datetime import date
+from typing import Any
+
+from sqlalchemy import Boolean, Column, Date, ForeignKey, Index, Integer, MetaData, String, Table, UniqueConstraint
+
+from teiten.warehouse.columns import TABLE_OPTIONS, Hash, Id, JsonText, LongText, Moment, Money
+
+NEVER = date(9999, 12, 31)
+VALUE_COLUMNS = ("url", "title", "price", "currency", "brand", "sku", "in_stock", "fields")
+metadata = MetaData()
+
+
+def _site(primary_key: bool = False) -> Column[int]:
+    return Column("site_id", Integer, ForeignKey("sites.id"), nullable=False, primary_key=primary_key)
+
+
+def _site_and_day() -> list[Column[Any]]:
+    return [_site(primary_key=True), Column("day", Date, primary_key=True)]
+
+
+def _values() -> list[Column[Any]]:
+    return [
+        Column("url", LongText, nullable=False),
+        Column("title", LongText),
+        Column("price", Money),
+        Column("currency", String(3)),
+        Column("brand", LongText),
+        Column("sku", LongText),
+        Column("in_stock", Boolean),
+        Column("fields", JsonText, nullable=False),
+    ]
+
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String(100), nullable=False),
+    Column("created_at", Moment, nullable=False),
+    UniqueConstraint("name", name="sites_by_name"),
+    **TABLE_OPTIONS,
+)
+
+brands = Table(
+    "brands",
+    metadata,
+    _site(primary_key=True),
+    Column("name_hash", Hash, primary_key=True),
+    Column("name", LongText, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+items = Table(
+    "items",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _site(),
+    Column("key_hash", Hash, nullable=False),
+    Column("item_key", LongText, nullable=False),
+    *_values(),
+    Column("first_seen", Date, nullable=False),
+    Column("last_seen", Date, nullable=False),
+    Column("removed_on", Date),
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    UniqueConstraint("site_id", "key_hash", name="items_by_key"),
+    Index("items_by_first_seen", "site_id", "first_seen"),
+    **TABLE_OPTIONS,
+)
+
+spans = Table(
+    "spans",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _site(),
+    Column("item_id", Id, ForeignKey("items.id"), nullable=False),
+    Column("first_day", Date, nullable=False),
+    Column("last_day", Date, nullable=False),
+    Column("next_day", Date, nullable=False),
+    Column("removed_on", Date),
+    Column("ends_on", Date, nullable=False),
+    Column("digest", Hash, nullable=False),
+    *_values(),
+    Index("spans_by_item", "item_id", "next_day"),
+    Index("spans_by_end", "site_id", "ends_on"),
+    **TABLE_OPTIONS,
+)
+
+days = Table(
+    "days",
+    metadata,
+    *_site_and_day(),
+    Column("field_types", JsonText, nullable=False),
+    Column("complete", Boolean, nullable=False),
+    Column("seen", Integer, nullable=False),
+    Column("listed", Integer, nullable=False),
+    Column("reached", Integer, nullable=False),
+    Column("deferred", Integer, nullable=False),
+    Column("may_remove", Boolean, nullable=False),
+    Column("held", Integer, nullable=False),
+    Column("added", Integer, nullable=False),
+    Column("changed", Integer, nullable=False),
+    Column("removed", Integer, nullable=False),
+    Column("loaded_at", Moment, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+missed = Table(
+    "missed",
+    metadata,
+    *_site_and_day(),
+    Column("hash", Hash, primary_key=True),
+    Column("gone", Boolean, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+accepted_days = Table(
+    "accepted_days",
+    metadata,
+    *_site_and_day(),
+    Column("accepted_by", LongText, nullable=False),
+    Column("accepted_at", Moment, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+steps = Table(
+    "steps",
+    metadata,
+    *_site_and_day(),
+    Column("step", String(20), primary_key=True),
+    Column("status", String(20), nullable=False),
+    Column("message", LongText, nullable=False),
+    Column("figures", JsonText, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("finished_at", Moment),
+    **TABLE_OPTIONS,
+)
+
+day_stats = Table(
+    "day_stats",
+    metadata,
+    *_site_and_day(),
+    Column("stats", JsonText, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+page_log = Table(
+    "page_log",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _site(),
+    Column("day", Date, nullable=False),
+    Column("url", LongText, nullable=False),
+    Column("kind", String(20), nullable=False),
+    Column("field", String(63)),
+    Column("message", LongText, nullable=False),
+    Index("page_log_by_day", "site_id", "day"),
+    **TABLE_OPTIONS,
+)
