@@ -13,7 +13,7 @@ from teiten.page.markup import Element
 
 # How surely a place is a label. A menu entry "Brand" must not win over the table further down.
 _TABULAR, _PUNCTUATED, _BARE = range(3)
-_Candidate = tuple[int, Element | str]
+_Candidate = tuple[int, Element]
 
 _NEVER_LABELS = UNSEEN | {"title", "option", "textarea"}
 _CONTROLS = ("a", "button", "nav")
@@ -37,7 +37,7 @@ class Label:
     def __init__(self, label: str) -> None:
         self._key = _key(label) or _folded(label)
 
-    def __call__(self, scope: Element) -> list[Element | str]:
+    def __call__(self, scope: Element) -> list[Element]:
         if scope.tag == "tr" and (cell := cell_under_heading(scope, self._is_label)) is not None:
             return [cell]
         best: _Candidate | None = None
@@ -63,7 +63,7 @@ class Label:
         folded = _folded(text)
         key = folded.strip(_ORNAMENTS)
         if key and self._key.startswith(key) and (label := self._whole_label(parent, scope)) is not None:
-            yield from _beside(label)
+            yield from _beside(label, scope)
         elif self._key in folded and (start := self._value_start(text)) is not None:
             following = parent.iterchildren() if after is None else after.itersiblings()
             yield _PUNCTUATED, _rest_of_line(text[start:], following, None)
@@ -92,10 +92,10 @@ class Label:
         return None
 
 
-def _beside(label: Element) -> Iterator[_Candidate]:
+def _beside(label: Element, scope: Element) -> Iterator[_Candidate]:
     if label.tag in CELLS or label.tag == "dt":
         value = cell_beside(label) if label.tag in CELLS else next(label.itersiblings("dd"), None)
-        if value is not None:
+        if value is not None and scope in value.iterancestors():
             yield _TABULAR, value
         return
     tail = (label.tail or "").lstrip()
@@ -105,7 +105,7 @@ def _beside(label: Element) -> Iterator[_Candidate]:
         yield _PUNCTUATED if punctuated else _BARE, _rest_of_line(tail.lstrip(":："), label.itersiblings(), label)
 
 
-def _rest_of_line(text: str, following: Iterator[Element], label: Element | None) -> Element | str:
+def _rest_of_line(text: str, following: Iterator[Element], label: Element | None) -> Element:
     """What follows a label up to the next line or label. It is an element, so that links and strike-outs survive."""
     line = etree.Element("span")
     text, ended = _up_to_next_label(text)

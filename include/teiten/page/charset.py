@@ -39,8 +39,8 @@ def encoding_of(content: bytes, content_type: str = "") -> str:
         declared = header or _meta(content) or "utf-8"
         escaped = b"\x1b" in content and (b"\x1b$B" in content or b"\x1b$@" in content)
         return "iso-2022-jp" if escaped else declared
-    if _is_utf8(content) and not _utf8_by_chance(content, header):
-        return "utf-8"
+    if _is_utf8(content):
+        return header if header and _utf8_by_chance(content, header) else "utf-8"
     return _weighed(_sample(content), [name for name in (header, _meta(content)) if name])
 
 
@@ -70,7 +70,7 @@ def _is_utf8(content: bytes) -> bool:
     return True
 
 
-def _utf8_by_chance(content: bytes, header: str | None) -> bool:
+def _utf8_by_chance(content: bytes, header: str) -> bool:
     """A few characters of a two-byte encoding can be valid UTF-8 too. Real CJK text in UTF-8 has three-byte ones."""
     if header not in _MULTIBYTE or header == "shift_jis" or re.search(rb"[\xe0-\xf4]", content):
         return False

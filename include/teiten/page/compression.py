@@ -21,6 +21,7 @@ MAX_LAYERS = 5
 # A decoder copies the input that follows a member, so input goes in by slices: many tiny members stay cheap.
 _SLICE = 32 * 1024
 _BROTLI_PIECE = 1024 * 1024
+_CORRUPT: tuple[Any, ...] = (isal_zlib.error, brotli.error, zstd.ZstdError)
 
 
 def decompress(wire: bytes, content_encoding: str, limit: int = MAX_CONTENT) -> bytes:
@@ -45,7 +46,7 @@ def _unpack(packed: bytes, label: str, limit: int) -> bytes:
             if size > limit:
                 raise BodyTooLargeError(f"the {label} body unpacks to more than the limit of {limit:,} bytes")
             pieces.append(piece)
-    except (isal_zlib.error, brotli.error, zstd.ZstdError) as error:
+    except _CORRUPT as error:
         raise CutBodyError(f"the {label} body is corrupt ({error})") from None
     except EOFError:
         raise CutBodyError(f"the {label} body ends early, after {len(packed):,} bytes") from None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from html import escape
+from typing import Any
 
 from lxml import etree
 
@@ -24,9 +25,8 @@ def parse(markup: bytes) -> Element:
         markup = _EARLY_END.sub(lambda match: match[1] or b"", markup)
         root, too_deep = _parsed(markup)
     if too_deep:
-        shallow = _Shallow()
-        etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=shallow))
-        root, _ = _parsed(shallow.close())
+        shallow: Any = _Shallow()  # the stubs ask for callbacks that lxml treats as optional
+        root, _ = _parsed(etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=shallow)))
     return root
 
 

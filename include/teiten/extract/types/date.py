@@ -60,5 +60,7 @@ def _readings(text: str) -> Iterator[tuple[int, int, int]]:
             yield int(year), int(first), int(second)
     named = _DAY_NAME.findall(text) + [(day, name, year) for name, day, year in _NAME_DAY.findall(text)]
     for day, name, year in named:
-        for month in {month for full, month in _MONTHS if full.startswith(name)}:
+        # Finnish names are never shortened, and "marraskuuta" would make "Mar" November too.
+        months = {month for full, month in _MONTHS if full == name or (full.startswith(name) and "kuu" not in full)}
+        for month in months:
             yield int(year), month, int(day)

@@ -181,7 +181,7 @@ def _is_never_a_price(figure: _Figure, amounts: list[_Figure]) -> bool:
 
 
 def _former(amounts: list[_Figure]) -> set[int]:
-    """Where the old prices start. The word before one covers the figure in brackets after it, and an arrow all before."""
+    """Where the old prices start. A word covers the bracket after its figure too, and an arrow all before it."""
     former: set[int] = set()
     for index, figure in enumerate(amounts):
         if re.search(r"[→⇒]|[-=]>", figure.before):

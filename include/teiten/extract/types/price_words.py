@@ -26,18 +26,21 @@ CURRENT = _before(
     r"(?:特価|セール価格|特別価格|販売価格|sale価格|[→⇒]|[-=]>)(?: ?[(]?税[込抜別]み?)?",
 )
 ASIDE_BEFORE = _before(
-    r"(?:you )?sav(?:e|ings?)(?: up to| of)?|discount|(?<!free )(?:shipping|delivery|postage)|plus|deposit|sparen(?: sie)?"
-    r"|spare|du sparst|ersparnis|rabatt?|versand(?:kosten)?|zzgl|pfand|[ée]conomisez|[ée]conomie|remise|dont"
+    r"(?:you )?sav(?:e|ings?)(?: up to| of)?|discount|(?<!free )(?:shipping|delivery|postage)|plus"
+    r"|deposit|sparen(?: sie)?|spare|du sparst"
+    r"|ersparnis|rabatt?|versand(?:kosten)?|zzgl|pfand|[ée]conomisez|[ée]conomie|remise|dont"
     r"|[ée]co-?part\w*|livraison|frais de port|ahorras?|ahorro|descuento|envío|risparmi[ao]?|sconto|spedizione|bespaar"
     r"|korting|verzendkosten|poupe|economize|frete|oszczędzasz|dostawa|spara?|frakt|fragt|säästä",
     r"送料(?:一律|別)?|手数料|消費税(?:額|等)?|うち税|内税|\(税|値引き?|割引|\+",
 )
 ASIDE_AFTER = re.compile(
-    r" ?(?:(?:off|discount|cashback|rabatt?|gespart|pfand|de (?:remise|réduction|descuento|desconto)|di sconto|korting)\b"
+    r" ?(?:(?:off|discount|cashback|rabatt?|gespart|pfand|de (?:remise|réduction|descuento|desconto)"
+    r"|di sconto|korting)\b"
     r"|引き?|オフ|お得|割引|値引|相当|分|還元|クーポン)"
 )
 RATE_BEFORE = re.compile(
-    rf"(?:(?:あたり|当たり?|単価|月々|grundpreis|unit price|jämförpris|jmf\.? ?pris)[ :]*約?|\b{_MEASURE} ?=|\d ?x(?: de)?) ?\Z"
+    rf"(?:(?:あたり|当たり?|単価|月々|grundpreis|unit price|jämförpris|jmf\.? ?pris)[ :]*約?"
+    rf"|\b{_MEASURE} ?=|\d ?x(?: de)?) ?\Z"
 )
 RATE_AFTER = re.compile(
     rf"[ *]*(?:/|per\b|pro\b|je\b|par\b|le\b|por\b|al\b|pr\b\.?|za\b) ?[\d.,]* ?"

@@ -35,25 +35,30 @@ _NO = (
     rf"|(?:{_AVAILABLE}) ?[:?] ?(?:no|nein|non|nee|não|nie|nej|nei|false)"
     r"|coming soon|(?:notify|e-?mail) me|no stock|hors stock|plus de stock|sin (?:stock|existencias)|fuera de stock"
     r"|no hay (?:stock|existencias)|sem (?:stock|estoque)|fora de (?:stock|estoque)|geen voorraad|brak)\b"
-    r"|在庫[ :がは]*(?:切れ?|なし|無し?|ありません|ございません|×)|売り?切|品切|完売|欠品|入荷待ち|入荷未定|入荷予定|再入荷"
+    r"|在庫[ :がは]*(?:切れ?|なし|無し?|ありません|ございません|×)"
+    r"|売り?切|品切|完売|欠品|入荷待ち|入荷未定|入荷予定|再入荷"
     r"|(?:販売|取り?扱い?|受付|生産)を?(?:終了|停止|休止|中止)|廃[番盤]|(?:購入|注文)(?:いただけ|でき)ません"
 )
 _YES = (
-    rf"\b(?:(?:{_NEARLY}|not|nicht) (?:en )?(?:{_SOLD_OUT})|{_AVAILABLE}|(?:low|limited) (?:stock|availability)"
+    rf"\b(?:(?:{_NEARLY}|not|nicht) (?:en )?(?:{_SOLD_OUT})|{_AVAILABLE}"
+    r"|(?:low|limited) (?:stock|availability)"
     r"|few left|last (?:one|few|items?)|add to (?:cart|basket|bag)|buy now|pre-?order|back-?order(?:ed)?"
     r"|(?:ships|dispatched) (?:in|within|today)|ready to ship|versandfertig|versandbereit|vorbestell\w+|in den warenkorb"
     r"|nur noch wenige|ajouter au panier|précommande|derni[eè]re?s (?:articles|pièces)|añadir al carrito"
     r"|hay existencias|últimas unidades|aggiungi al carrello|ultimi pezzi|in winkelwagen|adicionar ao carrinho"
     r"|do koszyka|lägg i varukorg(?:en)?|få kvar)\b"
-    r"|在庫[ :がは]*(?:あり(?!ません)|有り?|ございます|わずか|僅か|僅少|少|限り|[○◯〇◎△])|残り(?:わずか|僅か|少)|即納|販売中"
-    r"|(?:売り?切れ?|完売)(?:間近|次第|注意|必至)|再入荷(?:しました|!)|予約(?:受付中|販売|商品)|取り?寄せ|(?:カート|かご|カゴ)(?:に入れる|に追加|へ)"
+    r"|在庫[ :がは]*(?:あり(?!ません)|有り?|ございます|わずか|僅か|僅少|少|限り|[○◯〇◎△])"
+    r"|残り(?:わずか|僅か|少)|即納|販売中"
+    r"|(?:売り?切れ?|完売)(?:間近|次第|注意|必至)|再入荷(?:しました|!)"
+    r"|予約(?:受付中|販売|商品)|取り?寄せ|(?:カート|かご|カゴ)(?:に入れる|に追加|へ)"
     r"|(?:当日|翌日|即日|日以内に?)(?:発送|出荷)"
 )
 _UNIT = r"(?:items?|units?|pcs|pieces?|stück|stk\.?|artikel|pièces?|unidades|pezzi|stuks?|szt\.?|st\.?)"
 _COUNT = (
     rf"(?<![\d.,])(\d[\d,]*)\+? (?:{_UNIT} )?(?:left|remaining|restante?s?|kvar|igjen|tilbage|{_AVAILABLE})\b"
     rf"|(?:(?:{_AVAILABLE}) ?[:(]|\b(?:stock|quantity|qty|bestand|voorraad|availability) ?:|在庫数?[ :]*(?:残り)?|残り|あと"
-    r"|\b(?:nur noch|plus que|quedan|nog maar|restam|zostało)\b) ?(\d[\d,]*)(?![\d,]| ?(?:[-~/.]\d|日|時間|分|営業|day|tag))"
+    r"|\b(?:nur noch|plus que|quedan|nog maar|restam|zostało)\b) ?"
+    r"(\d[\d,]*)(?![\d,]| ?(?:[-~/.]\d|日|時間|分|営業|day|tag))"
 )
 # At one place in the text, "売り切れ間近" must win over "売り切れ", and "in stock: 0" over "in stock".
 _HOPEFUL = r"(?=(?:売り?切れ?|完売)(?:間近|次第|注意|必至)|再入荷(?:しました|!))"

@@ -1,0 +1,167 @@
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from teiten.errors import UnreadableError
+from teiten.extract.types.date import read_date
+from teiten.extract.types.number import read_integer, read_number
+from teiten.extract.types.price import read_price
+from teiten.extract.types.stock import read_stock
+
+PRICES = {
+    "４，５００円": "4500 JPY",
+    "3万500円": "30500 JPY",
+    "1億2,000万円": "120000000 JPY",
+    "1.5万円": "15000 JPY",
+    "3千万円": "30000000 JPY",
+    "\\2,200": "2200 JPY",
+    "¥2,200-": "2200 JPY",
+    "税抜2,000円 税込2,200円": "2200 JPY",
+    "2,200円(税込) 2,000円(税抜)": "2200 JPY",
+    "2,000円（税込 2,200）": "2200 JPY",
+    "2,200円(本体2,000円+税)": "2200 JPY",
+    "2,200円(うち消費税200円)": "2200 JPY",
+    "2,200円 (税込) 送料500円 22ポイント": "2200 JPY",
+    "通常価格 3,000円(税込3,300円) 特価 2,000円(税込2,200円)": "2200 JPY",
+    "3,000円→2,200円(税込)": "2200 JPY",
+    "500円引き 2,200円": "2200 JPY",
+    "6本 2,400円 (1本あたり400円)": "2400 JPY",
+    "1,000円～2,000円(税込)": "1000 JPY",
+    "2,200(税込)": "2200",
+    "Was $30.00 Now $24.50 Save $5.50 (18%)": "24.50 USD",
+    "£10.00 ex VAT £12.00 inc VAT": "12.00 GBP",
+    "£10.00 + VAT (£12.00)": "12.00 GBP",
+    "$24.50 + $5 shipping": "24.50 USD",
+    "$24.50 Free shipping over $50": "24.50 USD",
+    "$24.50 CAD": "24.50 CAD",
+    "CAD $24.50": "24.50 CAD",
+    "$10 - $20": "10 USD",
+    "10-20 €": "10 EUR",
+    "Pack of 2 €5.00": "5.00 EUR",
+    "$.99": "0.99 USD",
+    "€10 (£8.50)": "10 EUR",
+    "3,49 € (6,98 €/kg) inkl. 19% MwSt.": "3.49 EUR",
+    "1 kg = 6,98 € 3,49 €": "3.49 EUR",
+    "UVP 2.499,- € 1.999,- €": "1999 EUR",
+    "10,00 € HT 12,00 € TTC": "12.00 EUR",
+    "19€99": "19.99 EUR",
+    "2\u202f345,60 zł": "2345.60 PLN",
+    "R$ 1.200,50 ou 10x de R$ 120,05": "1200.50 BRL",
+    "Fr. 1'250.–": "1250 CHF",
+    "kr. 1.299,00": "1299.00",
+    "1 299:-": "1299",
+    "₹1,23,456": "123456 INR",
+    "BHD 1.250": "1.250 BHD",
+    "Price: 24.5": "24.5",
+    "Free": "0",
+}
+
+
+@pytest.mark.parametrize(("text", "wanted"), PRICES.items())
+def test_the_price_is_the_one_a_buyer_pays(text, wanted):
+    price = read_price(text)
+    assert f"{price['amount']} {price['currency'] or ''}".strip() == wanted
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Ask us", "Ships in 3 days", "30% off", "$20 $15", "$20 $15 incl. tax", "-$5", "1.2.3 €", "$1" + "0" * 15],
+)
+def test_a_price_is_never_guessed(text):
+    with pytest.raises(UnreadableError):
+        read_price(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "hint", "currency"),
+    [("$5", "AUD", "AUD"), ("$5", "EUR", "USD"), ("5 kr", "NOK", "NOK"), ("5", "EUR", "EUR"), ("£5", "EUR", "GBP")],
+)
+def test_the_hint_decides_only_what_the_page_leaves_open(text, hint, currency):
+    assert read_price(text, currency=hint)["currency"] == currency
+
+
+def test_the_decimal_option_decides_and_is_enforced():
+    assert read_price("1,789 €", ",")["amount"] == Decimal("1.789")
+    with pytest.raises(UnreadableError, match="decimal mark"):
+        read_price("1,78 €", ".")
+
+
+def test_numbers_are_read_among_words():
+    assert [read_integer(text) for text in ("残り３点", "1.200 Stück", "1.2万件", "-4", "A-4")] == [
+        3,
+        1200,
+        12000,
+        -4,
+        4,
+    ]
+    assert [str(read_number(text)) for text in ("1.250 kg", "1,250", "0,125", "45 m²")] == [
+        "1.250",
+        "1250",
+        "0.125",
+        "45",
+    ]
+
+
+@pytest.mark.parametrize("text", ["none", "2.5", "3 of 5", "12k"])
+def test_an_integer_is_never_guessed(text):
+    with pytest.raises(UnreadableError):
+        read_integer(text)
+
+
+IN_STOCK = """In stock (7 available)|Only 3 left|https://schema.org/InStock|PreOrder|Almost sold out|10 in stock
+In stock. Not available for pickup|在庫あり|在庫：○|残り2点|売り切れ間近|再入荷しました
+Sofort lieferbar|En stock|Disponible
+Op voorraad|Dostępny|Finns i lager|Availability: 4|In stock (0-2 days)"""
+SOLD_OUT = """Out of stock|0 in stock|In stock: 0|Available: no|http://schema.org/OutOfStock|No longer available
+Notify me when available|Currently unavailable|Available soon|在庫なし|在庫がありません|在庫数：0|完売しました
+再入荷待ち|×
+Nicht mehr lieferbar|Rupture de stock|No disponible|Non disponibile|Niet op voorraad|Niedostępny|Ej i lager|SOLD OUT"""
+
+
+@pytest.mark.parametrize(("texts", "wanted"), [(IN_STOCK, True), (SOLD_OUT, False)], ids=["in", "out"])
+def test_stock_wording_is_read_with_its_negations(texts, wanted):
+    assert [text for text in texts.replace("\n", "|").split("|") if read_stock(text) is not wanted] == []
+
+
+@pytest.mark.parametrize("text", ["Availability", "Ask in store", "在庫"])
+def test_stock_is_never_guessed(text):
+    with pytest.raises(UnreadableError):
+        read_stock(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-03-15T23:00:00+09:00",
+        "発売日：２０２４年３月１５日(金)",
+        "令和6年3月15日",
+        "R6.3.15",
+        "Friday, March 15th, 2024",
+        "15. März 2024",
+        "15 de marzo de 2024",
+        "15 marca 2024",
+        "15-Mar-2024",
+        "15.03.2024",
+        "15/03/2024",
+        "3/15/2024",
+    ],
+)
+def test_dates_are_read_as_written(text):
+    assert read_date(text) == date(2024, 3, 15)
+
+
+@pytest.mark.parametrize("text", ["01/02/2024", "2024-02-30", "March 2024", "15/03/24", "2024/1/1 - 2024/1/5"])
+def test_a_date_is_never_guessed(text):
+    with pytest.raises(UnreadableError):
+        read_date(text)
+
+
+@given(st.lists(st.sampled_from([*"0159.,' -/:()$€円万千%٣²", "税込", "was", "kr", "令和", "年", "USD", "may"])))
+def test_any_text_gives_a_value_or_is_unreadable(parts):
+    for read in (read_price, read_integer, read_number, read_stock, read_date):
+        with suppress(UnreadableError):
+            assert read("".join(parts)) is not None
