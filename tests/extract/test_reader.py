@@ -136,6 +136,7 @@ def test_a_failing_row_is_logged_and_the_others_load(sku):
     reading = read(markup, {"sku": sku, "left": {"xpath": "td[2]", "type": "integer"}}, rows="//tr", key="sku")
     assert reading.items == [Item("A", {"sku": "A", "left": 1}), Item("C", {"sku": "C", "left": 3})]
     assert (problems(reading), reading.unread, reading.unread_keys) == ([("parse", "left")], True, ["B"])
+    assert reading.failed_rows == 1
 
 
 def test_a_page_without_rows_is_no_content():

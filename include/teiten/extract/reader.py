@@ -70,6 +70,8 @@ class Reader:
             reading.items.append(Item(key, {name: outcome.value for name, outcome in outcomes.items()}))
             return
         reading.unread = True
+        if self._rows:
+            reading.failed_rows += 1
         if self._key and key:
             reading.unread_keys.append(key)
 

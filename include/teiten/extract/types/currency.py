@@ -56,15 +56,10 @@ _NAMED = {code: code for code in _CODES.split()} | {s: code for code, signs in _
 THREE_DECIMALS = frozenset({"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"})
 ONLY_AFTER = frozenset({"円", "圓", "元", "원", "ドル", "ユーロ"})
 
-
-def _as_word(sign: str) -> str:
-    letter = "[A-Za-zÀ-žА-я]"
-    before, after = re.match(letter, sign), re.match(letter, sign[-1])
-    return (f"(?<!{letter})" if before else "") + re.escape(sign) + (f"(?!{letter})" if after else "")
-
-
-_SIGN = "|".join(_as_word(sign) for sign in sorted([*_NAMED, *_SHARED], key=len, reverse=True))
-SIGN = re.compile(_SIGN)
+# A sign that begins or ends with a letter must not be part of a longer word.
+_LETTER = "[A-Za-zÀ-žА-я]"
+_EDGE = f"(?:(?<!{_LETTER})|(?!{_LETTER}))"
+SIGN = re.compile(f"{_EDGE}(?:{'|'.join(map(re.escape, sorted([*_NAMED, *_SHARED], key=len, reverse=True)))}){_EDGE}")
 
 
 def currency_of(signs: list[str], hint: str | None) -> str | None:

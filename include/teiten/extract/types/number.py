@@ -8,7 +8,9 @@ from teiten.errors import UnreadableError
 from teiten.extract.text import shortened
 
 LIMIT = 10**15
-_DIGITS = r"(?:\d{1,3}(?:[ ']\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,']\d+)*|(?<![\w.,)])[.,]\d+)"
+# Yen are never grouped by spaces, so "¥980 100pt" is two figures.
+_SPACED = r"(?<![¥\\])\d{1,3}(?:[ ']\d{3}(?![\d円]))+(?:[.,]\d+)?"
+_DIGITS = rf"(?:{_SPACED}|\d+(?:[.,']\d+)*|(?<![\w.,)])[.,]\d+)"
 FIGURE = re.compile(rf"(?:{_DIGITS}(?:[千百]?[兆億万]|[千百]))+(?:\d[\d,]*(?<!,))?|{_DIGITS}")
 _UNITS = {"兆": 10**12, "億": 10**8, "万": 10**4, "千": 1000, "百": 100}
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{3}\1)*\d{3}|[1-9]\d?(?:,\d\d)+,\d{3}")

@@ -19,6 +19,7 @@ _SIGN_AFTER = re.compile(rf"(?:[.,:][-–—]{{1,2}})? ?({SIGN.pattern})(?: ?([A
 _NO_CENTS = re.compile(r"[.,:][-–—]")
 _SIGN_AS_MARK = re.compile(r"(?<![\d.,])(\d+) ?€(\d\d)(?![\d.,]| ?[€%])")
 _SPACED_CENTS = re.compile(r"(?<=\d)(?: ([.,]) ?|([.,]) )(\d\d)(?= ?(?:€|zł|kr\b|$))")
+_SIZE_AFTER = re.compile(r"([$£€] ?\d{1,3}) (?=\d{3} ?(?:g|ml|mg|[cm]m|pcs|count|pack|sold|reviews|points)\b)")
 _NEGATIVE = re.compile(r"(?:^|[ (:])-\Z")
 
 
@@ -42,6 +43,7 @@ def read_price(text: str, decimal: str | None = None, currency: str | None = Non
     if len(text) > _LONGEST:
         raise UnreadableError(f'"{shortened(text)}" is too long to be a price; narrow the rule')
     folded = _SIGN_AS_MARK.sub(rf"\1{decimal or ','}\2 €", " ".join(plain(text).split()))
+    folded = _SIZE_AFTER.sub(r"\1; ", folded)
     folded = _SPACED_CENTS.sub(r"\1\2\3", folded)
     if words.FREE.fullmatch(folded.lower()):
         folded = "0"
