@@ -1,5 +1,6 @@
 """Child processes that are ended together with all that they started."""
 
+import json
 import os
 import signal
 import subprocess
@@ -16,9 +17,19 @@ GRACE = 8
 class Family:
     """Tasks leave their parent's process group and can outlive it, so descendants are noted while they run."""
 
-    def __init__(self) -> None:
+    def __init__(self, register: Path) -> None:
+        self._register = register
         self._children: list[subprocess.Popen[bytes]] = []
         self._known: set[psutil.Process] = set()
+
+    def end_strays(self) -> None:
+        """Ends what an earlier family left running because its head was killed outright."""
+        with suppress(FileNotFoundError, ValueError):
+            for pid, born in json.loads(self._register.read_bytes()):
+                with suppress(psutil.Error):
+                    if (process := psutil.Process(pid)).create_time() == born:  # ids are used again
+                        self._known.add(process)
+        self.end()
 
     def start(self, command: Sequence[str], environment: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
         with log.open("wb") as output:
@@ -28,6 +39,7 @@ class Family:
             )
         self._children.append(child)
         self._known.add(psutil.Process(child.pid))
+        self._write_register()
         return child
 
     def count_heads(self) -> set[psutil.Process]:
@@ -38,7 +50,9 @@ class Family:
             if process not in found:
                 with suppress(psutil.NoSuchProcess):
                     found.update(process.children(recursive=True))
-        self._known |= found
+        if not found <= self._known:
+            self._known |= found
+            self._write_register()
         return self._known
 
     def end(self) -> None:
@@ -53,6 +67,10 @@ class Family:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(child.pid, signal.SIGKILL)
                 child.wait()
+
+    def _write_register(self) -> None:
+        with suppress(OSError):  # a full disk must not keep the processes from being ended
+            self._register.write_text(json.dumps([(process.pid, process.create_time()) for process in self._known]))
 
     def _send(self, number: signal.Signals) -> None:
         for process in self.count_heads():

@@ -41,7 +41,7 @@ class LocalAirflow:
         self._settings, self._port, self._home = settings, port, airflow_home(settings)
         self._environment = airflow_environment(settings, port, os.environ)
         self._migrated = self._home / f"migrated-to-{version('apache-airflow')}"
-        self._family = Family()
+        self._family = Family(self._home / "processes.json")
         self._running: dict[str, subprocess.Popen[bytes]] = {}
         self._began = datetime.now(UTC)
 
@@ -54,6 +54,7 @@ class LocalAirflow:
                 fcntl.flock(stack.enter_context((self._home / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise UsageError(f"Airflow is already running on {self._settings.root}. Stop it first.") from None
+            self._family.end_strays()
             _check_free(self._port)
             self._password = _password(password_file(self._settings))
             typer.echo(f"Starting Airflow. Its logs are in {self._home}.", err=True)

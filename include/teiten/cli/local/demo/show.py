@@ -1,5 +1,6 @@
 """The demo from start to finish: its deployment, its shops, their history and Airflow."""
 
+import logging
 import os
 import shlex
 import sys
@@ -25,6 +26,7 @@ def run_demo(root: Path, port: int) -> None:
         with LocalAirflow(settings, port) as airflow:
             if missing := missing_days(settings):
                 typer.echo(f"Meanwhile, crawling the demo shops' past: {len(missing)} runs of the pipeline.", err=True)
+                logging.getLogger("teiten").setLevel(logging.WARNING)  # four lines a run would bury the login
                 console = Console(stderr=True)
                 for site, day in track(missing, "History", console=console, disable=not console.is_terminal):
                     live_through(settings, site, day)

@@ -1,0 +1,32 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.airflow.running import Running, teiten
+
+
+def pytest_collection_modifyitems(items):
+    """The shared Airflow starts after every other test, so that two never run at once, and is stopped last."""
+    items.sort(key=lambda item: ("airflow" in item.fixturenames, "airflow_to_stop" in item.fixturenames))
+
+
+@pytest.fixture(scope="session")
+def airflow(tmp_path_factory):
+    """One `teiten up` for all tests. Each test brings sites with names of its own."""
+    root = tmp_path_factory.mktemp("deployment")
+    teiten(root, "init").check_returncode()
+    with Running(root, "up", AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL="4") as running:
+        running.sign_in()
+        yield running
+
+
+@pytest.fixture
+def airflow_to_stop(airflow):
+    return airflow
+
+
+@pytest.fixture(scope="session")
+def zone():
+    """A zone in which no midnight is near, and whose days begin on the day before in UTC."""
+    ahead = min(range(1, 15), key=lambda hours: abs((datetime.now(UTC).hour + hours) % 24 - 12))
+    return f"Etc/GMT-{ahead}"

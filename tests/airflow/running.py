@@ -1,0 +1,171 @@
+"""`teiten up` or `teiten demo` as a user starts it, and its Airflow through the REST API."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import requests
+
+TEITEN = str(Path(sys.executable).with_name("teiten"))
+
+
+def wait_for(condition, what, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
+        time.sleep(0.3)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def teiten(root, *arguments):
+    return subprocess.run([TEITEN, *arguments], cwd=root, capture_output=True, text=True, timeout=120)
+
+
+class Running:
+    def __init__(self, root, command, **variables):
+        self.root, self.port = root, free_port()
+        self._out, self._err = root / "stdout.txt", root / "stderr.txt"
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("TEITEN_")}
+        with self._out.open("w") as out, self._err.open("w") as err:
+            self.process = subprocess.Popen(
+                [TEITEN, command, "--port", str(self.port)],
+                cwd=root,
+                env=environment | variables,
+                stdout=out,
+                stderr=err,
+            )
+        self._http = requests.Session()
+        self._http.trust_env = False
+        self._http.headers["Connection"] = "close"  # the server drops idle connections, which races with reuse
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @property
+    def printed(self):
+        return self._out.read_text()
+
+    @property
+    def said(self):
+        return self._err.read_text()
+
+    def sign_in(self):
+        """With the address and login that the command printed."""
+        wait_for(lambda: "Password:" in self.printed or self.process.poll() is not None, "the login", seconds=600)
+        assert self.process.poll() is None, self.said
+        self.address, user, password = re.findall(r"(?:Address|User|Password): +(\S+)", self.printed)
+        reply = self._http.post(f"{self.address}/auth/token", json={"username": user, "password": password}, timeout=60)
+        self._http.headers["Authorization"] = f"Bearer {reply.json()['access_token']}"
+
+    def stop(self, number=signal.SIGINT):
+        self.process.send_signal(number)
+        return self.process.wait(60)
+
+    def processes(self):
+        """Known by their working folder, so that orphans count too."""
+        return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(self.root) and p.pid != os.getpid()]
+
+    def call(self, method, path, body=None):
+        reply = self._send(method, path, body)
+        assert reply.ok, f"{method} {path}: {reply.status_code} {reply.text}"
+        return reply.json()
+
+    def get(self, path):
+        return self.call("GET", path)
+
+    def _send(self, method, path, body):
+        replies = []
+
+        def answered():
+            replies.append(self._http.request(method, f"{self.address}/api/v2{path}", json=body, timeout=60))
+            return replies[-1].status_code != 503  # SQLite was busy
+
+        wait_for(answered, f"an answer to {method} {path}")
+        return replies[-1]
+
+    def site_file(self, name):
+        return self.root / "include" / "sites" / f"{name}.yaml"
+
+    def write_site(self, name, contents):
+        draft = self.site_file(f"_{name}")
+        draft.write_text(contents if isinstance(contents, str) else json.dumps(contents, indent=1))
+        draft.replace(self.site_file(name))
+
+    def dags(self):
+        return {dag["dag_id"]: dag for dag in self.get("/dags?limit=100")["dags"]}
+
+    def dag(self, dag_id):
+        wait_for(lambda: dag_id in self.dags(), f"the DAG {dag_id}")
+        return Dag(self, dag_id)
+
+    def items(self, site, *options):
+        done = teiten(self.root, "export", site, "--format", "jsonl", *options)
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+class Dag:
+    def __init__(self, airflow, dag_id):
+        self.airflow, self.id, self.path = airflow, dag_id, f"/dags/{dag_id}"
+
+    def runs(self):
+        found = self.airflow.get(f"{self.path}/dagRuns?order_by=run_after")["dag_runs"]
+        return [Run(self, run["dag_run_id"]) for run in found]
+
+    def first_run(self):
+        """The one that the scheduler starts by itself for the latest slot."""
+        return wait_for(self.runs, f"a run of {self.id}")[0]
+
+    def trigger(self, **conf):
+        run = self.airflow.call("POST", f"{self.path}/dagRuns", {"logical_date": None, "conf": conf})
+        return Run(self, run["dag_run_id"])
+
+    def backfill(self, first, last, reprocess):
+        span = {"from_date": first.isoformat(), "to_date": last.isoformat()}
+        self.airflow.call("POST", "/backfills", {"dag_id": self.id, "reprocess_behavior": reprocess} | span)
+
+
+class Run:
+    def __init__(self, dag, run_id):
+        self.dag, self.airflow, self.id, self.path = dag, dag.airflow, run_id, f"{dag.path}/dagRuns/{run_id}"
+
+    def tasks(self):
+        return {task["task_id"]: task for task in self.airflow.get(f"{self.path}/taskInstances")["task_instances"]}
+
+    def states(self):
+        return {name: task["state"] for name, task in self.tasks().items()}
+
+    def finish(self):
+        """The run's state, once it has ended."""
+        wait_for(lambda: self.airflow.get(self.path)["state"] in ("success", "failed"), f"the end of {self.path}")
+        return self.airflow.get(self.path)["state"]
+
+    def tries(self, task):
+        found = self.airflow.get(f"{self.path}/taskInstances/{task}/tries")["task_instances"]
+        return sorted(found, key=lambda one: one["try_number"])
+
+    def log(self, task, attempt=1):
+        return self.airflow.get(f"{self.path}/taskInstances/{task}/logs/{attempt}?full_content=true")["content"]
+
+    def messages(self, task, attempt=1):
+        """What teiten itself logged."""
+        return [line["event"] for line in self.log(task, attempt) if line.get("logger", "").startswith("teiten")]
+
+    def clear(self, task):
+        which = {"dag_run_id": self.id, "task_ids": [task], "include_downstream": True, "only_failed": False}
+        self.airflow.call("POST", f"{self.dag.path}/clearTaskInstances", which | {"dry_run": False})

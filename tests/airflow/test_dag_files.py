@@ -1,0 +1,94 @@
+"""The files in dags/, read as Airflow's DAG processor reads them but with no Airflow running."""
+
+import json
+import runpy
+from datetime import timedelta
+
+import pytest
+
+from teiten.cli.local.layout import lay_out
+from teiten.errors import (
+    ArchiveError,
+    CrawlError,
+    DamageError,
+    ParseError,
+    SiteFileError,
+    UsageError,
+    WarehouseError,
+)
+
+SITE = {"pages": "https://shop.example/p/1", "fields": {"title": "//h1"}}
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("AIRFLOW_HOME", str(tmp_path / "airflow"))
+    monkeypatch.chdir(tmp_path)
+    lay_out(tmp_path / "deployment")
+    return tmp_path / "deployment"
+
+
+def write(root, name, **contents):
+    (root / "include" / "sites" / f"{name}.yaml").write_text(json.dumps(contents))
+
+
+def dags(root):
+    from airflow.dag_processing.dagbag import DagBag
+
+    bag = DagBag(root / "dags" / "teiten_sites.py")
+    assert bag.import_errors == {}
+    return bag.dags
+
+
+def test_a_dag_has_the_four_steps_and_the_settings_of_its_site_file(root):
+    retries = {"retries": 2, "retry_delay": "5m", "retry_exponential_backoff": 3, "max_retry_delay": "2h"}
+    write(root, "tea", **SITE, schedule="15 3 * * *", timezone="Asia/Tokyo", airflow=retries)
+
+    dag = dags(root)["site_tea"]
+
+    chain = {"fetch": {"store_raw"}, "store_raw": {"parse"}, "parse": {"load"}, "load": set()}
+    assert {task.task_id: task.downstream_task_ids for task in dag.tasks} == chain
+    assert {(t.retries, t.retry_delay, t.retry_exponential_backoff, t.max_retry_delay) for t in dag.tasks} == {
+        (2, timedelta(minutes=5), 3, timedelta(hours=2))
+    }
+    assert (dag.timetable.expression, dag.timetable.timezone) == ("15 3 * * *", "Asia/Tokyo")
+    assert (dag.rerun_with_latest_version, dag.catchup) == (True, False)
+
+
+def test_a_task_builds_only_its_own_dag(root, monkeypatch):
+    write(root, "tea", **SITE)
+    write(root, "cups", **SITE)
+    monkeypatch.setenv("_AIRFLOW_PARSING_CONTEXT_DAG_ID", "site_cups")
+    assert list(dags(root)) == ["site_cups"]
+
+
+def test_a_name_that_cannot_be_a_dag_id_is_reported_and_harms_no_other_site(root):
+    write(root, "tea", **SITE)
+    write(root, "my shop", **SITE)
+    assert list(dags(root)) == ["site_tea"]
+    with pytest.raises(SiteFileError, match=r"my shop\.yaml:1: rename"):
+        runpy.run_path(str(root / "dags" / "teiten_site_files.py"))
+
+
+def test_a_mistake_in_the_defaults_is_reported_once_and_every_dag_stays(root):
+    write(root, "tea", **SITE)
+    write(root, "cups", **SITE)
+    write(root, "_defaults", timezone="Mars")
+    assert sorted(dags(root)) == ["site_cups", "site_tea"]
+    with pytest.raises(SiteFileError) as caught:
+        runpy.run_path(str(root / "dags" / "teiten_site_files.py"))
+    assert str(caught.value).count("_defaults.yaml:1:") == 1
+
+
+@pytest.mark.usefixtures("root")
+@pytest.mark.parametrize(
+    ("error", "action"),
+    [(error, "default") for error in (CrawlError, ArchiveError, WarehouseError)]
+    + [(error, "fail") for error in (ParseError, DamageError, UsageError, SiteFileError)],
+)
+def test_only_errors_that_may_pass_are_retried(error, action):
+    from teiten.airflow.failures import RetryWhatMayPass, plain_endings
+
+    with pytest.raises(SystemExit) as caught, plain_endings():
+        raise error("what happened")
+    assert RetryWhatMayPass().evaluate(caught.value, 1, 5).action.value == action
