@@ -87,7 +87,8 @@ def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tm
     }
     with Running(tmp_path, "demo", **variables) as demo:
         demo.sign_in()
-        assert [demo.dag(f"site_{shop.name}").first_run().finish() for shop in SHOPS] == ["success"] * len(SHOPS)
+        runs = [demo.dag(f"site_{shop.name}").first_run() for shop in SHOPS]
+        assert [(run.finish(), len(run.tries("fetch"))) for run in runs] == [("success", 1)] * len(SHOPS)
         command = re.search(r"cd .* export \w+", demo.printed)[0]
         output = subprocess.check_output(f"{command} --format jsonl", shell=True, env=os.environ | variables)
         assert demo.stop(signal.SIGTERM) == 0

@@ -24,12 +24,7 @@ from teiten.config.settings import Settings
 from teiten.errors import TeitenError, UsageError
 
 # Log servers listen on every interface, and on one machine the UI reads the files itself.
-COMPONENTS = {
-    "api-server": (),
-    "scheduler": ("--skip-serve-logs",),
-    "dag-processor": (),
-    "triggerer": ("--skip-serve-logs",),
-}
+NO_LOG_SERVER = "--skip-serve-logs"
 PATIENCE = 600
 LOG_LINES = 10
 
@@ -72,13 +67,16 @@ class LocalAirflow:
             typer.echo("Stopping Airflow.", err=True)
 
     def tend(self) -> None:
-        """Starts the components once the database is ready, and raises if one of them has ended."""
+        """Starts each component once what it needs is ready, and raises if one of them has ended."""
         self._family.count_heads()
-        if "db" in self._running and self._running["db"].poll() == 0:
-            del self._running["db"]
-            with writing_in(self._home):
+        with writing_in(self._home):
+            if "db" in self._running and self._running["db"].poll() == 0:
+                del self._running["db"]
                 self._migrated.touch()
                 self._start_components()
+            # Started sooner, it would hand out tasks that fail because they cannot reach the API server.
+            if "scheduler" not in self._running and self._health():
+                self._start("scheduler", NO_LOG_SERVER)
         for name, process in self._running.items():
             if (status := process.poll()) is not None and (name, status) != ("db", 0):
                 ending = self._log(name).read_text(errors="replace").splitlines()[-LOG_LINES:]
@@ -105,8 +103,9 @@ class LocalAirflow:
             time.sleep(1)
 
     def _start_components(self) -> None:
-        for name, options in COMPONENTS.items():
-            self._start(name, *options)
+        self._start("api-server")
+        self._start("dag-processor")
+        self._start("triggerer", NO_LOG_SERVER)
 
     def _start(self, name: str, *arguments: str) -> None:
         # -P keeps the working folder off the path, where a folder named airflow would hide the package.
@@ -116,13 +115,17 @@ class LocalAirflow:
     def _log(self, name: str) -> Path:
         return self._home / f"{name}.log"
 
-    def _healthy(self) -> bool:
+    def _health(self) -> dict[str, dict[str, str | None]]:
+        """Empty while the API server does not answer."""
         try:
             with closing(HTTPConnection(HOST, self._port, timeout=5)) as connection:
                 connection.request("GET", "/api/v2/monitor/health")
-                health = json.load(connection.getresponse())
+                return dict(json.load(connection.getresponse()))
         except (OSError, HTTPException, ValueError):
-            return False
+            return {}
+
+    def _healthy(self) -> bool:
+        health = self._health()
         # After a quick restart, the last run's heartbeats still count as healthy.
         beats = [health.get(part, {}).get(f"latest_{part}_heartbeat") for part in ("scheduler", "dag_processor")]
         return all(beat and datetime.fromisoformat(beat) > self._began for beat in beats)
