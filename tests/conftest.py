@@ -2,7 +2,9 @@ import os
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import create_engine
 
+from tests.home import Home
 from tests.shop import Shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -21,3 +23,32 @@ def shop():
     server = Shop()
     yield server
     server.close()
+
+
+@pytest.fixture
+def home(tmp_path):
+    with Home(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture(
+    params=[
+        "sqlite",
+        pytest.param("postgres", marks=pytest.mark.server),
+        pytest.param("mysql", marks=pytest.mark.server),
+    ]
+)
+def database(request, tmp_path):
+    """The URL of an empty database of each kind."""
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path}/warehouse.db"
+        return
+    variable = f"TEITEN_TEST_{request.param.upper()}"
+    if not (server := os.environ.get(variable)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{variable} names no server")
+    name, engine = f"teiten_{os.urandom(4).hex()}", create_engine(server, isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield engine.url.set(database=name).render_as_string(hide_password=False)
+        connection.exec_driver_sql(f"DROP DATABASE {name}" + " WITH (FORCE)" * (request.param == "postgres"))
+    engine.dispose()

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from isal import igzip, isal_zlib
 
 from teiten.archive.store import Archive
+from teiten.archive.warc import InflateError
 from teiten.errors import ArchiveError, DamageError
 from teiten.model import from_json
 
@@ -26,7 +27,7 @@ def read_lines(archive: Archive, path: str, known_format: int) -> Iterator[bytes
                 check_format(archive, path, header := lines.readline(), known_format)
                 yield header
                 yield from lines
-        except (igzip.BadGzipFile, isal_zlib.error, EOFError, ValueError) as error:
+        except (igzip.BadGzipFile, InflateError, EOFError, ValueError) as error:
             raise damaged(archive, path, error) from None
 
 

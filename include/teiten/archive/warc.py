@@ -4,6 +4,7 @@ import re
 from base64 import b32encode
 from datetime import UTC, datetime
 from hashlib import sha1
+from typing import cast
 from uuid import uuid4
 
 from isal import isal_zlib
@@ -12,6 +13,7 @@ from teiten.model import Response
 from teiten.page.compression import decompress
 
 GZIP = 31
+InflateError = cast(type[Exception], isal_zlib.error)  # its stubs call the class an instance
 # The body is stored with its chunks joined, so it is framed afresh; the rest of these can hold a session.
 _LEFT_OUT = re.compile(r"^(transfer-encoding|content-length)$|cookie|token|auth|session|secret|api-?key")
 _LINE_BREAKS = re.compile(r"[\r\n]+[ \t]*")
@@ -41,7 +43,7 @@ def unpack(member: bytes) -> bytes | None:
     """A whole member's record, or None where gzip's checksum or length disagrees."""
     try:
         return isal_zlib.decompress(member, GZIP)
-    except isal_zlib.error:
+    except InflateError:
         return None
 
 
@@ -52,7 +54,7 @@ def whole_members(data: bytes) -> int:
         inflater = isal_zlib.decompressobj(GZIP)
         try:
             inflater.decompress(rest)
-        except isal_zlib.error:
+        except InflateError:
             break
         if not inflater.eof:
             break

@@ -75,7 +75,7 @@ class Client:
 
 
 def _read(raw: urllib3.BaseHTTPResponse) -> bytes:
-    chunks, size = [], 0
+    chunks, size = list[bytes](), 0
     announced = raw.length_remaining or 0
     while announced <= MAX_BODY and size <= MAX_BODY:
         if not (chunk := raw.read(1 << 20, decode_content=False)):

@@ -19,7 +19,7 @@ def work_through(
     stop: threading.Event,
     tick: Callable[[], None],
 ) -> None:
-    """`work` may return more jobs. An error on any thread sets `stop` and is raised here; `stop` leaves the rest undone."""
+    """`work` may return more jobs. An error on any thread sets `stop`, which leaves the rest undone, and is raised."""
     queue, changed = deque(jobs), threading.Condition()
     errors: list[BaseException] = []
     busy = 0
@@ -28,7 +28,8 @@ def work_through(
         nonlocal busy
         while True:
             with changed:
-                changed.wait_for(lambda: queue or not busy)
+                while busy and not queue:
+                    changed.wait()
                 if not queue or stop.is_set():
                     changed.notify_all()
                     return

@@ -74,8 +74,9 @@ class Visitor:
         if done := self._done.get(key):
             return done, None
         copy = self._copies.get(key)
+        held = Held(copy.final_url or copy.url, copy.etag, copy.modified) if copy else None
         try:
-            response = self._fetcher.get(request, copy and Held(copy.final_url or copy.url, copy.etag, copy.modified))
+            response = self._fetcher.get(request, held)
         except RequestError as error:
             outcome: Outcome = "refused" if isinstance(error, RefusedError) else "failed"
             return replace(self._entry(request, role, outcome), error=str(error)), None

@@ -56,7 +56,8 @@ class Warehouse:
 
     def find_site(self, name: str) -> int | None:
         with self.reading() as connection:
-            return connection.scalar(select(tables.sites.c.id).where(tables.sites.c.name == name))
+            found: int | None = connection.scalar(select(tables.sites.c.id).where(tables.sites.c.name == name))
+            return found
 
     def site_id(self, name: str, now: datetime) -> int:
         while (found := self.find_site(name)) is None:

@@ -36,7 +36,7 @@ class Sighting(NamedTuple):
         amount, currency = (price["amount"], price["currency"]) if isinstance(price, dict) else (price, None)
         return {
             "url": self.url,
-            "price": Decimal(amount) if type(amount) in (int, Decimal) and abs(amount) < 10**18 else None,
+            "price": amount if _fits_money(amount) else None,
             "currency": currency,
             "in_stock": in_stock if isinstance(in_stock, bool) else None,
             "fields": self.fields,
@@ -82,7 +82,7 @@ class DayWriter:
 
     def _find(self, hashes: list[str]) -> dict[str, int]:
         query = select(items.c.key_hash, items.c.id).where(items.c.site_id == self._site_id)
-        return dict(self._connection.execute(query.where(items.c.key_hash.in_(hashes))).tuples().all())
+        return dict(self._connection.execute(query.where(items.c.key_hash.in_(hashes))).all())
 
     def _add(self, new: dict[str, Sighting]) -> None:
         if not new:
@@ -170,7 +170,7 @@ class DayWriter:
         if not item_ids:
             return {}
         query = select(spans.c.item_id, func.min(spans.c.first_day)).where(spans.c.item_id.in_(item_ids))
-        return dict(self._connection.execute(query.group_by(spans.c.item_id)).tuples().all())
+        return dict(self._connection.execute(query.group_by(spans.c.item_id)).all())
 
     def _values(self, where: ColumnElement[bool], *more: ColumnElement[Any]) -> list[Values]:
         return [dict(row) for row in self._connection.execute(select(*_VALUES, *more).where(where)).mappings()]
@@ -189,6 +189,10 @@ class DayWriter:
 
     def _span_row(self, item_id: int, span: Span) -> Values:
         return {"site_id": self._site_id, "item_id": item_id, "digest": span.digest} | _bounds(span)
+
+
+def _fits_money(amount: Any) -> bool:
+    return type(amount) in (int, Decimal) and abs(amount) < 10**18
 
 
 def _bounds(span: Span) -> Values:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, select
+from sqlalchemy import ColumnElement, Connection, Executable, select
 
 from teiten.model import Fields, from_json
 from teiten.warehouse.database import Warehouse
@@ -84,12 +84,12 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
 def known_pages(warehouse: Warehouse, site_id: int, day: date) -> KnownPages:
     with warehouse.reading() as connection:
         query = select(spans.c.url, spans.c.last_day).where(held_on(site_id, day - timedelta(1)))
-        last_seen: dict[str, date] = dict(_streamed(connection, query))  # type: ignore[arg-type]
+        last_seen: dict[str, date] = dict(_streamed(connection, query))
         levels = levels_before(connection, site_id, day)
     pages_per_item = len(last_seen) / levels[-1].held if levels and levels[-1].held else 0
     return KnownPages(last_seen, usual(levels, day) * pages_per_item)
 
 
-def _streamed(connection: Connection, query: Select[Any]) -> Iterator[Row[Any]]:
+def _streamed(connection: Connection, query: Executable) -> Iterator[Any]:
     with connection.execute(query.execution_options(yield_per=BATCH)) as rows:
         yield from rows

@@ -51,7 +51,7 @@ def _file_lock(engine: Engine, name: str) -> Iterator[None]:
 
             def take() -> bool:
                 try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)  # noqa: B023 - called within this turn
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
                     return False
                 return True

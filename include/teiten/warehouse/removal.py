@@ -67,13 +67,13 @@ def _absences(connection: Connection, site_id: int, since: date, latest: date) -
 
 def _removed(connection: Connection, site_id: int, day: date, complete: bool, unseen: list[_Absence]) -> set[int]:
     query = select(missed.c.hash, missed.c.gone).where(missed.c.site_id == site_id, missed.c.day == day)
-    gone: dict[str, bool] = dict(connection.execute(query).tuples().all())
+    gone: dict[str, bool] = dict(connection.execute(query).all())
     return {one.span_id for one in unseen if gone.get(one.key_hash, gone.get(digest(one.url), complete))}
 
 
 def _count_by_day(connection: Connection, day: Column[date], since: date, *where: Any) -> dict[date, int]:
     query = select(day, func.count()).where(day >= since, *where).group_by(day)
-    return dict(connection.execute(query).tuples().all())
+    return dict(connection.execute(query).all())
 
 
 def _store(connection: Connection, decided: list[tuple[_Absence, date | None]]) -> None:
