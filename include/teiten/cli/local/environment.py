@@ -10,6 +10,7 @@ USER = "admin"
 
 # The user's own environment may change these.
 DEFAULTS = {
+    "AIRFLOW__API__DEFAULT_WRAP": "True",
     "AIRFLOW__API__INSTANCE_NAME": "teiten",
     "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
     "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
