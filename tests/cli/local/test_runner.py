@@ -54,10 +54,14 @@ def test_the_next_start_ends_what_a_killed_one_left(root):
 
 @pytest.mark.airflow
 def test_a_component_that_dies_is_named_and_the_others_are_stopped(root):
-    with Running(root, "up", AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME="soon") as up:
-        assert up.process.wait(300) == 1
-        assert "Airflow's scheduler ended" in up.said
-        assert "scheduler_idle_sleep_time" in up.said
+    with Running(root, "up") as up:
+        log = root / ".teiten" / "airflow" / "triggerer.log"
+        wait_for(lambda: log.exists() and log.read_text(), "the triggerer to start")
+        (triggerer,) = (one for one in psutil.Process(up.process.pid).children() if "triggerer" in one.cmdline())
+        triggerer.kill()
+
+        assert up.process.wait(60) == 1
+        assert f"Airflow's triggerer ended with status -9. {log} ends:" in up.said
         assert up.processes() == []
 
 
