@@ -6,7 +6,7 @@ READY := .venv/ready
 .PHONY: help demo test lint pins
 
 help:
-	@echo "make demo   Airflow on three made-up shops with five weeks of history (PORT=8080)"
+	@echo "make demo   Airflow on made-up shops with five weeks of history (PORT=8080)"
 	@echo "make test   the tests; ARGS='-m \"not airflow\"' leaves out the slow ones"
 	@echo "make lint   ruff, mypy and import-linter"
 	@echo "make pins   rewrite requirements.txt from pyproject.toml; ARGS=--upgrade moves the pins"

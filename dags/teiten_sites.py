@@ -26,6 +26,7 @@ for site in planned_sites(__file__):
             "retry_exponential_backoff": site.airflow.retry_exponential_backoff,
             "max_retry_delay": timedelta(seconds=site.airflow.max_retry_delay),
             "retry_policy": RetryWhatMayPass(),
+            "on_failure_callback": site.failed,
             "show_return_value_in_logs": False,
         },
     ):

@@ -15,3 +15,11 @@
 #   retry_delay: 60
 #   retry_exponential_backoff: 2
 #   max_retry_delay: 3600
+
+# health:
+#   schedule: "0 7 * * *"                # of the DAG health, in the time zone above
+#   team: [first-login, second-login]    # each incident goes to one of them, drawn at random
+#   holidays: [12-25, sunday]            # no new items are expected on these
+
+# alerts:
+#   channels: ["${conn:slack.password}", "${env:ALERT_MAIL}"]    # Apprise addresses; with none, the task's log

@@ -51,3 +51,7 @@ class BodyTooLargeError(BodyError):
 
 class UnreadableError(TeitenError):
     """A rule or a type cannot make a value of what the page holds."""
+
+
+class DeliveryError(TeitenError):
+    """A message did not reach a channel or an error tracker."""

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date, datetime
 from decimal import Decimal
 from hashlib import sha256
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
 import msgspec
 
@@ -13,6 +14,10 @@ Role = Literal["list", "sitemap", "item", "follow"]
 Origin = Literal["fetched", "rendered", "imported"]
 Step = Literal["fetch", "store_raw", "parse", "load"]
 Kind = Literal["server", "no_content", "parse", "invalid"]
+Check = Literal["crawl", "pages", "new_items", "parse", "values"]
+CHECKS: tuple[Check, ...] = get_args(Check)
+Status = Literal["ok", "alert", "learning", "pending"]
+StepStatus = Literal["running", "done", "failed", "skipped"]
 Fields = dict[str, Any]
 """An item's values as JSON holds them: text, int, Decimal, bool, Price, None, or a list of those."""
 
@@ -125,8 +130,52 @@ class DayStats(msgspec.Struct):
     deferred: int = 0  # item pages left for another day
     gone: int = 0
     items: int = 0
+    duplicates: int = 0  # items left out because another page has their key
     listed_items: int = 0  # items from pages that discovery reached
     reached: int = 0  # listed_items, and one for each page that discovery reached and that gave none
     incomplete: str = ""  # why discovery was not complete
     problems: dict[str, int] = {}  # page log lines by kind
+    examples: dict[str, str] = {}  # for each kind, an address and its message
     fields: dict[str, FieldStats] = {}
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    step: Step
+    status: StepStatus
+    message: str
+    figures: Mapping[str, int]
+    started_at: datetime
+    finished_at: datetime | None
+
+
+class Arrivals(NamedTuple):
+    """What a loaded day brought."""
+
+    day: date
+    added: int
+    others: int  # items that changed, returned or were removed
+    may_remove: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    check: Check
+    status: Status
+    detail: str
+    cause: str = ""  # of an alert, in words that every site with the same fault shares
+
+
+@dataclass(frozen=True)
+class Incident:
+    id: int | None
+    state: Literal["open", "snoozed", "fixed", "accepted"]
+    assignee: str | None
+    first_day: date
+    last_day: date  # the latest that was red
+    checks: tuple[Check, ...]
+    detail: str
+    snoozed_until: date | None = None
+    reopened: int = 0
+    changed_by: str | None = None  # who put it in its state
+    changed_at: datetime | None = None

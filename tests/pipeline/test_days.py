@@ -228,3 +228,34 @@ def test_each_field_has_its_statistics(shop, home):
     assert (stats["discovered"], stats["items"], stats["failed"]) == (40, 39, 1)
     assert (price["failed"], price["example"], price["size"]) == (1, f"{shop.url}/p/1", 30)
     assert price["shapes"] == {"EUR": 1, "USD": 38} and (note["present"], note["empty"]) == (1, 38)
+
+
+def test_a_start_page_that_was_late_is_asked_for_again(shop, home):
+    listing = shop.routes.pop("/list")
+    with pytest.raises(CrawlError):
+        home.run()
+    shop.routes["/list"] = listing
+    home.run()
+    assert home.prices() == PRICES
+
+
+def test_a_challenge_page_in_a_later_pass_does_not_replace_a_good_one(shop, home):
+    home.run()
+    shop.routes["/p/1"] = "<p>Just a moment"
+    home.run(new_pass="noon")
+    assert home.prices() == PRICES
+
+
+def test_an_item_that_redirects_to_another_does_not_take_its_values(shop, home):
+    home.run(1)
+    shop.routes["/p/1"] = Answer(status=301, headers={"Location": "/p/2"})
+    home.run(2)
+    assert home.changes(2) == [("1", "removed")]
+
+
+def test_dated_addresses_neither_change_an_item_nor_lose_it_to_an_outage(shop, home):
+    home.write(shop.site(start=None, key="title", pages=[f"{shop.url}/{{day}}/{n}" for n in (1, 2)]))
+    shop.routes = {f"/{day(d)}/{n}": product(f"Item {n}", "$5") for d in (1, 2) for n in (1, 2)}
+    shop.routes[f"/{day(2)}/2"] = Answer(status=503)
+    home.run(1)
+    assert home.run(2)["load"].figures == {"seen": 1, "held": 2, "added": 0, "changed": 0, "removed": 0}

@@ -1,6 +1,7 @@
 """What the files in dags/ call. Users hold copies of those files, so these names stay."""
 
 from teiten.airflow.failures import RetryWhatMayPass
+from teiten.airflow.health import planned_health
 from teiten.airflow.sites import check_site_files, planned_sites
 
-__all__ = ["RetryWhatMayPass", "check_site_files", "planned_sites"]
+__all__ = ["RetryWhatMayPass", "check_site_files", "planned_health", "planned_sites"]

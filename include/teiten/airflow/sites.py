@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from airflow.sdk import get_parsing_context
 
+from teiten.airflow.context import dag_id_of
 from teiten.airflow.tasks import SiteTasks
 from teiten.config.folder import SiteFolder, is_site_name
 from teiten.config.settings import Settings, find_root
@@ -28,10 +29,10 @@ class PlannedSite(SiteTasks):
 
 def planned_sites(dag_file: str) -> Iterator[PlannedSite]:
     """Every site, bad files included; but inside a task only the task's own, so that it reads one file."""
-    settings = _settings(dag_file)
+    settings = settings_of(dag_file)
     folder, wanted = SiteFolder(settings.sites), get_parsing_context().dag_id
     for name in filter(is_site_name, folder.names()):
-        dag_id = f"site_{name}"
+        dag_id = dag_id_of(name)
         if wanted not in (None, dag_id):
             continue
         try:
@@ -47,7 +48,7 @@ def planned_sites(dag_file: str) -> Iterator[PlannedSite]:
 
 def check_site_files(dag_file: str) -> None:
     """Raises one error that names every bad site file and its line."""
-    folder = SiteFolder(_settings(dag_file).sites)
+    folder = SiteFolder(settings_of(dag_file).sites)
     if not folder.path.is_dir():
         raise UsageError(f"There is no folder of site files at {folder.path}. Create it, or set TEITEN_SITES.")
     mistakes = []
@@ -61,5 +62,5 @@ def check_site_files(dag_file: str) -> None:
         raise SiteFileError("\n".join(dict.fromkeys(mistakes)))
 
 
-def _settings(dag_file: str) -> Settings:
+def settings_of(dag_file: str) -> Settings:
     return Settings.from_environment(find_root(Path(dag_file).absolute().parent.parent))

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from airflow.sdk import get_current_context
+from airflow.sdk import Context, get_current_context
 
-from teiten.airflow.failures import plain_endings
+from teiten.airflow.context import moment_of, open_deployment
+from teiten.airflow.failures import alert_at_once, plain_endings
 from teiten.config.days import day_at
 from teiten.config.site import Site
 from teiten.pipeline.deployment import Deployment
@@ -45,9 +46,10 @@ class SiteTasks:
 
         return self._run(load)
 
+    def failed(self, context: Context) -> None:
+        alert_at_once(self.root, self.name, context)
+
     def _run(self, step: Callable[[Deployment, Site, date], "Outcome"]) -> dict[str, int]:
-        run = get_current_context()["dag_run"]
-        with plain_endings(), Deployment.from_environment(self.root) as deployment:
+        with plain_endings(), open_deployment(self.root) as deployment:
             site = deployment.sites.load(self.name)
-            # `ds` is in UTC, and a run that was triggered by hand may have no logical date.
-            return step(deployment, site, day_at(site, run.logical_date or run.run_after)).figures
+            return step(deployment, site, day_at(site, moment_of(get_current_context()))).figures

@@ -84,6 +84,7 @@ class Capture:
     passes: list[Pass] = field(default_factory=list)
     best: dict[str, Entry] = field(default_factory=dict)  # the latest good answer, or else the latest
     this_pass: dict[str, Entry] = field(default_factory=dict)
+    superseded: dict[str, list[Entry]] = field(default_factory=dict)  # other pages that the request gave, latest last
     dropped: set[str] = field(default_factory=set)
     incomplete: str = "the crawl did not finish"
     lost: int = 0
@@ -93,7 +94,10 @@ class Capture:
             key = line.key
             self.this_pass[key] = line
             self.dropped.discard(key)
-            if line.good or key not in self.best or not self.best[key].good:
+            old = self.best.get(key)
+            if old and old.outcome == line.outcome == "ok" and old.digest != line.digest:
+                self.superseded.setdefault(key, []).append(old)
+            if line.good or not (old and old.good):
                 self.best[key] = line
         elif isinstance(line, Pass):
             self.passes.append(line)

@@ -22,7 +22,7 @@ class Archive:
         try:
             self._fs, root = fsspec.core.url_to_fs(address, use_listings_cache=False)
         except (ValueError, ImportError) as error:
-            raise UsageError(f"TEITEN_ARCHIVE cannot be used: {error}. For S3, install teiten[s3].") from None
+            raise UsageError(f"TEITEN_ARCHIVE cannot be used: {error}. For S3, install the extra `s3`.") from None
         self.root: str = root.rstrip("/")
         self.is_folder = isinstance(self._fs, LocalFileSystem)
 

@@ -6,26 +6,48 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from croniter import croniter
 
-from teiten.config.site import Site
+from teiten.config.oversight import Oversight
 from teiten.errors import UsageError
 
 MAX_RANGE = 3660
 
 
-def day_at(site: Site, moment: datetime) -> date:
+def day_at(site: Oversight, moment: datetime) -> date:
     return moment.astimezone(site.zone).date()
 
 
-def start_time(site: Site, day: date) -> datetime:
+def start_time(site: Oversight, day: date) -> datetime:
     """The site's first slot on the day; on a day that its schedule leaves out, the same time of day."""
     return datetime.combine(day, _next_slot(site, day).time(), site.zone).astimezone(UTC)
 
 
-def live_until(site: Site, day: date) -> datetime:
+def live_until(site: Oversight, day: date) -> datetime:
     return start_time(site, day) + timedelta(hours=24)
 
 
-def _next_slot(site: Site, day: date) -> datetime:
+def is_scheduled(site: Oversight, day: date) -> bool:
+    return _next_slot(site, day).date() == day
+
+
+def due_time(site: Oversight, day: date) -> datetime:
+    return start_time(site, day) + timedelta(seconds=site.health.due_after)
+
+
+def latest_due(site: Oversight, moment: datetime) -> date:
+    before = day_at(site, moment) + timedelta(1)
+    while True:
+        before = croniter(site.cron, datetime.combine(before, time())).get_prev(datetime).date()
+        if due_time(site, before) <= moment:
+            return before
+
+
+def months_before(day: date, months: int) -> date:
+    """A day that the earlier month lacks becomes its last: 31 March less one month is the end of February."""
+    year, month = divmod(day.year * 12 + day.month - 1 - months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def _next_slot(site: Oversight, day: date) -> datetime:
     slot: datetime = croniter(site.cron, datetime.combine(day, time()) - timedelta(seconds=1)).get_next(datetime)
     return slot
 

@@ -1,11 +1,13 @@
 """The folder of site files: which sites there are, and each one with what it extends."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from teiten.config.mistakes import explain, nearest
+from teiten.config.oversight import Oversight
 from teiten.config.site import Site
 from teiten.config.source import Place, Source, read_source
 from teiten.errors import UsageError
@@ -30,6 +32,11 @@ class SiteFolder:
         files = self.path.iterdir() if self.path.is_dir() else ()
         return sorted({f.stem for f in files if f.suffix in ENDINGS and not f.name.startswith(("_", "."))})
 
+    def chosen(self, names: list[str] | None) -> list[str]:
+        """These sites, or else all. A file with a bad name is left to the import error."""
+        self._must_exist()
+        return [self.file(name).stem for name in dict.fromkeys(names or filter(is_site_name, self.names()))]
+
     def load(self, name: str) -> Site:
         source = self.source(name)
         if "name" in source.values:
@@ -38,6 +45,15 @@ class SiteFolder:
             return Site.model_validate(source.values | {"name": name})
         except ValidationError as error:
             raise explain(error, source) from None
+
+    def oversight(self, name: str | None = None) -> Oversight:
+        """The deployment's; or as much of a site's as can be read, so that a bad file still reaches its team."""
+        sources = [lambda: self.source(name)] if name else []
+        for source in (*sources, self._defaults):
+            with suppress(UsageError, ValidationError):
+                given = {key: value for key, value in source().values.items() if key in Oversight.model_fields}
+                return Oversight.model_validate(given | {"name": name or ""})
+        return Oversight(name=name or "")
 
     def source(self, name: str) -> Source:
         """The site's file over the files that it extends, over the defaults."""
@@ -56,24 +72,28 @@ class SiteFolder:
                 raise place.error(f"extends goes round in a circle: {' > '.join(f.name for f in seen)} > {parent}")
             seen.append(self.path / parent)
             chain.append(self._read_shared(seen[-1]))
-        if (defaults := self._find("_defaults")) and defaults not in seen:
-            chain.append(self._read_shared(defaults))
-            if "extends" in chain[-1].values:
-                raise chain[-1].place(("extends",)).error("the defaults cannot extend another file")
-        merged = Source()
+        merged = self._defaults()
         for source in reversed(chain):
             merged = source.over(merged)
-        merged.values.pop("extends", None)
         return merged
 
     def file(self, name: str) -> Path:
         if not name.startswith(("_", ".")) and Path(name).name == name and (file := self._find(name)):
             return file
+        self._must_exist()
+        raise UsageError(f'There is no site "{name}" in {self.path}.{nearest(name, self.names())}')
+
+    def _must_exist(self) -> None:
         if not self.path.is_dir():
             raise UsageError(
                 f"There is no folder of site files at {self.path}. Run `teiten init`, or set TEITEN_SITES."
             )
-        raise UsageError(f'There is no site "{name}" in {self.path}.{nearest(name, self.names())}')
+
+    def _defaults(self) -> Source:
+        defaults = self._read_shared(file) if (file := self._find("_defaults")) else Source()
+        if "extends" in defaults.values:
+            raise defaults.place(("extends",)).error("the defaults cannot extend another file")
+        return defaults.over(Source())
 
     def _find(self, stem: str) -> Path | None:
         files = [file for ending in ENDINGS if (file := self.path / f"{stem}{ending}").is_file()]

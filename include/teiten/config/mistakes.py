@@ -44,7 +44,7 @@ def _one(details: ErrorDetails, source: Source) -> SiteFileError:
         path += cause.path
     place, kind = source.place(path), details["type"]
     if kind == "extra_forbidden":
-        known = [key for key in _keys(Site, path[:-1]) if key != "name"] + ["extends"] * (len(path) == 1)
+        known = [key for key in _keys(Site, path[:-1]) if key != "name"]
         inside = f" in {_dotted(path[:-1])}" if len(path) > 1 else ""
         advice = nearest(str(path[-1]), known) or f" The keys here are {', '.join(known)}."
         return place.error(f'unknown key "{path[-1]}"{inside}.{advice}')

@@ -4,14 +4,12 @@ import re
 from datetime import date
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
 
-from croniter import croniter
 from pydantic import AfterValidator, Field, model_validator
 
+from teiten.config.oversight import Oversight
 from teiten.config.rule import FieldRule, Rule
-from teiten.config.section import Count, OneOrMore, Pattern, Seconds, Section, Share, Text
-from teiten.model import digest
+from teiten.config.section import Count, OneOrMore, Pattern, Seconds, Section, Text
 
 _DAY = re.compile(r"\{day(?::([^{}]+))?\}")
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
@@ -36,20 +34,6 @@ def _address(address: str) -> str:
     if parts.username is not None:
         raise ValueError("an address cannot hold a user name or a password, since addresses are archived and logged")
     return address.strip()
-
-
-def _cron(schedule: str) -> str:
-    if len(schedule.split()) not in (1, 5) or not croniter.is_valid(schedule, strict=True):
-        raise ValueError(f'"{schedule}" is not a cron schedule of five parts, such as "0 3 * * *"')
-    return schedule
-
-
-def _zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f'"{name}" is not a time zone, such as Asia/Tokyo or UTC') from None
-    return name
 
 
 def _header(value: str) -> str:
@@ -106,19 +90,11 @@ class Airflow(Section):
     max_retry_delay: Annotated[Seconds, Field(gt=0)] = 3600
 
 
-class Health(Section):
-    stop_above: Share = 0.5
-    """`parse` fails when a larger share of the item pages does."""
-
-
-class Site(Section):
-    name: str
+class Site(Oversight):
     start: Addresses = ()
     """List pages to begin from."""
     pages: Addresses = ()
     """Fixed addresses to watch."""
-    schedule: Annotated[str, AfterValidator(_cron)] | None = None
-    timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
     links: Links = Links()
     rows: Rule | None = None
     """For pages that hold many items: one match for each."""
@@ -127,7 +103,6 @@ class Site(Section):
     fields: Annotated[dict[Annotated[str, AfterValidator(_field_name)], FieldRule], Field(min_length=1)]
     fetch: Fetch = Fetch()
     airflow: Airflow = Airflow()
-    health: Health = Health()
 
     @model_validator(mode="after")
     def _hangs_together(self) -> Self:
@@ -142,16 +117,6 @@ class Site(Section):
         if self.key and self.key not in self.fields:
             raise Conflict(("key",), f'"{self.key}" is not one of the fields ({", ".join(self.fields)})')
         return self
-
-    @property
-    def cron(self) -> str:
-        """By default a time before 06:00 that follows from the name, so that sites do not all start at once."""
-        hour, minute = divmod(int(digest(self.name), 16) % 360, 60)
-        return self.schedule or f"{minute} {hour} * * *"
-
-    @property
-    def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.timezone)
 
     @property
     def dated(self) -> bool:

@@ -9,9 +9,9 @@ from typing import IO, Any
 
 from rich.cells import cell_len
 
+from teiten.extract.shapes import shown
 from teiten.jobs.exports import Listing, Row
 from teiten.model import to_json
-from teiten.pipeline.shapes import shown
 
 ROWS_MEASURED = 500
 TABLE_CELL = 1000
@@ -40,8 +40,7 @@ def write_csv(listing: Listing, out: IO[bytes]) -> None:
 def write_table(listing: Listing, out: IO[bytes]) -> None:
     """Columns are as wide as the first rows need, so that the rest can stream."""
     rows = ([shown(row.get(name), TABLE_CELL) for name in listing.columns] for row in map(_spread, listing.rows))
-    if not (first := list(islice(rows, ROWS_MEASURED))):
-        return
+    first = list(islice(rows, ROWS_MEASURED))
     widths = [max(map(cell_len, column)) for column in zip(listing.columns, *first, strict=True)]
     for cells in chain([listing.columns], first, rows):
         padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True))

@@ -47,6 +47,8 @@ class Crawl:
     def run(self) -> Result:
         result, frontier = self._result, self.frontier
         starts = sorted(frontier.lists or frontier.items, key=lambda request: request.url)
+        for request in starts:  # the site file says that it exists, so it may only be late
+            self.visitor.ask_again_if_gone(request, "list" if frontier.starts else "item")
         self._work(starts if frontier.lists else [], self._list, "List pages", result.lists, frontier.lists)
         if len(result.lists) < len(frontier.lists):
             frontier.gap("the crawl stopped before it had read every list page")

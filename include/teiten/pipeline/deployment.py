@@ -1,4 +1,4 @@
-"""A deployment: its settings, clock, site files and stores."""
+"""A deployment: its settings, clock, site files, secrets and stores."""
 
 from datetime import date, datetime
 from functools import cached_property
@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Self
 
 from teiten.config.days import day_at
 from teiten.config.folder import SiteFolder
+from teiten.config.oversight import Oversight
 from teiten.config.settings import Settings
-from teiten.config.site import Site
+from teiten.pipeline.secrets import Connections, Secrets, connection_from_environment
 
 if TYPE_CHECKING:
     from teiten.archive.store import Archive
@@ -18,18 +19,19 @@ if TYPE_CHECKING:
 class Deployment:
     """The stores are imported and opened on first use, so that reading site files stays quick."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, connections: Connections = connection_from_environment) -> None:
         self.settings = settings
+        self.secrets = Secrets(connections)
         self.sites = SiteFolder(settings.sites)
 
     @classmethod
-    def from_environment(cls, root: Path | None = None) -> Self:
-        return cls(Settings.from_environment(root))
+    def from_environment(cls, root: Path | None = None, connections: Connections = connection_from_environment) -> Self:
+        return cls(Settings.from_environment(root), connections)
 
     def now(self) -> datetime:
         return self.settings.now()
 
-    def today(self, site: Site) -> date:
+    def today(self, site: Oversight) -> date:
         return day_at(site, self.now())
 
     @cached_property

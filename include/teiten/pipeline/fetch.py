@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import date
 
+from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
 from teiten.archive.manifest import Capture
 from teiten.archive.records import Records
@@ -19,6 +20,7 @@ from teiten.pipeline.crawl import Crawl, Result
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.earlier import Earlier
 from teiten.pipeline.step import Outcome, Progress, capture_lock, logged_progress, recorded
+from teiten.pipeline.tracking import track
 from teiten.pipeline.visitor import Visitor
 from teiten.warehouse.items import KnownPages, known_pages
 
@@ -62,6 +64,11 @@ def fetch(
             writer.end(result.incomplete, sorted(capture.best.keys() - reached - capture.dropped) if trusted else [])
         outcome.figures = _figures(result, fetcher, len(capture.passes))
         if result.failure:
+            start = min(request.url for request in (*frontier.starts, *frontier.items))
+            group = ErrorGroup(
+                site.name, day.isoformat(), "crawl", "", outcome.figures["failed"], start, result.failure
+            )
+            track(deployment, site, site_id, day, [group])
             raise CrawlError(
                 f"The site cannot be crawled: {result.failure}. What was fetched is kept for the next try."
             )
@@ -119,10 +126,14 @@ def _summary(result: Result, figures: dict[str, int]) -> str:
         + (f" (retried: {', '.join(retries)})" if retries else "")
         + (f", pass {figures['pass']}." if figures["pass"] > 1 else ".")
     ]
-    for outcome, advice in (("failed", " Run fetch again while the day is live to ask for them."), ("refused", "")):
+    for outcome, advice in (
+        ("failed", " Run fetch again while the day is live to ask for them."),
+        ("gone", ""),
+        ("refused", ""),
+    ):
         entries = [e for e in (*result.lists.values(), *result.items.values()) if e.outcome == outcome]
         if example := min(entries, key=lambda entry: entry.url, default=None):
-            verb = "failed" if outcome == "failed" else "left alone"
+            verb = {"gone": "not found", "refused": "left alone"}.get(outcome, outcome)
             said.append(f"{count(len(entries), 'page')} {verb}, such as {example.url} ({example.error}).{advice}")
     if figures["deferred"]:
         said.append(f"Time ran out with {count(figures['deferred'], 'page')} left; they go first next time.")

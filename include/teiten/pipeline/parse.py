@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
+from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
 from teiten.archive.parsed import ParsedDay
 from teiten.archive.records import Records
 from teiten.config.site import Site
 from teiten.errors import NothingArchivedError, ParseError
-from teiten.extract.reader import Reader
 from teiten.model import DayStats, Problem, count
 from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.pages import CapturedPages
 from teiten.pipeline.readings import Readings, read_pages
 from teiten.pipeline.step import Outcome, Progress, logged_progress, recorded
 from teiten.pipeline.tally import Tally
+from teiten.pipeline.tracking import track
 from teiten.warehouse.outcomes import record_parse
 
 CAUSES_SHOWN = 4
@@ -25,37 +27,45 @@ def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress |
         archived = ArchivedDay(deployment.archive, site.name, day)
         if not (capture := archived.committed()):
             raise NothingArchivedError(f"{day} has no manifest yet. Run fetch and store_raw first.")
-        reader, tally, causes = Reader(site), Tally(site, capture.incomplete), _Causes()
-        entries = capture.entries()
-        with (
-            Records(archived) as records,
-            read_pages(site, day, reader, records, entries, progress or logged_progress()) as readings,
-        ):
-            for reading in readings:
-                tally.add(reading)
-                causes.add(reading.url, reading.problems)
-            stats = tally.stats()
-            record_parse(deployment.warehouse, site_id, day, stats, _page_log(readings) if stats.problems else ())
-            outcome.figures = {"items": stats.items, "tried": stats.tried, "failed": stats.failed, **stats.problems}
-            tried = count(stats.tried, "row" if site.rows else "item page")
-            if trouble := _trouble(site, stats, tried):
-                raise ParseError(
-                    f"{trouble} {causes} Nothing was loaded. Mend the site file and run parse again:"
-                    " it reads the archive and asks the shop for nothing."
-                )
-            ParsedDay(deployment.archive, site.name, day).write(reader.fingerprint, stats, readings)
+        tally, causes = Tally(site, capture.incomplete), _Causes()
+        with Records(archived) as records:
+            pages = CapturedPages(site, day, capture, records)
+            with read_pages(pages.read, pages.entries, progress or logged_progress()) as readings:
+                for reading in readings:
+                    tally.add(reading)
+                    causes.add(reading.url, reading.problems)
+                stats = tally.stats()
+                record_parse(deployment.warehouse, site_id, day, stats, _page_log(readings) if stats.problems else ())
+                outcome.figures = {"items": stats.items, "tried": stats.tried, "failed": stats.failed, **stats.problems}
+                track(deployment, site, site_id, day, causes.groups(site.name, day))
+                tried = count(stats.tried, "row" if site.rows else "item page")
+                if trouble := _trouble(site, stats, tried):
+                    raise ParseError(" ".join(filter(None, [trouble, str(causes), _remedy(site, stats)])))
+                ParsedDay(deployment.archive, site.name, day).write(pages.reader.fingerprint, stats, readings)
         outcome.summary = f"{count(stats.items, 'item')} from {tried}. {causes}".strip()
     return outcome
 
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:
     if not (stats.tried or stats.discovered):
-        return f"No item resulted: {'rows' if site.rows else 'links.items'} finds nothing on the list pages."
+        return f"No item resulted: {'rows' if site.rows else 'links.items'} found nothing on the list pages."
     if not stats.items:
         return f"No item resulted from {tried}."
     if stats.failed > site.health.stop_above * stats.tried:
         return f"{stats.failed:,} of {tried} failed, which is over {site.health.stop_above:.0%} (health.stop_above)."
     return ""
+
+
+def _remedy(site: Site, stats: DayStats) -> str:
+    reread = "mend the site file, then clear parse or repeat `teiten run`; that asks the shop for nothing."
+    if not (stats.tried or site.rows):
+        return (
+            "Nothing was loaded. Item pages can be had only while the day is live: clear fetch or repeat `teiten run`."
+        )
+    if stats.problems.get("no_content", 0) > stats.failed / 2:
+        refetch = "If the shop was down behind a notice, run with refetch while the day is live."
+        return f"Nothing was loaded. {refetch} If not, {reread}"
+    return f"Nothing was loaded. To read the day again, {reread}"
 
 
 def _page_log(readings: Readings) -> Iterator[tuple[str, Problem]]:
@@ -74,6 +84,12 @@ class _Causes:
             cause, example = (problem.kind, problem.field), (url, problem.message)
             self._counts[cause] += 1
             self._examples[cause] = min(self._examples.get(cause, example), example)
+
+    def groups(self, site: str, day: date) -> list[ErrorGroup]:
+        return [
+            ErrorGroup(site, day.isoformat(), *cause, number, *self._examples[cause])
+            for cause, number in self._counts.most_common()
+        ]
 
     def __str__(self) -> str:
         said = []

@@ -1,22 +1,17 @@
-"""Applies a site's rules to every page of a capture."""
+"""Reads all of a day's pages on two threads, and settles which page has each key."""
 
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from datetime import date
 from typing import IO
 
 from teiten.archive.manifest import Entry
 from teiten.archive.parsed import decode_reading
-from teiten.archive.records import Records
-from teiten.config.site import Site
 from teiten.errors import TeitenError
-from teiten.extract.reader import Reader
+from teiten.extract.shapes import shown
 from teiten.model import Problem, Reading, digest, to_json
-from teiten.page.document import Page
-from teiten.pipeline.shapes import shown
 from teiten.pipeline.step import Progress
 
 THREADS = 2  # lxml lets go of the interpreter while it parses
@@ -59,11 +54,9 @@ class Readings:
 
 
 @contextmanager
-def read_pages(
-    site: Site, day: date, reader: Reader, records: Records, entries: list[Entry], progress: Progress
-) -> Iterator[Readings]:
+def read_pages(read: Callable[[Entry], Reading | None], entries: list[Entry], progress: Progress) -> Iterator[Readings]:
     def read_chunk(chunk: list[Entry]) -> list[Reading]:
-        return [reading for entry in chunk if (reading := _read(site, day, reader, records, entry))]
+        return [reading for entry in chunk if (reading := read(entry))]
 
     with tempfile.TemporaryFile(prefix="teiten-") as spool:
         readings, running = Readings(spool), deque[Future[list[Reading]]]()
@@ -81,22 +74,3 @@ def read_pages(
             spool.raw.close()  # or closing would try the failed write again
             raise TeitenError(f"Cannot write to {tempfile.gettempdir()}: {error.strerror}.") from error
         yield readings
-
-
-def _read(site: Site, day: date, reader: Reader, records: Records, entry: Entry) -> Reading | None:
-    holds_items = entry.role == "item" or (entry.role == "list" and site.rows is not None)
-    if entry.outcome != "ok":
-        problems = [Problem("server", entry.error)] if entry.error else []
-        if not holds_items:
-            return Reading(entry.url, problems=problems, log_only=True)
-        # A missing page of rows says nothing about its items, which may be on another page today.
-        gone = entry.outcome == "gone" and entry.role == "item"
-        return Reading(entry.url, problems=problems, gone=gone, unread=not gone, listed=entry.listed)
-    if not holds_items:
-        return None
-    response = records.response(entry)
-    reading = reader.read(Page(response.url, response.content, response.content_type), entry.url, day)
-    reading.listed, reading.digest = entry.listed, entry.digest
-    if entry.lists and all(problem.kind == "no_content" for problem in reading.problems):
-        reading.problems = []  # a page that only leads to other lists
-    return reading

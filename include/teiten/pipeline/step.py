@@ -9,9 +9,9 @@ from datetime import date
 
 from teiten.config.site import Site
 from teiten.errors import NothingArchivedError, TeitenError, UsageError, WarehouseError
-from teiten.model import Step
+from teiten.model import Step, StepRecord, StepStatus
 from teiten.pipeline.deployment import Deployment
-from teiten.warehouse.outcomes import Status, StepRecord, record_step
+from teiten.warehouse.outcomes import record_step
 
 log = logging.getLogger(__name__)
 Progress = Callable[[str, int, int], None]
@@ -34,7 +34,7 @@ def recorded(deployment: Deployment, site: Site, day: date, step: Step) -> Itera
     started, outcome = deployment.now(), Outcome(step)
     site_id = deployment.warehouse.site_id(site.name, started)
 
-    def record(status: Status, message: str) -> None:
+    def record(status: StepStatus, message: str) -> None:
         finished = None if status == "running" else deployment.now()
         ended = StepRecord(step, status, message, outcome.figures, started, finished)
         record_step(deployment.warehouse, site_id, day, ended)
@@ -43,7 +43,13 @@ def recorded(deployment: Deployment, site: Site, day: date, step: Step) -> Itera
     try:
         yield site_id, outcome
     except BaseException as error:
-        message = str(error) if isinstance(error, TeitenError) else f"Stopped by {error!r}"
+        message = (
+            str(error)
+            if isinstance(error, TeitenError)
+            else repr(error)
+            if isinstance(error, Exception)
+            else "It was interrupted."
+        )
         with suppress(WarehouseError):  # the first error is the one to report
             record("skipped" if isinstance(error, NothingArchivedError) else "failed", message)
         raise

@@ -5,14 +5,15 @@ from collections import Counter
 from statistics import median
 
 from teiten.config.site import Site
+from teiten.extract.shapes import shape, shown, size
 from teiten.model import DayStats, Fields, FieldStats, Reading, digest
-from teiten.pipeline.shapes import shape, shown, size
 
 SAMPLE = 500
 
 
 class Tally:
     def __init__(self, site: Site, incomplete: str) -> None:
+        self._moving = site.dated and site.key is not None
         self._by_rows = site.rows is not None
         self._stats = DayStats(
             incomplete=incomplete, fields={name: FieldStats(rule.type) for name, rule in site.fields.items()}
@@ -24,6 +25,9 @@ class Tally:
         stats, found = self._stats, len(reading.items)
         for problem in reading.problems:
             stats.problems[problem.kind] = stats.problems.get(problem.kind, 0) + 1
+            stats.duplicates += problem.kind == "invalid" and not problem.field
+            example = f"{reading.url} ({problem.message})"
+            stats.examples[problem.kind] = min(stats.examples.get(problem.kind, example), example)
             if field := stats.fields.get(problem.field):
                 field.example = min(field.example, reading.url) if field.failed else reading.url
                 field.failed += 1
@@ -36,6 +40,8 @@ class Tally:
             stats.discovered += units
             stats.listed_items += found
             stats.reached += max(units, found)
+        if reading.unread and self._moving and not (stats.incomplete or reading.unread_keys):
+            stats.incomplete = f"{reading.url} was not read, and a dated page does not tell which items it hides"
         if reading.gone:
             stats.gone += 1
         elif "server" in kinds:

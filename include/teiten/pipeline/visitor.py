@@ -32,7 +32,11 @@ class Visitor:
         for key in records.damage(self._capture.entries()):
             self._done.pop(key, None)
             self._copies.pop(key, None)
-        self.reused = len(self._done)
+
+    def ask_again_if_gone(self, request: Request, role: Role) -> None:
+        key = entry_key(role, request.id)
+        if key in self._done and self._done[key].outcome == "gone":
+            del self._done[key]
 
     def done_before(self, request: Request, role: Role) -> bool:
         return entry_key(role, request.id) in self._done

@@ -100,4 +100,6 @@ def _engine(address: str) -> Engine:
         return create_engine(url, **options)
     except (ImportError, ArgumentError) as error:
         extra = "postgres" if backend == "postgresql" else "mysql"
-        raise UsageError(f"The driver for {url.drivername} is missing ({error}). Install teiten[{extra}].") from None
+        raise UsageError(
+            f"The driver for {url.drivername} is missing ({error}). Install the extra `{extra}`."
+        ) from None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from teiten.model import Item, digest, to_json
-from teiten.warehouse.tables import NEVER, VALUE_COLUMNS, brands, items, spans
+from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, VALUE_COLUMNS, brands, items, spans
 from teiten.warehouse.timeline import Slot, Span, place
 from teiten.warehouse.writes import Values, batches, insert_if_absent, update_by_id, upsert
 
@@ -28,7 +28,7 @@ class Sighting(NamedTuple):
     @classmethod
     def of(cls, url: str, item: Item) -> "Sighting":
         fields = to_json(item.fields).decode()
-        return cls(url, item, fields, digest(f"{url} {fields}"))
+        return cls(url, item, fields, digest(fields)[:FIELDS_DIGEST] + digest(url)[FIELDS_DIGEST:])
 
     def values(self) -> Values:
         fields = self.item.fields

@@ -1,5 +1,6 @@
 """Brings a warehouse's tables up to date."""
 
+import logging
 from pathlib import Path
 
 from sqlalchemy import Connection, column, inspect, select, table
@@ -23,6 +24,7 @@ def migrate(connection: Connection, name: str) -> None:
     from alembic import command
     from alembic.config import Config
 
+    logging.getLogger("alembic").setLevel(logging.WARNING)  # its chatter would open the first task's log
     found, present = version(connection), set(inspect(connection).get_table_names())
     if found and found > HEAD:
         raise UsageError(f"The warehouse {name} is at version {found}, and this teiten knows {HEAD}. Upgrade teiten.")

@@ -1,28 +1,15 @@
 """What the steps record about a day: how each one ended, the statistics and the page log."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
-from datetime import date, datetime
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import date
 
 from sqlalchemy import delete, insert
 
-from teiten.model import DayStats, Problem, Step, storable, to_json
+from teiten.model import DayStats, Problem, StepRecord, storable, to_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.tables import day_stats, page_log, steps
 from teiten.warehouse.writes import batches, upsert
-
-Status = Literal["running", "done", "failed", "skipped"]
-
-
-@dataclass(frozen=True)
-class StepRecord:
-    step: Step
-    status: Status
-    message: str
-    figures: Mapping[str, int]
-    started_at: datetime
-    finished_at: datetime | None
 
 
 def record_step(warehouse: Warehouse, site_id: int, day: date, record: StepRecord) -> None:

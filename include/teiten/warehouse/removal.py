@@ -9,7 +9,7 @@ from sqlalchemy import Column, Connection, bindparam, func, select, update
 from teiten.model import digest
 from teiten.warehouse.days import levels_before, with_acceptance
 from teiten.warehouse.shrinkage import Level, far_fewer, usual
-from teiten.warehouse.tables import NEVER, days, items, missed, spans
+from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, days, items, missed, spans
 from teiten.warehouse.writes import update_by_id
 
 
@@ -33,7 +33,6 @@ def settle(connection: Connection, site_id: int, since: date) -> None:
     levels = levels_before(connection, site_id, since)
     absences = _absences(connection, site_id, since, later[-1].day)
     added = _count_by_day(connection, items.c.first_seen, since, items.c.site_id == site_id)
-    begun = _count_by_day(connection, spans.c.first_day, since, spans.c.site_id == site_id, spans.c.ends_on > since)
     coming, unseen, removals, counts = deque(absences), list[_Absence](), dict[int, date](), []
     for row in later:
         while coming and coming[0].last_day < row.day:
@@ -50,12 +49,13 @@ def settle(connection: Connection, site_id: int, since: date) -> None:
                 "may_remove": may_remove,
                 "held": levels[-1].held,
                 "added": added.get(row.day, 0),
-                "changed": begun.get(row.day, 0) - added.get(row.day, 0),
                 "removed": len(removed),
             }
         )
-    connection.execute(update(days).where(days.c.site_id == site_id, days.c.day == bindparam("which")), counts)
     _store(connection, [(one, on) for one in absences if (on := removals.get(one.span_id)) != one.removed_on])
+    changed = _count_changed(connection, site_id, since)
+    rows = [row | {"changed": changed.get(row["which"], 0)} for row in counts]
+    connection.execute(update(days).where(days.c.site_id == site_id, days.c.day == bindparam("which")), rows)
 
 
 def _absences(connection: Connection, site_id: int, since: date, latest: date) -> list[_Absence]:
@@ -69,6 +69,15 @@ def _removed(connection: Connection, site_id: int, day: date, complete: bool, un
     query = select(missed.c.hash, missed.c.gone).where(missed.c.site_id == site_id, missed.c.day == day)
     gone: dict[str, bool] = dict(connection.execute(query).all())
     return {one.span_id for one in unseen if gone.get(one.key_hash, gone.get(digest(one.url), complete))}
+
+
+def _count_changed(connection: Connection, site_id: int, since: date) -> dict[date, int]:
+    """Items that returned or have other values; not those that only moved to another address."""
+    old = spans.alias("earlier")
+    differs = func.substr(old.c.digest, 1, FIELDS_DIGEST) != func.substr(spans.c.digest, 1, FIELDS_DIGEST)
+    follows = (old.c.item_id == spans.c.item_id) & (old.c.next_day == spans.c.first_day)
+    where = (spans.c.site_id == site_id, spans.c.ends_on > since, follows, differs | old.c.removed_on.is_not(None))
+    return _count_by_day(connection, spans.c.first_day, since, *where)
 
 
 def _count_by_day(connection: Connection, day: Column[date], since: date, *where: Any) -> dict[date, int]:

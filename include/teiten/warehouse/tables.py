@@ -3,11 +3,24 @@
 from datetime import date
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Date, ForeignKey, Index, Integer, MetaData, String, Table, UniqueConstraint
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Date,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    UniqueConstraint,
+    false,
+)
 
 from teiten.warehouse.columns import TABLE_OPTIONS, Hash, Id, JsonText, LongText, Moment, Money
 
 NEVER = date(9999, 12, 31)
+FIELDS_DIGEST = 20  # so many digits of a span's digest stand for its fields, and the rest for its address
 VALUE_COLUMNS = ("url", "title", "price", "currency", "brand", "sku", "in_stock", "fields")
 metadata = MetaData()
 
@@ -39,6 +52,7 @@ sites = Table(
     Column("id", Integer, primary_key=True),
     Column("name", String(100), nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("paused", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("name", name="sites_by_name"),
     **TABLE_OPTIONS,
 )
@@ -158,5 +172,49 @@ page_log = Table(
     Column("field", String(63)),
     Column("message", LongText, nullable=False),
     Index("page_log_by_day", "site_id", "day"),
+    **TABLE_OPTIONS,
+)
+
+verdicts = Table(
+    "verdicts",
+    metadata,
+    *_site_and_day(),
+    Column("check_name", String(20), primary_key=True),
+    Column("status", String(20), nullable=False),
+    Column("detail", LongText, nullable=False),
+    Column("cause", LongText, nullable=False),
+    Column("checked_at", Moment, nullable=False),
+    Index("verdicts_by_status", "site_id", "status", "day"),
+    **TABLE_OPTIONS,
+)
+
+incidents = Table(
+    "incidents",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _site(),
+    Column("state", String(20), nullable=False),
+    Column("assignee", LongText),
+    Column("first_day", Date, nullable=False),
+    Column("last_day", Date, nullable=False),
+    Column("checks", String(100), nullable=False),
+    Column("detail", LongText, nullable=False),
+    Column("snoozed_until", Date),
+    Column("reopened", Integer, nullable=False),
+    Column("changed_by", LongText),
+    Column("changed_at", Moment),
+    Column("created_at", Moment, nullable=False),
+    Index("incidents_by_site", "site_id", "id"),
+    **TABLE_OPTIONS,
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    *_site_and_day(),
+    Column("topic", String(20), primary_key=True),
+    Column("hash", Hash, primary_key=True),
+    Column("sent_at", Moment, nullable=False),
+    Index("deliveries_by_time", "topic", "sent_at"),
     **TABLE_OPTIONS,
 )

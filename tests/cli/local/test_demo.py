@@ -13,7 +13,7 @@ import pytest
 
 from teiten.cli.local.demo.catalogue import catalogue
 from teiten.cli.local.demo.history import live_through
-from teiten.cli.local.demo.shops import SHOPS
+from teiten.cli.local.demo.shops import BROKEN, SOUND
 from teiten.cli.local.demo.show import furnish
 from teiten.cli.local.demo.street import open_shops
 from teiten.config.folder import SiteFolder
@@ -22,7 +22,7 @@ from teiten.errors import UsageError
 from tests.airflow.running import Running, teiten
 
 DAY = date(2026, 3, 2)
-each_shop = pytest.mark.parametrize("one", SHOPS, ids=lambda shop: shop.name)
+each_shop = pytest.mark.parametrize("one", SOUND, ids=lambda shop: shop.name)
 
 
 @each_shop
@@ -87,15 +87,18 @@ def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tm
     }
     with Running(tmp_path, "demo", **variables) as demo:
         demo.sign_in()
-        runs = [demo.dag(f"site_{shop.name}").first_run() for shop in SHOPS]
-        assert [(run.finish(), len(run.tries("fetch"))) for run in runs] == [("success", 1)] * len(SHOPS)
+        runs = [demo.dag(f"site_{shop.name}").first_run() for shop in SOUND]
+        assert [(run.finish(), len(run.tries("fetch"))) for run in runs] == [("success", 1)] * len(SOUND)
         command = re.search(r"cd .* export \w+", demo.printed)[0]
         output = subprocess.check_output(f"{command} --format jsonl", shell=True, env=os.environ | variables)
+        incidents = teiten(tmp_path / ".teiten" / "demo", "incidents", "--format", "jsonl").stdout.splitlines()
         assert demo.stop(signal.SIGTERM) == 0
         assert demo.processes() == []
 
     items = [json.loads(line) for line in output.splitlines()]
     (last,) = {date.fromisoformat(item["last_seen"]) for item in items}
     assert last - min(date.fromisoformat(item["first_seen"]) for item in items) > timedelta(weeks=3)
+    red = {one["site"]: one["checks"] for one in map(json.loads, incidents)}
+    assert red == dict(zip((shop.name for shop in BROKEN), (["parse"], ["values"], ["pages"]), strict=True))
     assert not mine.exists()
     assert [path.name for path in (tmp_path / ".teiten").iterdir()] == ["demo"]

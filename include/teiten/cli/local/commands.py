@@ -41,7 +41,7 @@ def up(port: Port = 8080) -> None:
 
 
 def demo(port: Port = 8080) -> None:
-    """Run Airflow on three made-up shops with five weeks of history, until Ctrl-C.
+    """Run Airflow on made-up shops with five weeks of history, some of them broken, until Ctrl-C.
 
     The demo has a folder of its own, and leaves your sites, archive and warehouse alone.
 

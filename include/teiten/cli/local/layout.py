@@ -6,7 +6,7 @@ from pathlib import Path
 
 from teiten.errors import TeitenError
 
-CODE = ("dags/teiten_sites.py", "dags/teiten_site_files.py", "plugins/.gitkeep")
+CODE = ("dags/teiten_sites.py", "dags/teiten_site_files.py", "dags/teiten_health.py", "plugins/.gitkeep")
 SITE_FILES = ("include/sites/_defaults.yaml", "include/sites/_example.yaml")
 IGNORED = (".teiten/", "__pycache__/")
 

@@ -1,16 +1,20 @@
 """Gives the demo its past, by running the real pipeline with the clock turned back."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
 from teiten.cli.local.demo.server import visitor_from
 from teiten.cli.local.demo.shops import SHOPS
-from teiten.config.days import start_time
+from teiten.config.days import due_time
 from teiten.config.settings import Settings
 from teiten.config.site import Site
+from teiten.errors import ParseError
+from teiten.jobs.checks import Checking
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import run_day
 from teiten.warehouse.days import loaded_days
+from teiten.warehouse.page_log import parsed_days
 
 DAYS = 35
 
@@ -22,11 +26,16 @@ def missing_days(settings: Settings) -> list[tuple[Site, date]]:
         for shop in SHOPS:
             site = deployment.sites.load(shop.name)
             wanted = {deployment.today(site) - timedelta(n + 1) for n in range(DAYS)}
-            missing += [(site, day) for day in wanted.difference(loaded_days(deployment.warehouse, site.name))]
+            tried = set(parsed_days(deployment.warehouse, deployment.warehouse.find_site(site.name) or 0))
+            # Only a broken shop's day is parsed and not loaded, unless it was the last before a Ctrl-C.
+            done = tried.difference(sorted(tried)[-1:]).union(loaded_days(deployment.warehouse, site.name))
+            missing += [(site, day) for day in wanted - done]
     return sorted(missing, key=lambda one: one[1])
 
 
 def live_through(settings: Settings, site: Site, day: date) -> None:
     fetch = site.fetch.model_copy(update={"user_agent": visitor_from(day)})
-    with Deployment(replace(settings, fixed_now=start_time(site, day))) as deployment:
-        run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
+    with Deployment(replace(settings, fixed_now=due_time(site, day))) as deployment:
+        with suppress(ParseError):  # a broken shop's day, which the checks are there to find
+            run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
+        list(Checking(deployment, days=lambda _: [day]).run([site.name]))

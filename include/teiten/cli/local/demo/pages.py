@@ -1,5 +1,6 @@
 """A demo shop's pages on a day, and the site file that reads them."""
 
+import re
 from datetime import date
 from functools import lru_cache
 
@@ -18,10 +19,10 @@ _templates = Environment(
 
 
 @lru_cache(maxsize=16)
-def pages(shop: Shop, day: date) -> dict[str, bytes]:
+def pages(shop: Shop, day: date, broken: bool) -> dict[str, bytes]:
     """By path."""
     products = catalogue(shop, day)
-    words = _templates.get_template(f"{shop.name}.html").module
+    words = _templates.get_template(f"{shop.look}.html").module
     shelves = [products[n : n + PER_PAGE] for n in range(0, len(products), PER_PAGE)]
     paths = ["/", *(f"/page/{n}" for n in range(2, len(shelves) + 1))]
     listing, item = _templates.get_template("list.html"), _templates.get_template("item.html")
@@ -29,9 +30,11 @@ def pages(shop: Shop, day: date) -> dict[str, bytes]:
         path: listing.render(words=words, products=shelf, onward=onward)
         for path, shelf, onward in zip(paths, shelves, [*paths[1:], None], strict=True)
     } | {f"/item/{product.sku}": item.render(words=words, product=product) for product in products}
+    if broken and shop.fault:
+        texts = {path: re.sub(*shop.fault, text) for path, text in texts.items()}
     return {path: text.encode(shop.encoding) for path, text in texts.items()}
 
 
 def site_file(shop: Shop, address: str) -> str:
-    words = _templates.get_template(f"{shop.name}.html").module
+    words = _templates.get_template(f"{shop.look}.html").module
     return _templates.get_template("site.yaml").render(shop=shop, words=words, address=address)

@@ -22,9 +22,10 @@ def visitor_from(day: date) -> str:
 class ShopServer(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, shop: Shop, port: int) -> None:
+    def __init__(self, shop: Shop, port: int, breaks_on: date) -> None:
         super().__init__((HOST, port), _Handler)
         self.shop, self.address = shop, f"http://{HOST}:{self.server_port}"
+        self._breaks_on = breaks_on
         self._refused: set[tuple[date, str]] = set()
 
     def __enter__(self) -> Self:
@@ -39,7 +40,7 @@ class ShopServer(ThreadingHTTPServer):
         if (day, path) not in self._refused and chance(self.shop, day, path).random() < self.shop.flaky:
             self._refused.add((day, path))
             return HTTPStatus.SERVICE_UNAVAILABLE, b"Busy just now. Please try again."
-        page = pages(self.shop, day).get(path)
+        page = pages(self.shop, day, day >= self._breaks_on).get(path)
         return (HTTPStatus.OK, page) if page else (HTTPStatus.NOT_FOUND, b"There is no such page.")
 
 

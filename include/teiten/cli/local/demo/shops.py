@@ -1,13 +1,14 @@
 """Who the demo's shops are, and the words that their pages are made of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 
 @dataclass(frozen=True)
 class Shop:
-    name: str  # of its site and its templates
+    name: str
+    look: str  # the template that holds its words
     timezone: str
     encoding: str
     styles: tuple[str, ...]
@@ -15,14 +16,16 @@ class Shop:
     makers: tuple[str, ...]
     price_step: int
     flaky: float = 0  # the share of pages that answer 503 at first
+    fault: tuple[str, str] | None = None  # a pattern and its replacement, in every page from the fault's first day
 
     def today(self) -> date:
         return datetime.now(ZoneInfo(self.timezone)).date()
 
 
-SHOPS = (
+SOUND = (
     Shop(
         name="fernwood",
+        look="fernwood",
         timezone="America/New_York",
         encoding="utf-8",
         styles=("Speckled", "Ash Glaze", "Indigo", "Terracotta", "Moss", "Oatmeal", "Salt Fired", "Charcoal", "Honey"),
@@ -41,6 +44,7 @@ SHOPS = (
     ),
     Shop(
         name="tsubaki",
+        look="tsubaki",
         timezone="Asia/Tokyo",
         encoding="shift_jis",
         styles=("宇治", "八女", "知覧", "静岡", "狭山", "嬉野", "伊勢", "村上", "朝宮"),
@@ -59,6 +63,7 @@ SHOPS = (
     ),
     Shop(
         name="nordlicht",
+        look="nordlicht",
         timezone="Europe/Berlin",
         encoding="utf-8",
         styles=("Fjord", "Düne", "Möwe", "Anker", "Nebel", "Birke", "Küste", "Polar", "Hafen"),
@@ -77,3 +82,10 @@ SHOPS = (
         flaky=0.06,
     ),
 )
+_FERNWOOD, _TSUBAKI, _NORDLICHT = SOUND
+BROKEN = (
+    replace(_FERNWOOD, name="fernwood-outlet", fault=('class="price"', 'class="amount"')),
+    replace(_TSUBAKI, name="tsubaki-gifts", fault=(r"<h1>[^<]+", "<h1>つばき茶舗 公式通販")),
+    replace(_NORDLICHT, name="nordlicht-garten", flaky=0, fault=('rel="next"', 'class="weiter"')),
+)
+SHOPS = SOUND + BROKEN

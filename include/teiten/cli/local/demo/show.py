@@ -18,6 +18,13 @@ from teiten.cli.local.layout import CODE, lay_out, original, writing_in
 from teiten.cli.local.runner import LocalAirflow
 from teiten.config.settings import Settings
 
+DEFAULTS = """\
+health:
+  schedule: "*/5 * * * *"    # so that there is a run to look at; once a night is usual
+  team: [admin]
+  pages: {change: 0.3}       # these shops are small, so a few items are a large share
+"""
+
 
 def run_demo(root: Path, port: int) -> None:
     settings = Settings.from_environment(root, environment={})
@@ -38,8 +45,11 @@ def run_demo(root: Path, port: int) -> None:
 
 def furnish(settings: Settings, servers: list[ShopServer]) -> None:
     """The DAG files follow the installed teiten. Site files are there to be played with, so edits stay."""
-    lay_out(settings.root)
     with writing_in(settings.root):
+        settings.sites.mkdir(parents=True, exist_ok=True)
+        if not (defaults := settings.sites / "_defaults.yaml").exists():
+            defaults.write_text(DEFAULTS, encoding="utf-8")
+        lay_out(settings.root)
         for name in CODE:
             (settings.root / name).write_bytes(original(name))
         for server in servers:
@@ -48,10 +58,12 @@ def furnish(settings: Settings, servers: list[ShopServer]) -> None:
 
 
 def _directions(root: Path, servers: list[ShopServer]) -> str:
-    shops = "".join(f"  {server.shop.name:<10}{server.address}\n" for server in servers)
+    shops = "".join(f"  {server.shop.name:<18}{server.address}\n" for server in servers)
     # The user's own variables would lead the command to the user's own warehouse.
     unset = [word for name in sorted(os.environ) if name.startswith("TEITEN_") for word in ("-u", name)]
-    export = [*(["env", *unset] if unset else []), str(Path(sys.argv[0]).absolute()), "export", servers[0].shop.name]
+    teiten = [*(["env", *unset] if unset else []), str(Path(sys.argv[0]).absolute())]
     return (
-        f"The shops:\n{shops}Their items, from another terminal:\n  cd {shlex.quote(str(root))} && {shlex.join(export)}"
+        f"The shops:\n{shops}Their items, and the broken ones, from another terminal:\n"
+        f"  cd {shlex.quote(str(root))} && {shlex.join([*teiten, 'export', servers[0].shop.name])}\n"
+        f"  {shlex.join([*teiten, 'incidents'])}"
     )

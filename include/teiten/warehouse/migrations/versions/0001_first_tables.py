@@ -1,9 +1,9 @@
-"""Items, their history, and what each step recorded."""
+"""Items, their history, what each step recorded, verdicts and incidents."""
 
 from typing import Any
 
 from alembic import op
-from sqlalchemy import Boolean, Column, Date, ForeignKey, Index, Integer, String, UniqueConstraint
+from sqlalchemy import Boolean, Column, Date, ForeignKey, Index, Integer, String, UniqueConstraint, false
 
 from teiten.warehouse.columns import TABLE_OPTIONS, Hash, Id, JsonText, LongText, Moment, Money
 
@@ -38,6 +38,7 @@ def upgrade() -> None:
         Column("id", Integer, primary_key=True),
         Column("name", String(100), nullable=False),
         Column("created_at", Moment, nullable=False),
+        Column("paused", Boolean, nullable=False, server_default=false()),
         UniqueConstraint("name", name="sites_by_name"),
         **TABLE_OPTIONS,
     )
@@ -139,5 +140,43 @@ def upgrade() -> None:
         Column("field", String(63)),
         Column("message", LongText, nullable=False),
         Index("page_log_by_day", "site_id", "day"),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "verdicts",
+        *_site_and_day(),
+        Column("check_name", String(20), primary_key=True),
+        Column("status", String(20), nullable=False),
+        Column("detail", LongText, nullable=False),
+        Column("cause", LongText, nullable=False),
+        Column("checked_at", Moment, nullable=False),
+        Index("verdicts_by_status", "site_id", "status", "day"),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "incidents",
+        Column("id", Integer, primary_key=True),
+        _site(),
+        Column("state", String(20), nullable=False),
+        Column("assignee", LongText),
+        Column("first_day", Date, nullable=False),
+        Column("last_day", Date, nullable=False),
+        Column("checks", String(100), nullable=False),
+        Column("detail", LongText, nullable=False),
+        Column("snoozed_until", Date),
+        Column("reopened", Integer, nullable=False),
+        Column("changed_by", LongText),
+        Column("changed_at", Moment),
+        Column("created_at", Moment, nullable=False),
+        Index("incidents_by_site", "site_id", "id"),
+        **TABLE_OPTIONS,
+    )
+    op.create_table(
+        "deliveries",
+        *_site_and_day(),
+        Column("topic", String(20), primary_key=True),
+        Column("hash", Hash, primary_key=True),
+        Column("sent_at", Moment, nullable=False),
+        Index("deliveries_by_time", "topic", "sent_at"),
         **TABLE_OPTIONS,
     )

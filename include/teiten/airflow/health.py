@@ -1,0 +1,87 @@
+"""The tasks of the DAG `health`."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from airflow.sdk import Context, get_current_context
+from airflow.sdk.exceptions import AirflowRuntimeError
+
+from teiten.airflow.context import dag_id_of, is_backfill, link_to, moment_of, open_deployment
+from teiten.airflow.failures import alert_at_once, plain_endings
+from teiten.airflow.sites import settings_of
+from teiten.config.folder import SiteFolder
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PlannedHealth:
+    root: Path
+    cron: str
+    timezone: str
+
+    def check(self) -> list[tuple[str, str]]:
+        """Returns the sites and days that people are to hear of."""
+        from teiten.jobs.alerting import red_sites
+        from teiten.jobs.checks import Checking
+        from teiten.warehouse.verdicts import record_paused
+
+        context = get_current_context()
+        task, wakes = context["ti"], not is_backfill(context)
+        with plain_endings(), open_deployment(self.root) as deployment:
+            names = deployment.sites.chosen(None)
+            paused = {name for name in names if _is_paused(context, name)}
+            with deployment.warehouse.writing() as connection:
+                record_paused(connection, paused)
+
+            def under_way(name: str) -> bool:
+                return task.get_dr_count(dag_id_of(name), states=["queued", "running"]) > 0
+
+            checking = Checking(deployment, as_of=moment_of(context), incidents=wakes, under_way=under_way)
+            judged = list(checking.run([name for name in names if name not in paused]))
+            for one in judged:
+                for verdict in one.red:
+                    log.warning("%s %s %s: %s", one.site, one.day, verdict.check, verdict.detail)
+            states = Counter("red" if one.red else one.verdicts[0].status for one in judged)
+            log.info(
+                "%d red, %d green, %d pending, %d paused.%s",
+                *(states["red"], states["ok"], states["pending"], len(paused)),
+                "" if wakes else " This is a backfill, so nobody is told.",
+            )
+            news = [(one.site, one.day) for one in judged if one.red and one.current and wakes]
+            return [(one.site, one.day.isoformat()) for one in red_sites(deployment, news, str)]
+
+    def branch(self) -> str:
+        return "alert" if _news() else "all_clear"
+
+    def alert(self) -> None:
+        from teiten.jobs.alerting import red_sites, send_digest
+
+        with plain_endings(), open_deployment(self.root) as deployment:
+            send_digest(deployment, red_sites(deployment, _news(), lambda site: link_to(dag_id_of(site))))
+
+    def all_clear(self) -> None:
+        log.info("There is nothing to tell anyone.")
+
+    def failed(self, context: Context) -> None:
+        alert_at_once(self.root, None, context)
+
+
+def planned_health(dag_file: str) -> PlannedHealth:
+    settings = settings_of(dag_file)
+    shared = SiteFolder(settings.sites).oversight()
+    return PlannedHealth(settings.root, shared.health.schedule, shared.timezone)
+
+
+def _news() -> list[tuple[str, date]]:
+    return [(site, date.fromisoformat(day)) for site, day in get_current_context()["ti"].xcom_pull("check") or ()]
+
+
+def _is_paused(context: Context, site: str) -> bool:
+    try:
+        return bool(context["ti"].get_dag(dag_id_of(site)).is_paused)
+    except AirflowRuntimeError:  # Airflow does not know the DAG, and a site that cannot run is what to look for
+        return False

@@ -1,0 +1,44 @@
+"""Sends a message to one channel, through Apprise."""
+
+import logging
+import re
+from typing import NamedTuple
+
+from teiten.errors import DeliveryError
+from teiten.model import storable
+
+TIMEOUT = 60
+
+
+class Message(NamedTuple):
+    title: str
+    body: str
+
+
+def inert(text: str, most: int = 600) -> str:
+    """Crawled text as one line that cannot mention people, or become markup or a disguised link, in any chat."""
+    text = " ".join(storable(text).split()).translate(str.maketrans("<>`", "‹›'"))
+    text = re.sub(r"@(?=\w)|\](?=\()", lambda match: match[0] + "\u200b", text)
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def channel_name(template: str) -> str:
+    """For logs. An address that is written out may hold a token."""
+    return template if re.fullmatch(r"\$\{[^}]+\}", template) else f"{template.partition('://')[0][:20]}://…"
+
+
+def send(address: str, message: Message) -> None:
+    import apprise
+
+    # Apprise logs the address that it could not use, token and all.
+    logging.getLogger("apprise").propagate = False
+    notifier = apprise.Apprise()
+    if not notifier.add(address):
+        raise DeliveryError("it is not an address that Apprise knows")
+    if "overflow=" not in address:
+        for service in notifier:
+            service.overflow_mode = apprise.OverflowMode.SPLIT  # or a chat would refuse a long message
+    kind, form = apprise.NotifyType.FAILURE, apprise.NotifyFormat.TEXT
+    with notifier.notify(message.body, message.title, kind, form, timeout=TIMEOUT) as result:
+        if not result:
+            raise DeliveryError(next((entry.message for entry in result.logs()), "it did not take the message"))

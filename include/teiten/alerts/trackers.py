@@ -1,0 +1,76 @@
+"""Reports errors to Sentry and Rollbar, through their own SDKs."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from teiten.errors import DeliveryError
+from teiten.model import count, digest
+
+TIMEOUT = 10
+
+
+@dataclass(frozen=True)
+class ErrorGroup:
+    """A day's errors of one site, kind and field, by one example."""
+
+    site: str
+    day: str
+    kind: str
+    field: str
+    pages: int
+    address: str
+    message: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.site}: {self.kind} error" + f" in {self.field}" * bool(self.field)
+
+    @property
+    def text(self) -> str:
+        return f"{self.title} on {count(self.pages, 'page')}, such as {self.address}: {self.message}"
+
+    @property
+    def fingerprint(self) -> list[str]:
+        return ["teiten", self.site, self.kind, self.field or "-"]
+
+
+def to_sentry(dsn: str, groups: Sequence[ErrorGroup]) -> None:
+    try:
+        import sentry_sdk
+    except ImportError:
+        raise DeliveryError("the extra `sentry` is not installed") from None
+    try:
+        # A client of our own, so that whatever Airflow has set up for Sentry stays as it is.
+        client = sentry_sdk.Client(dsn, default_integrations=False, auto_enabling_integrations=False)
+    except ValueError:
+        raise DeliveryError("that is not a DSN") from None
+    for group in groups:
+        tags = {"site": group.site, "kind": group.kind, "field": group.field or "-"}
+        client.capture_event(
+            {
+                "message": group.text,
+                "level": "error",
+                "fingerprint": group.fingerprint,
+                "tags": tags,
+                "extra": asdict(group),
+            }
+        )
+    client.close(timeout=TIMEOUT)
+
+
+def to_rollbar(token: str, endpoint: str | None, groups: Sequence[ErrorGroup]) -> None:
+    try:
+        import rollbar
+    except ImportError:
+        raise DeliveryError("the extra `rollbar` is not installed") from None
+    # The SDK has one set of settings for the process, and takes `init` only once.
+    before = rollbar.SETTINGS
+    try:
+        rollbar.init(token, allow_logging_basic_config=False, suppress_reinit_warning=True)
+        ours = {"access_token": token, "handler": "blocking", "timeout": TIMEOUT}
+        rollbar.SETTINGS = rollbar.SETTINGS | ours | ({"endpoint": endpoint} if endpoint else {})  # type: ignore[assignment]
+        for group in groups:
+            grouping = {"fingerprint": digest(" ".join(group.fingerprint)), "title": group.title}
+            rollbar.report_message(group.text, extra_data=asdict(group), payload_data=grouping)
+    finally:
+        rollbar.SETTINGS = before

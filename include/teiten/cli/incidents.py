@@ -1,0 +1,108 @@
+"""teiten incidents."""
+
+from collections.abc import Callable
+from getpass import getuser
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from teiten.cli.output import Format, FormatOption, show
+from teiten.cli.terminal import exit_status, say
+from teiten.errors import UsageError
+
+if TYPE_CHECKING:
+    from teiten.model import Incident
+    from teiten.pipeline.deployment import Deployment
+
+incidents = typer.Typer(rich_markup_mode=None)
+Sites = Annotated[list[str], typer.Argument(metavar="SITE...", help="The sites whose open incidents to change.")]
+By = Annotated[str | None, typer.Option(help="Who does it. By default your login name.")]
+
+
+@incidents.callback(invoke_without_command=True)
+def listing(
+    context: typer.Context,
+    ended_too: Annotated[bool, typer.Option("--all", help="Also those that were fixed or accepted.")] = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """List the open incidents, or change one.
+
+    \b
+    Examples:
+      teiten incidents
+      teiten incidents fix books
+    """
+    from teiten.jobs.incidents import incident_listing
+    from teiten.pipeline.deployment import Deployment
+
+    if context.invoked_subcommand is None:
+        with Deployment.from_environment() as deployment:
+            show(incident_listing(deployment, ended_too=ended_too), format)
+
+
+@incidents.command()
+def fix(sites: Sites, by: By = None) -> None:
+    """Mark as fixed. If the fault comes back, the incident reopens.
+
+    Example: teiten incidents fix books --by aki
+    """
+    from teiten.jobs import incidents
+
+    _each(sites, lambda deployment, site: incidents.fix(deployment, site, by or getuser()))
+
+
+@incidents.command()
+def accept(sites: Sites, by: By = None) -> None:
+    """Take the latest red day as the new normal. Items that it did not see are then removed.
+
+    Example: teiten incidents accept books
+    """
+    from teiten.jobs import incidents
+
+    _each(sites, lambda deployment, site: incidents.accept(deployment, site, by or getuser()))
+
+
+@incidents.command()
+def snooze(
+    sites: Sites, until: Annotated[str, typer.Option(help="The first day to alert on again.")], by: By = None
+) -> None:
+    """Keep out of alerts until a date.
+
+    Example: teiten incidents snooze books --until 2026-04-01
+    """
+    from teiten.config.days import parse_day
+    from teiten.jobs import incidents
+
+    def change(deployment: "Deployment", site: str) -> "Incident":
+        day = parse_day(until, deployment.today(deployment.sites.oversight(site)))
+        return incidents.snooze(deployment, site, day, by or getuser())
+
+    _each(sites, change)
+
+
+@incidents.command()
+def assign(sites: Sites, to: Annotated[str, typer.Option(help="A member of health.team.")]) -> None:
+    """Hand over to someone else.
+
+    Example: teiten incidents assign books --to noor
+    """
+    from teiten.jobs import incidents
+
+    _each(sites, lambda deployment, site: incidents.assign(deployment, site, to))
+
+
+def _each(sites: list[str], change: Callable[["Deployment", str], "Incident"]) -> None:
+    from teiten.pipeline.deployment import Deployment
+
+    status = 0
+    with Deployment.from_environment() as deployment:
+        for site in dict.fromkeys(sites):
+            try:
+                incident = change(deployment, site)
+            except UsageError as error:
+                say(str(error))
+                status = exit_status(error)
+            else:
+                until = f" until {incident.snoozed_until}" if incident.snoozed_until else ""
+                say(f"{site}: incident {incident.id} is {incident.state}{until}, with {incident.assignee or 'nobody'}.")
+    raise typer.Exit(status)

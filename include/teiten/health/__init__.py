@@ -1,0 +1,1 @@
+"""Statistics to verdicts. Everything here is a pure function."""

@@ -1,0 +1,31 @@
+"""All five checks on one night."""
+
+from teiten.config.oversight import Health
+from teiten.health.crawl import crawl
+from teiten.health.new_items import new_items
+from teiten.health.night import Night
+from teiten.health.pages import pages
+from teiten.health.parse import parse
+from teiten.health.values import values
+from teiten.model import CHECKS, Verdict
+
+
+def judge(night: Night, settings: Health) -> list[Verdict]:
+    found = [crawl(night, settings.crawl)]
+    if (today := night.stats) and found[0].status != "pending":
+        loaded = night.loaded
+        found += [pages(night.good, today, settings.pages, not loaded or loaded.may_remove)]
+        found += [parse(night, today, settings.parse)]
+        if loaded and today.items:
+            found += [new_items(night.arrivals, settings, night.accepted)]
+            found += [values(night.good, night.day, today, night.sample, settings.values)]
+    by_check = {verdict.check: verdict for verdict in found}
+    verdicts = []
+    for check in CHECKS:
+        verdict = by_check.get(check, Verdict(check, "pending", "There is nothing to judge until the day is loaded."))
+        if verdict.status == "alert" and night.day in night.accepted and night.loaded and not night.mistake:
+            verdict = Verdict(check, "ok", f"Accepted as the new normal. {verdict.detail}")
+        elif verdict.status == "alert" and not getattr(settings, check).enabled:
+            verdict = Verdict(check, "ok", f"This check is switched off. {verdict.detail}")
+        verdicts.append(verdict)
+    return verdicts

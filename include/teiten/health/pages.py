@@ -1,0 +1,31 @@
+"""The check `pages`: did discovery reach about as many pages as usual?"""
+
+from collections.abc import Sequence
+from statistics import fmean, stdev
+
+from teiten.config.oversight import PagesLimits
+from teiten.health.night import GoodDay
+from teiten.model import DayStats, Verdict, count
+
+
+def pages(good: Sequence[GoodDay], today: DayStats, limits: PagesLimits, may_remove: bool = True) -> Verdict:
+    week = good[-limits.days :]
+    counts = [day.stats.discovered for day in week]
+    found = f"Discovery reached {count(today.discovered, 'page')}"
+    if len(counts) >= min(limits.learn, limits.days) or (week and week[0].accepted):
+        mean = fmean(counts)
+        room = max(limits.deviations * (stdev(counts) if len(counts) > 1 else 0), limits.change * mean)
+        low, high = max(mean - room, 0), mean + max(room, limits.rise)
+        found += f" (usually {mean:,.0f}, and {low:,.0f} to {high:,.0f} would be normal)"
+        if today.discovered < low:
+            why = f"; {today.incomplete}" if today.incomplete else "; a rule under links may have broken"
+            return Verdict("pages", "alert", f"{found}{why}.", "far fewer pages")
+        if today.discovered > high:
+            return Verdict("pages", "alert", f"{found}.", "far more pages")
+    elif may_remove:
+        return Verdict("pages", "learning", f"{found}. {count(limits.learn, 'good day')} are needed to judge that.")
+    # A slow slide stays inside the band, and would hold removals back with nobody told.
+    if not may_remove and today.items + today.deferred >= today.reached * 0.95:
+        detail = f"{found}, far fewer than the site held. Nothing is removed until the day is accepted."
+        return Verdict("pages", "alert", detail, "far fewer pages")
+    return Verdict("pages", "ok", f"{found}.")

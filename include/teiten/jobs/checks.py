@@ -1,0 +1,147 @@
+"""Judges sites' days, stores the verdicts, and keeps their incidents up to date."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+from teiten.config.days import due_time, is_scheduled, latest_due, live_until, months_before
+from teiten.config.oversight import Oversight
+from teiten.errors import UsageError, WarehouseError
+from teiten.health.incident import after_night
+from teiten.health.judge import judge
+from teiten.health.night import SAMPLE, GoodDay, Night, Sample, Seen
+from teiten.model import DayStats, Verdict
+from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.evidence import Evidence
+from teiten.warehouse.incidents import latest_incident, save_incident
+from teiten.warehouse.verdicts import paused_sites, store_verdicts
+
+log = logging.getLogger(__name__)
+LOOK_BACK = 400
+
+
+@dataclass(frozen=True)
+class Judged:
+    site: str
+    day: date
+    verdicts: list[Verdict]
+    current: bool  # the site's latest due day, or one that was left pending; only these touch incidents
+
+    @property
+    def red(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.status == "alert"]
+
+
+@dataclass(frozen=True)
+class Checking:
+    deployment: Deployment
+    days: Callable[[Oversight], Sequence[date]] | None = None  # by default the latest due day and those left pending
+    as_of: datetime | None = None  # when that is the latest due day; by default now
+    store: bool = True
+    incidents: bool = True
+    under_way: Callable[[str], bool] = lambda _: False
+
+    def run(self, names: Sequence[str]) -> Iterator[Judged]:
+        with self.deployment.warehouse.reading() as connection:
+            paused = paused_sites(connection)
+        for name in names:
+            site, mistake = overseen(self.deployment, name)
+            warehouse = self.deployment.warehouse
+            site_id = warehouse.site_id(name, self.deployment.now()) if self.store else warehouse.find_site(name) or 0
+            with warehouse.reading() as connection:
+                judged = list(self._judge_site(site, mistake, Evidence(connection, site_id), name in paused))
+            if self.store and judged:
+                self._store(site, site_id, judged)
+            yield from judged
+
+    def _judge_site(self, site: Oversight, mistake: str, evidence: Evidence, paused: bool) -> Iterator[Judged]:
+        now = self.deployment.now()
+        latest, pending = latest_due(site, now), evidence.pending()
+        if self.days:
+            days = list(self.days(site))
+        else:
+            last = latest_due(site, min(self.as_of, now)) if self.as_of else latest
+            days = sorted({last, *(day for day in pending if day < last)})
+        history, begun = _History(site, evidence, days[0], days[-1]), evidence.begun() or latest
+        for day in (day for day in days if begun <= day <= self.deployment.today(site)):
+            try:
+                steps = evidence.steps(day)
+                if not steps and (paused or not is_scheduled(site, day)):
+                    continue
+                due, live = now >= due_time(site, day), now < live_until(site, day)
+                unfinished = "load" not in steps or any(step.status != "done" for step in steps.values())
+                night = Night(
+                    day,
+                    steps,
+                    **history.up_to(day),
+                    due=due,
+                    live=live,
+                    under_way=live and unfinished and self.under_way(site.name),
+                    mistake=mistake if day >= latest else "",
+                )
+                verdicts = judge(night, site.health)
+            except WarehouseError:
+                raise
+            except Exception as error:
+                log.exception("The checks of %s on %s failed.", site.name, day)
+                verdicts = [Verdict("crawl", "alert", f"The checks could not run: {error!r}", "the checks cannot run")]
+            judged = Judged(site.name, day, verdicts, day >= latest or day in pending)
+            (history.alerted.add if judged.red else history.alerted.discard)(day)
+            yield judged
+
+    def _store(self, site: Oversight, site_id: int, judged: list[Judged]) -> None:
+        now = self.deployment.now()
+        with self.deployment.warehouse.writing() as connection:
+            for one in judged:
+                store_verdicts(connection, site_id, one.day, one.verdicts, now)
+                if self.incidents and one.current:
+                    before = latest_incident(connection, site_id, to_change=True)
+                    if (after := after_night(before, one.day, one.verdicts, site.health)) and after != before:
+                        save_incident(connection, site_id, after, now)
+
+
+def overseen(deployment: Deployment, name: str) -> tuple[Oversight, str]:
+    """A site's settings, and what is wrong with its file."""
+    try:
+        return deployment.sites.load(name), ""
+    except UsageError as error:
+        return deployment.sites.oversight(name), str(error)
+
+
+class _History:
+    """A site's past, read once for a range of days. `alerted` follows the verdicts as they are made."""
+
+    def __init__(self, site: Oversight, evidence: Evidence, first: date, last: date) -> None:
+        self._evidence, self._window = evidence, max(site.health.pages.days, site.health.values.days)
+        earliest = months_before(first, site.health.new_items.months) - timedelta(LOOK_BACK)
+        self._arrivals = evidence.arrivals(earliest, last)
+        self._accepted, self.alerted = evidence.accepted(), evidence.alerted()
+        self._stats: dict[date, DayStats] = {}
+        self._sample = lru_cache(self._window + 2)(self._read_sample)
+
+    def up_to(self, day: date) -> dict[str, Any]:
+        """The parts of a Night that come from history."""
+        arrivals = [one for one in self._arrivals if one.day <= day]
+        loaded = [one.day for one in arrivals if one.day < day]
+        normal = max(self._accepted.intersection(loaded), default=date.min)
+        good = [one for one in loaded if one == normal or (one > normal and one not in self.alerted)][-self._window :]
+        if unread := {day, normal, *good} - self._stats.keys() - {date.min}:
+            self._stats |= self._evidence.stats(unread)
+        return {
+            "stats": self._stats.get(day),
+            "good": [GoodDay(one, self._stats[one], one == normal) for one in good if self._usable(one)],
+            "normal": self._stats.get(normal),
+            "arrivals": arrivals,
+            "accepted": self._accepted,
+            "sample": self._sample,
+        }
+
+    def _usable(self, day: date) -> bool:
+        """Not where a later parse of the day, under a broken rule, has replaced its statistics."""
+        return day in self._stats and self._stats[day].items > 0
+
+    def _read_sample(self, day: date) -> Sample:
+        return {key: Seen(url, fields) for key, url, fields in self._evidence.sample(day, SAMPLE)}

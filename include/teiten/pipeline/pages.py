@@ -1,0 +1,51 @@
+"""What one entry of a capture says about items."""
+
+from datetime import date
+
+from teiten.archive.manifest import Capture, Entry
+from teiten.archive.records import Records
+from teiten.config.site import Site
+from teiten.extract.reader import Reader
+from teiten.model import Problem, Reading
+from teiten.page.document import Page
+
+
+class CapturedPages:
+    """Safe to share between threads."""
+
+    def __init__(self, site: Site, day: date, capture: Capture, records: Records) -> None:
+        self._site, self._day, self._capture, self._records = site, day, capture, records
+        self.reader, self.entries = Reader(site), capture.entries()
+        self._direct = {
+            one.url for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url
+        }
+
+    def read(self, entry: Entry) -> Reading | None:
+        holds_items = entry.role == "item" or (entry.role == "list" and self._site.rows is not None)
+        if entry.outcome != "ok":
+            problems = [Problem("server", entry.error)] if entry.error else []
+            if not holds_items:
+                return Reading(entry.url, problems=problems, log_only=True)
+            # A missing page of rows says nothing about its items, which may be on another page today.
+            gone = entry.outcome == "gone" and entry.role == "item"
+            return Reading(entry.url, problems=problems, gone=gone, unread=not gone, listed=entry.listed)
+        if not holds_items:
+            return None
+        if not self._site.key and entry.final_url in self._direct:
+            problem = Problem("invalid", f"redirects to {entry.final_url}, which is an item of its own")
+            return Reading(entry.url, problems=[problem], listed=entry.listed, digest=entry.digest)
+        reading = self._apply_rules(entry)
+        if not (reading.items or reading.gone):
+            # A challenge page, or the other arm of an A/B test, is no better answer than one that came before it.
+            earlier = map(self._apply_rules, reversed(self._capture.superseded.get(entry.key, [])))
+            reading = next((one for one in earlier if one.items), reading)
+        reading.listed = entry.listed
+        if entry.lists and all(problem.kind == "no_content" for problem in reading.problems):
+            reading.problems = []  # a page that only leads to other lists
+        return reading
+
+    def _apply_rules(self, entry: Entry) -> Reading:
+        response = self._records.response(entry)
+        reading = self.reader.read(Page(response.url, response.content, response.content_type), entry.url, self._day)
+        reading.digest = entry.digest
+        return reading

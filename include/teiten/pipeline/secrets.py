@@ -1,0 +1,66 @@
+"""Fills in ${env:NAME} and ${conn:ID.part}."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from teiten.config.secrets import REFERENCE
+from teiten.errors import UsageError
+
+Connections = Callable[[str], Mapping[str, Any] | None]
+"""From an Airflow connection's id to its login, password, host, port, schema and extra."""
+
+
+def connection_from_environment(name: str) -> Mapping[str, Any] | None:
+    """Outside Airflow, a connection is the variable that Airflow would read, as JSON or as a URI."""
+    variable = f"AIRFLOW_CONN_{name.upper()}"
+    if not (text := os.environ.get(variable)):
+        return None
+    try:
+        if text.lstrip().startswith("{"):
+            parts = dict(json.loads(text))
+            return parts | {"extra": json.loads(extra) if isinstance(extra := parts.get("extra"), str) else extra}
+        uri = urlsplit(text)
+        named = {"login": uri.username, "password": uri.password, "host": uri.hostname, "schema": uri.path[1:]}
+        extra = dict(parse_qsl(uri.query))
+        extra = json.loads(extra["__extra__"]) if "__extra__" in extra else extra
+        return {part: unquote(value or "") for part, value in named.items()} | {"port": uri.port, "extra": extra}
+    except ValueError:
+        raise UsageError(f"{variable} is neither JSON nor a URI.") from None
+
+
+class Secrets:
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+        self._given: set[str] = set()
+
+    def fill(self, template: str) -> str:
+        return REFERENCE.sub(self._remembered, template)
+
+    def hide(self, text: str) -> str:
+        """The text without any secret that has been filled in."""
+        for secret in sorted(self._given, key=len, reverse=True):
+            text = text.replace(secret, "***")
+        return text
+
+    def _remembered(self, reference: re.Match[str]) -> str:
+        self._given.add(value := self._value(reference))
+        return value
+
+    def _value(self, reference: re.Match[str]) -> str:
+        if variable := reference["variable"]:
+            if not (value := os.environ.get(variable)):
+                raise UsageError(f"{reference[0]} cannot be filled in: the variable {variable} is not set.")
+            return value
+        name, (part, _, key) = reference["connection"], reference["part"].partition(".")
+        if (connection := self._connections(name)) is None:
+            raise UsageError(
+                f'{reference[0]} cannot be filled in: there is no connection "{name}".'
+                f" Outside Airflow, set AIRFLOW_CONN_{name.upper()}."
+            )
+        if not (found := (connection.get("extra") or {}).get(key) if key else connection.get(part)):
+            raise UsageError(f'{reference[0]} cannot be filled in: the connection "{name}" has no {reference["part"]}.')
+        return str(found)

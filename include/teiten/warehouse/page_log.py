@@ -1,0 +1,50 @@
+"""Reads the page log, with how long each line has stood in it."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from teiten.warehouse.database import Warehouse
+from teiten.warehouse.tables import day_stats, page_log
+
+
+class LogLine(NamedTuple):
+    day: date
+    url: str
+    kind: str
+    field: str | None
+    message: str
+    since: date  # the page has failed in this way on every parsed day from then on
+
+
+_Fault = tuple[str, str, str | None]
+
+
+def parsed_days(warehouse: Warehouse, site_id: int) -> list[date]:
+    with warehouse.reading() as connection:
+        return list(connection.scalars(select(day_stats.c.day).filter_by(site_id=site_id).order_by(day_stats.c.day)))
+
+
+def log_lines(warehouse: Warehouse, site_id: int, first: date, last: date, **only: str) -> Iterator[LogLine]:
+    """`only` may hold a `kind` and a `field`."""
+    days = parsed_days(warehouse, site_id)
+    since: dict[_Fault, date] | None = None
+    with warehouse.reading() as connection:
+        for day in (day for day in days if first <= day <= last):
+            lines = _lines(connection, site_id, day, only)
+            if since is None:
+                since, lasting = {}, {fault for fault, _ in lines}
+                for earlier in (earlier for earlier in reversed(days) if earlier < day and lasting):
+                    lasting &= {fault for fault, _ in _lines(connection, site_id, earlier, only)}
+                    since |= dict.fromkeys(lasting, earlier)
+            since = {fault: since.get(fault, day) for fault, _ in lines}
+            yield from (LogLine(day, *fault, message, since[fault]) for fault, message in lines)
+
+
+def _lines(connection: Connection, site_id: int, day: date, only: dict[str, str]) -> list[tuple[_Fault, str]]:
+    log = page_log.c
+    query = select(log.url, log.kind, log.field, log.message).filter_by(site_id=site_id, day=day, **only)
+    rows = connection.execute(query.order_by(log.kind, log.field, log.url))
+    return [((url, kind, field), message) for url, kind, field, message in rows]

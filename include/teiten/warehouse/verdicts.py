@@ -1,0 +1,33 @@
+"""Stored verdicts, and which sites are not to be judged."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from sqlalchemy import Connection, select, update
+
+from teiten.model import CHECKS, Verdict, storable
+from teiten.warehouse.tables import sites, verdicts
+from teiten.warehouse.writes import upsert
+
+
+def store_verdicts(connection: Connection, site_id: int, day: date, found: Iterable[Verdict], now: datetime) -> None:
+    where = {"site_id": site_id, "day": day, "checked_at": now}
+    rows = [
+        where | {"check_name": v.check, "status": v.status, "detail": storable(v.detail), "cause": v.cause}
+        for v in found
+    ]
+    upsert(connection, verdicts, rows)
+
+
+def stored_verdicts(connection: Connection, site_id: int, day: date) -> list[Verdict]:
+    rows = connection.execute(select(verdicts).filter_by(site_id=site_id, day=day))
+    found = [Verdict(row.check_name, row.status, row.detail, row.cause) for row in rows]
+    return sorted(found, key=lambda verdict: CHECKS.index(verdict.check))
+
+
+def paused_sites(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(sites.c.name).where(sites.c.paused)))
+
+
+def record_paused(connection: Connection, names: Iterable[str]) -> None:
+    connection.execute(update(sites).values(paused=sites.c.name.in_(list(names))))
