@@ -64,6 +64,8 @@ class PagesLimits(Check):
     learn: Days = 3
     deviations: Annotated[float, Field(ge=0)] = 3
     change: Annotated[float, Field(ge=0)] = 0.1
+    turnover: Annotated[float, Field(ge=0)] = 4
+    """Standard deviations of the daily step that random arrivals and departures would make."""
     rise: Count = 5
     """A rise of up to this many pages is only a small shop getting stock."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from statistics import fmean
 from typing import NamedTuple
 
 from teiten.model import Arrivals, DayStats, Fields, Step, StepRecord
@@ -46,6 +47,12 @@ class Night:
     @property
     def loaded(self) -> Arrivals | None:
         return self.arrivals[-1] if self.arrivals and self.arrivals[-1].day == self.day else None
+
+    @property
+    def arriving(self) -> float:
+        """New items on an average good day, leaving out the first of all, on which every item is new."""
+        days = {one.day for one in self.good if not one.accepted}
+        return fmean([one.added for one in self.arrivals[1:] if one.day in days] or [0])
 
     def tolerated(self, rate: Callable[[DayStats], float]) -> float:
         """A rate of failure that a person accepted, for as long as the site has not done better."""

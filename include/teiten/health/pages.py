@@ -1,6 +1,7 @@
 """The check `pages`: did discovery reach about as many pages as usual?"""
 
 from collections.abc import Sequence
+from math import sqrt
 from statistics import fmean, stdev
 
 from teiten.config.oversight import PagesLimits
@@ -8,7 +9,8 @@ from teiten.health.night import GoodDay
 from teiten.model import DayStats, Verdict, count
 
 
-def pages(good: Sequence[GoodDay], today: DayStats, limits: PagesLimits, may_remove: bool = True) -> Verdict:
+def pages(good: Sequence[GoodDay], today: DayStats, limits: PagesLimits, may_remove: bool = True, arriving: float = 0) -> Verdict:
+    """`arriving` is how many new items a good day brings."""
     week = good[-limits.days :]
     counts = [day.stats.discovered for day in week]
     found = f"Discovery reached {count(today.discovered, 'page')}"
@@ -16,6 +18,9 @@ def pages(good: Sequence[GoodDay], today: DayStats, limits: PagesLimits, may_rem
         mean = fmean(counts)
         room = max(limits.deviations * (stdev(counts) if len(counts) > 1 else 0), limits.change * mean)
         low, high = max(mean - room, 0), mean + max(room, limits.rise)
+        # Items come and go at random, and a calm week understates how far that alone moves a count in a day.
+        stride = limits.turnover * sqrt(2 * arriving)
+        low, high = min(low, max(counts[-1] - stride, 0)), max(high, counts[-1] + stride)
         found += f" (usually {mean:,.0f}, and {low:,.0f} to {high:,.0f} would be normal)"
         if today.discovered < low:
             why = f"; {today.incomplete}" if today.incomplete else "; a rule under links may have broken"

@@ -30,7 +30,8 @@ _PENDING = select(verdicts.c.day).where(
 _SAMPLE = (
     select(items.c.key_hash, spans.c.url, spans.c.fields)
     .join_from(items, spans)
-    .where(items.c.site_id == _SITE, spans.c.next_day > _DAY, spans.c.first_day <= _DAY, spans.c.last_day >= _DAY)
+    .where(items.c.site_id == _SITE, items.c.last_seen >= _DAY)
+    .where(spans.c.next_day > _DAY, spans.c.first_day <= _DAY, spans.c.last_day >= _DAY)
     .order_by(items.c.key_hash)
     .limit(bindparam("most"))
 )
