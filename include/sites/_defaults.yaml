@@ -18,8 +18,8 @@
 
 # health:
 #   schedule: "0 7 * * *"                # of the DAG health, in the time zone above
-#   team: [first-login, second-login]    # each incident goes to one of them, drawn at random
-#   holidays: [12-25, sunday]            # no new items are expected on these
+#   team: []                             # login names; each incident goes to one of them, drawn at random
+#   holidays: []                         # no new items are expected on these, as in [12-25, sunday]
 
 # alerts:
-#   channels: ["${conn:slack.password}", "${env:ALERT_MAIL}"]    # Apprise addresses; with none, the task's log
+#   channels: []                         # Apprise addresses, as in ["${conn:slack.password}", "${env:ALERT_MAIL}"]

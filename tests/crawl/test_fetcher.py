@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from teiten.config.site import Fetch, Retry
+from teiten.config.fetch import Fetch, Retry
 from teiten.crawl.backoff import backoff
 from teiten.crawl.failure import RefusedError, RequestError
 from teiten.crawl.fetcher import Fetcher
@@ -42,7 +42,7 @@ def test_only_passing_failures_are_retried(shop, status, asked):
     with fetcher_for(shop) as fetcher:
         assert fetcher.get(Request(f"{shop.url}/p")).status == status
     assert len(shop.paths("/p")) == asked
-    assert fetcher.retries == ({str(status): 2} if asked > 1 else {})
+    assert fetcher.courtesy.retries == ({str(status): 2} if asked > 1 else {})
 
 
 def test_retries_wait_at_least_their_backoff(shop):

@@ -34,9 +34,9 @@ def test_a_regex_takes_the_address_out_of_a_script():
 
 
 def test_rows_are_counted():
-    assert find(rows="//li", key="title").rows == 5
+    assert len(find(rows="//li", key="title").rows) == 5
 
 
 def test_a_rule_that_fails_finds_nothing_and_warns(caplog):
-    assert find(links={"items": "//a[unknown()]"}) == Found([], [], 0)
+    assert find(links={"items": "//a[unknown()]"}) == Found([], rows=[])
     assert f"links.items fails on {SHOP}/" in caplog.text

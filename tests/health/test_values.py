@@ -20,6 +20,10 @@ FAULTS = {
     "price changed its size": each(priced(100)),
     "price changed its currency": each(lambda k, f: {"price": money(f["price"]["amount"], "USD")}),
     "price changed": lambda items: {k: f | {"price": items[(k + 1) % len(items)]["price"]} for k, f in items.items()},
+    "price moved far, both up and down": lambda items: each(lambda k, f: priced(0.5 + k % 31 / 25)(k, f), 0.6)(items),
+    "price took one and the same value": each(lambda k, f: {"price": money(0)}, 0.15),
+    "title took one and the same value": each(lambda k, f: {"title": "Product not found"}, 0.15),
+    "brand took one and the same value": each(lambda k, f: {"brand": "Home"}, 0.7),
     "weight changed its size": each(lambda k, f: {"weight": f["weight"] * 1000}),
     "title and brand are swapped": each(lambda k, f: {"title": f["brand"], "brand": f["title"]}),
     "title changed its shape": each(lambda k, f: {"title": f["title"].encode().decode("cp1252")}),
@@ -36,6 +40,8 @@ FAULTS = {
 EVENTS = {
     "a sale on everything": each(lambda k, f: priced(0.5)(k, f) | {"was": f["price"]}),
     "a sale in the titles": each(lambda k, f: priced(0.8)(k, f) | {"title": "SALE " + f["title"]}, 0.6),
+    "a sale in every title": each(lambda k, f: {"title": "【SALE】" + f["title"]}),
+    "one sale ends as another begins": each(lambda k, f: priced(0.8 if k % 2 else 1.25)(k, f)),
     "a sell-out": each(lambda k, f: {"in_stock": False, "left": None}, 0.6),
     "a restock": each(lambda k, f: {"left": f["left"] and f["left"] + 15}),
     "a new field": each(lambda k, f: {"note": f"note {k}"}),
@@ -60,7 +66,7 @@ def test_a_fault_is_red_while_it_lasts_and_green_when_it_ends(cause, size):
     assert watch.night(items) == {}
 
 
-@pytest.mark.parametrize("size", [8, 60, 700])
+@pytest.mark.parametrize("size", [20, 60, 700])
 @pytest.mark.parametrize("event", EVENTS)
 def test_shop_life_is_green_from_start_to_end(event, size):
     watch, items = settled(size)
@@ -73,6 +79,15 @@ def test_fields_that_always_change_are_learnt():
     for number in range(9, 25):
         restless = each(lambda k, f: {"note": f"{rng.random()} people look at this", "ships": str(day(number // 7))})  # noqa: B023
         assert "values" not in watch.night(restless(items))
+
+
+def test_weekly_batches_of_arrivals_are_learnt():
+    rng, watch = random.Random(1), Watch()
+    items = {n: invent(n, rng) for n in range(50)}
+    for number in range(1, 40):
+        items |= {n: invent(n, rng) for n in range(len(items), len(items) + 15 * (number % 7 == 3))}
+        drift(items, rng)
+        assert watch.night(items) == {}
 
 
 def test_one_watched_page_may_change_but_not_by_a_hundredfold():

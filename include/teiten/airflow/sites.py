@@ -40,7 +40,7 @@ def planned_sites(dag_file: str) -> Iterator[PlannedSite]:
         except UsageError as error:
             yield PlannedSite(settings.root, name, dag_id, str(error)[:MAX_DESCRIPTION], ("teiten", "bad site file"))
         else:
-            description = f"Watches {urlsplit((*site.start, *site.pages)[0]).netloc}"
+            description = f"Watches {urlsplit(site.addresses[0]).netloc}"
             yield PlannedSite(
                 settings.root, name, dag_id, description, cron=site.cron, timezone=site.timezone, airflow=site.airflow
             )

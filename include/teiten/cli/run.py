@@ -1,12 +1,20 @@
-"""teiten run."""
+"""teiten run and teiten import."""
 
 import os
-from typing import Annotated
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from teiten.cli.data import SiteArgument
 from teiten.cli.terminal import exit_status, progress_bar, say
 from teiten.errors import NothingArchivedError, TeitenError
+
+if TYPE_CHECKING:
+    from teiten.config.site import Site
+    from teiten.pipeline.deployment import Deployment
 
 
 def run(
@@ -25,7 +33,6 @@ def run(
     """
     from teiten.config.days import parse_days
     from teiten.pipeline.deployment import Deployment
-    from teiten.pipeline.run import run_day
 
     status = 0
     new_pass = f"run-{os.urandom(4).hex()}" if refetch else None
@@ -40,13 +47,45 @@ def run(
         days = [(site, one) for site in plans for one in parse_days(day, deployment.today(site))]
         if days:
             _ = deployment.warehouse, deployment.archive  # what is wrong with these is said once, not for each site
-        for site, one in days:
-            try:
-                with progress_bar(f"{site.name} {one}") as progress:
-                    run_day(deployment, site, one, new_pass=new_pass, progress=progress)
-            except NothingArchivedError as error:
-                say(f"{site.name} {one} skipped: {error}")
-            except TeitenError as error:
-                say(f"{site.name} {one} failed: {error}")
-                status = max(status, exit_status(error))
+        status = max(status, _run_days(deployment, days, new_pass))
     raise typer.Exit(status)
+
+
+def import_(
+    site: SiteArgument,
+    files: Annotated[list[Path], typer.Argument(metavar="WARC...", help=".warc, .warc.gz or .wacz files.")],
+    day: Annotated[str | None, typer.Option(help="By default each crawl goes to the day on which it began.")] = None,
+) -> None:
+    """Bring in WARC files from wget, Heritrix or Browsertrix, and load their days.
+
+    \b
+    Example:
+      teiten import books old/*.warc.gz
+    """
+    from teiten.config.days import parse_day
+    from teiten.jobs.importing import import_warcs
+    from teiten.pipeline.deployment import Deployment
+
+    with Deployment.from_environment() as deployment:
+        loaded = deployment.sites.load(site)
+        days = import_warcs(deployment, loaded, files, parse_day(day, deployment.today(loaded)) if day else None)
+        raise typer.Exit(_run_days(deployment, [(loaded, one) for one in days], fetching=False))
+
+
+def _run_days(
+    deployment: "Deployment", days: list[tuple["Site", date]], new_pass: str | None = None, fetching: bool = True
+) -> int:
+    from teiten.pipeline.run import read_day, run_day
+
+    status = 0
+    for site, day in days:
+        try:
+            with progress_bar(f"{site.name} {day}") as progress:
+                steps = partial(run_day, new_pass=new_pass) if fetching else read_day
+                steps(deployment, site, day, progress=progress)
+        except NothingArchivedError as error:
+            say(f"{site.name} {day} skipped: {error}")
+        except TeitenError as error:
+            say(f"{site.name} {day} failed: {error}")
+            status = max(status, exit_status(error))
+    return status

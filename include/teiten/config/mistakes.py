@@ -6,7 +6,8 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from teiten.config.site import Conflict, Site
+from teiten.config.section import Conflict
+from teiten.config.site import Site
 from teiten.config.source import KeyPath, Source
 from teiten.errors import SiteFileError
 
@@ -53,6 +54,8 @@ def _one(details: ErrorDetails, source: Source) -> SiteFileError:
     given = f', not "{details["input"][:80]}"' if isinstance(details["input"], str) else ""
     if cause:
         message = str(cause)
+    elif kind == "string_type" and isinstance(details["input"], dict | list):
+        message = "should be text; put quotes around a value that begins with { or ["
     elif kind in _WANTED:
         message = f"should be {_WANTED[kind]}{given}"
     elif kind in ("too_short", "string_too_short"):

@@ -94,6 +94,7 @@ class ValuesLimits(Check):
     partly: Share = 0.25
     """What counts as many items."""
     garbled: Share = 0.05
+    converged: Share = 0.1
     constant: Share = 0.95
     replaced: Share = 0.5
     factor: Factor = 3

@@ -45,3 +45,11 @@ Seconds = Annotated[float, BeforeValidator(seconds), Field(ge=0, le=7 * 86400)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Pattern = Annotated[str, AfterValidator(_compiles)]
 Text = Annotated[str, Field(min_length=1)]
+
+
+class Conflict(ValueError):
+    """Keys that are each fine, and wrong together. `path` leads to the one whose line to name."""
+
+    def __init__(self, path: tuple[str, ...], message: str) -> None:
+        super().__init__(message)
+        self.path = path

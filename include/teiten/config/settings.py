@@ -17,6 +17,7 @@ class Settings:
     database: str
     archive: str
     fixed_now: datetime | None = None
+    chromium: str | None = None  # by default it is looked for on the path
 
     @classmethod
     def from_environment(cls, root: Path | None = None, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -29,6 +30,7 @@ class Settings:
             database=environment.get("TEITEN_DATABASE") or f"sqlite:///{home / 'warehouse.db'}",
             archive=environment.get("TEITEN_ARCHIVE") or str(home / "archive"),
             fixed_now=_moment(environment["TEITEN_NOW"]) if environment.get("TEITEN_NOW") else None,
+            chromium=environment.get("TEITEN_CHROMIUM") or None,
         )
 
     def now(self) -> datetime:

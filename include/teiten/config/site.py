@@ -1,45 +1,17 @@
 """What a site file can say."""
 
 import re
-from datetime import date
-from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from teiten.config.address import CURSOR, PAGE, Address, Host, holds_day
+from teiten.config.fetch import Fetch
 from teiten.config.oversight import Oversight
-from teiten.config.rule import FieldRule, Rule
-from teiten.config.section import Count, OneOrMore, Pattern, Seconds, Section, Text
+from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule
+from teiten.config.section import Conflict, Count, OneOrMore, Pattern, Seconds, Section, Text
 
-_DAY = re.compile(r"\{day(?::([^{}]+))?\}")
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
-
-
-def holds_day(address: str) -> bool:
-    return _DAY.search(address) is not None
-
-
-def on_day(address: str, day: date) -> str:
-    return _DAY.sub(lambda match: day.strftime(match[1] or "%Y-%m-%d"), address)
-
-
-def _address(address: str) -> str:
-    try:
-        parts = urlsplit(on_day(address.strip(), date.min))
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        sound = False
-    if not sound:
-        raise ValueError(f'"{address}" is not an address that begins with http:// or https://')
-    if parts.username is not None:
-        raise ValueError("an address cannot hold a user name or a password, since addresses are archived and logged")
-    return address.strip()
-
-
-def _header(value: str) -> str:
-    if not re.fullmatch(r"[\x21-\x7e]([\x20-\x7e]*[\x21-\x7e])?", value):
-        raise ValueError("a header is one line of printable ASCII")
-    return value
 
 
 def _field_name(name: str) -> str:
@@ -50,35 +22,57 @@ def _field_name(name: str) -> str:
     return name
 
 
-Addresses = Annotated[tuple[Annotated[str, AfterValidator(_address)], ...], OneOrMore]
+def _rewrites(value: Any) -> Any:
+    """One or a list of them, each a mapping or a pair."""
+    one = not isinstance(value, list) or (len(value) > 0 and isinstance(value[0], str))
+    pairs = [value] if one else value
+    return [
+        dict(zip(("regex", "replacement"), p, strict=True)) if isinstance(p, list) and len(p) == 2 else p for p in pairs
+    ]
+
+
+Addresses = Annotated[tuple[Address, ...], OneOrMore]
+
+
+class Start(Section):
+    url: Address
+    body: Text | None = None
+    """JSON or a form, as quoted text. It makes the request a POST."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_string_is_an_address(cls, value: Any) -> Any:
+        return {"url": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _holds_no_secret(self) -> Self:
+        if "${" in (self.body or ""):
+            raise Conflict(("body",), "a secret is not filled in here; use fetch.headers or fetch.params")
+        return self
+
+    @property
+    def text(self) -> str:
+        """Wherever a placeholder can stand."""
+        return f"{self.url} {self.body or ''}"
+
+
+class Rewrite(Section):
+    regex: Pattern
+    replacement: str = ""
 
 
 class Links(Section):
-    items: Rule | None = None
+    items: LinkRule | None = None
     """Links to item pages. The rule may select the <a> itself."""
-    lists: Rule | None = None
+    lists: LinkRule | None = None
     """Links to more list pages: pagination and categories."""
+    cursor: Rule | None = None
+    """The value for {cursor} in the next request."""
     item_pattern: Pattern | None = None
     """Keeps only the item addresses that match."""
-
-
-class Retry(Section):
-    attempts: Annotated[Count, Field(ge=1, le=100)] = 4
-    strategy: Literal["exponential", "linear", "fixed"] = "exponential"
-    first: Seconds = 0.5
-    multiplier: Annotated[float, Field(ge=1, le=100)] = 2
-    cap: Seconds = 30
-    jitter: bool = True
-
-
-class Fetch(Section):
-    delay: Seconds = 1
-    """Between requests; robots.txt can lengthen it."""
-    concurrency: Annotated[Count, Field(ge=1, le=256)] = 4
-    timeout: Annotated[Seconds, Field(gt=0)] = 30
-    """For a whole request."""
-    retry: Retry = Retry()
-    user_agent: Annotated[str, AfterValidator(_header)] | None = None
+    drop_params: Annotated[tuple[Text, ...], OneOrMore] = ()
+    """Query parameters to take off links; * stands for any ending."""
+    rewrite: Annotated[tuple[Rewrite, ...], BeforeValidator(_rewrites)] = ()
 
 
 class Airflow(Section):
@@ -91,13 +85,18 @@ class Airflow(Section):
 
 
 class Site(Oversight):
-    start: Addresses = ()
+    start: Annotated[tuple[Start, ...], OneOrMore] = ()
     """List pages to begin from."""
+    sitemaps: Addresses = ()
     pages: Addresses = ()
     """Fixed addresses to watch."""
+    hosts: Annotated[tuple[Host, ...], OneOrMore] = ()
+    """More hosts that may be asked."""
     links: Links = Links()
     rows: Rule | None = None
     """For pages that hold many items: one match for each."""
+    follow: FollowRule | None = None
+    """One more request for each item. Fields read its reply with `from: follow`."""
     key: Text | None = None
     """The field that identifies an item; by default its address does."""
     fields: Annotated[dict[Annotated[str, AfterValidator(_field_name)], FieldRule], Field(min_length=1)]
@@ -105,27 +104,37 @@ class Site(Oversight):
     airflow: Airflow = Airflow()
 
     @model_validator(mode="after")
-    def _hangs_together(self) -> Self:
-        if not (self.start or self.pages):
-            raise Conflict((), "say where to begin, with start: (list pages) or pages: (fixed addresses)")
+    def _leads_to_items(self) -> Self:
+        if not self.addresses:
+            raise Conflict((), "say where to begin, with start: (list pages), sitemaps: or pages: (fixed addresses)")
         if self.start and not (self.links.items or self.rows):
             raise Conflict(("start",), "add links.items to lead to item pages, or rows if the list holds the items")
         if self.rows and self.links.items:
             raise Conflict(("rows",), "with rows, the list pages are the item pages; remove links.items or rows")
+        if bool(self.links.cursor) != any(CURSOR in start.text for start in self.start):
+            raise Conflict(("start",), "{cursor} in start and the rule links.cursor go together")
+        for name in ("sitemaps", "pages"):
+            if any(PAGE.search(address) or CURSOR in address for address in getattr(self, name)):
+                raise Conflict((name,), "{page} and {cursor} can stand only in start")
+        return self
+
+    @model_validator(mode="after")
+    def _fields_fit(self) -> Self:
         if self.rows and not self.key:
             raise Conflict(("rows",), "rows share an address, so add key: with the field that tells them apart")
         if self.key and self.key not in self.fields:
             raise Conflict(("key",), f'"{self.key}" is not one of the fields ({", ".join(self.fields)})')
+        followed = [name for name, rule in self.fields.items() if rule.from_ == "follow"]
+        if followed and not self.follow:
+            raise Conflict(("fields", followed[0], "from"), "add follow: with the rule that leads to that page")
+        if self.follow and not followed:
+            raise Conflict(("follow",), "no field reads its reply; add from: follow to one")
         return self
 
     @property
+    def addresses(self) -> list[str]:
+        return [*(start.url for start in self.start), *self.sitemaps, *self.pages]
+
+    @property
     def dated(self) -> bool:
-        return any(map(holds_day, (*self.start, *self.pages)))
-
-
-class Conflict(ValueError):
-    """Keys that are each fine, and wrong together. `path` leads to the one whose line to name."""
-
-    def __init__(self, path: tuple[str, ...], message: str) -> None:
-        super().__init__(message)
-        self.path = path
+        return any(map(holds_day, (*(start.text for start in self.start), *self.sitemaps, *self.pages)))

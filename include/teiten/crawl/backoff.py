@@ -2,7 +2,7 @@
 
 import random
 
-from teiten.config.site import Retry
+from teiten.config.fetch import Retry
 
 
 def backoff(retry: Retry, failures: int) -> float:

@@ -38,24 +38,24 @@ class _Response(http.client.HTTPResponse):
         self.fp = io.BufferedReader(_Reader(sock, self.fp.detach()), 1 << 16)
 
 
-class _Http(HTTPConnection):
+class Http(HTTPConnection):
     response_class = _Response
 
 
-class _Https(HTTPSConnection):
+class Https(HTTPSConnection):
     response_class = _Response
 
 
-class _HttpPool(HTTPConnectionPool):
-    ConnectionCls = _Http
+class HttpPool(HTTPConnectionPool):
+    ConnectionCls = Http
 
 
-class _HttpsPool(HTTPSConnectionPool):
-    ConnectionCls = _Https
+class HttpsPool(HTTPSConnectionPool):
+    ConnectionCls = Https
 
 
 def _with_deadline(manager: PoolManager) -> PoolManager:
-    manager.pool_classes_by_scheme = {"http": _HttpPool, "https": _HttpsPool}
+    manager.pool_classes_by_scheme = {"http": HttpPool, "https": HttpsPool}
     return manager
 
 
@@ -65,3 +65,6 @@ class DeadlineAdapter(HTTPAdapter):
     def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
         super().init_poolmanager(*args, **kwargs)
         _with_deadline(self.poolmanager)
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        return _with_deadline(super().proxy_manager_for(proxy, **options))

@@ -5,9 +5,10 @@ from decimal import Decimal
 from math import isfinite
 from typing import Any
 
-from teiten.config.rule import FieldRule
+from teiten.config.rule import FieldRule, Rule
 from teiten.errors import UnreadableError
 from teiten.extract.pattern import Pattern, kept
+from teiten.extract.scope import Scope
 from teiten.extract.selector import Match, selector
 from teiten.extract.text import shortened, text_of, tidy
 from teiten.extract.types.date import read_date
@@ -40,10 +41,14 @@ class Field:
         self._select = selector(rule, in_row=in_row)
         self._pattern = Pattern(rule.regex) if rule.regex is not None else None
 
-    def read(self, scope: Element, page: Page) -> Outcome:
+    def read(self, scope: Scope) -> Outcome:
         try:
             matches = self._select(scope)
-            return self._outcome(matches[0], page) if matches else Outcome(why="the rule finds nothing", missing=True)
+            return (
+                self._outcome(matches[0], scope.page)
+                if matches
+                else Outcome(why="the rule finds nothing", missing=True)
+            )
         except UnreadableError as error:
             return Outcome(why=str(error), priceless=isinstance(error, NoPriceError))
 
@@ -59,14 +64,24 @@ class Field:
         if len(text) > MAX_VALUE:
             return Outcome(why=f"the value has {len(text):,} characters; the limit is {MAX_VALUE:,}", kind="invalid")
         decimal = "." if isinstance(match, float) else self.rule.decimal
-        return Outcome(self._typed(text, decimal, page), computed=isinstance(match, bool | float))
+        computed = self.rule.xpath is not None and isinstance(match, bool | float)
+        return Outcome(self._scaled(self._typed(text, decimal, page)), computed=computed)
+
+    def _scaled(self, value: Any) -> Any:
+        if not (divisor := self.rule.divide_by):
+            return value
+        return value | {"amount": value["amount"] / divisor} if isinstance(value, dict) else value / divisor
 
     def _text(self, match: Match) -> str:
         if isinstance(match, str):
             return tidy(match)
         if isinstance(match, bool):
             return str(match).lower()
-        if isinstance(match, int | float):
+        if isinstance(match, dict | list):
+            raise UnreadableError(f"the rule finds {shortened(str(match))}, not one value; make the path longer")
+        if isinstance(match, int):
+            return str(match)
+        if isinstance(match, float):
             return f"{Decimal(f'{match:.15g}'):f}" if isfinite(match) else ""
         if self.rule.type == "url" and (address := address_in(match)) is not None:
             return tidy(address)
@@ -92,3 +107,22 @@ class Field:
                 return read_url(text, page)
             case "date":
                 return read_date(text).isoformat()
+
+
+class Presence:
+    """A rule that only says whether a page is of some kind. An element counts even if it holds no text."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._select = selector(rule)
+        self._pattern = Pattern(rule.regex) if rule.regex is not None else None
+
+    def on(self, page: Page) -> bool:
+        try:
+            return any(map(self._counts, self._select(Scope(page))))
+        except UnreadableError:
+            return False
+
+    def _counts(self, match: Match) -> bool:
+        if self._pattern:
+            return self._pattern.search(text_of(match) if isinstance(match, Element) else str(match)) is not None
+        return isinstance(match, Element) or bool(match)

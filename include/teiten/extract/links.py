@@ -1,27 +1,36 @@
-"""Finds a list page's links to item pages and to more list pages."""
+"""Finds a page's links: to item pages, to more list pages, and to what `follow` asks for."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-from teiten.config.rule import Rule
+from teiten.config.rule import FieldRule, LinkRule
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
+from teiten.extract.field import Field
 from teiten.extract.pattern import Pattern, kept
-from teiten.extract.rows import Rows
+from teiten.extract.rows import Rows, row_text
+from teiten.extract.scope import Scope
 from teiten.extract.selector import Match, selector
-from teiten.model import Request
+from teiten.extract.sitemaps import read_sitemap
+from teiten.model import Request, digest
+from teiten.page.address import normalise, resolve, without_params
 from teiten.page.document import Page
 from teiten.page.markup import Element
+from teiten.page.template import into_address, into_body
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    items: list[Request]
-    lists: list[Request]
-    rows: int
+    items: Sequence[Request] = ()
+    lists: Sequence[Request] = ()  # or, in a sitemap, more sitemaps
+    rows: Sequence[str] = ()  # a digest of each
+    cursor: str | None = None
+    fault: str = ""  # why the page may hold more than this
 
 
 class LinkFinder:
@@ -29,50 +38,101 @@ class LinkFinder:
 
     def __init__(self, site: Site) -> None:
         links = site.links
-        self._items = _Links("links.items", links.items, links.item_pattern) if links.items else None
-        self._lists = _Links("links.lists", links.lists, None) if links.lists else None
+        self._cleaner = _Cleaner(site)
+        self._wanted = Pattern(links.item_pattern) if links.item_pattern else None
+        self._items = Links(links.items, self._cleaner) if links.items else None
+        self._lists = Links(links.lists, self._cleaner) if links.lists else None
+        self._cursor = links.cursor and Field(FieldRule(**links.cursor.model_dump(by_alias=True)), in_row=False)
         self._rows = Rows(site.rows) if site.rows else None
+        self._follow = follow_links(site)
 
     def find(self, page: Page) -> Found:
+        scope, items, lists = Scope(page), self._items, self._lists
         return Found(
-            items=self._items.on(page) if self._items else [],
-            lists=self._lists.on(page) if self._lists else [],
-            rows=self._count_rows(page),
+            items=_tried("links.items", page, lambda: self.only_items(items.on(scope))) if items else (),
+            lists=_tried("links.lists", page, lambda: lists.on(scope)) if lists else (),
+            rows=[digest(ascii(row_text(row))) for row in self._rows_of(page)],
+            cursor=self._cursor.read(scope).value if self._cursor else None,
         )
 
-    def _count_rows(self, page: Page) -> int:
-        try:
-            return len(self._rows.of(page)) if self._rows else 0
-        except UnreadableError as error:
-            log.warning("rows fails on %s: %s", page.url, error)
-            return 0
+    def in_sitemap(self, page: Page) -> Found:
+        sitemap = read_sitemap(page)
+        pages = (resolve(page.url, address) for address in sitemap.pages)
+        items = _tried("links.item_pattern", page, lambda: self.only_items(self.cleaned(pages)))
+        parts = dict.fromkeys(resolve(page.url, address) for address in sitemap.sitemaps)
+        return Found(items, [Request(url) for url in parts if url], fault=sitemap.fault)
 
-
-class _Links:
-    def __init__(self, name: str, rule: Rule, wanted: str | None) -> None:
-        self._name = name
-        self._select = selector(rule)
-        self._pattern = Pattern(rule.regex) if rule.regex is not None else None
-        self._wanted = Pattern(wanted) if wanted is not None else None
-
-    def on(self, page: Page) -> list[Request]:
-        try:
-            hrefs = dict.fromkeys(href for match in self._select(page.tree) for href in self._hrefs(match))
-            urls = dict.fromkeys(page.resolve(href) for href in hrefs if _leads_away(href))
-            return [Request(url) for url in urls if url and (self._wanted is None or self._wanted.search(url))]
-        except UnreadableError as error:
-            log.warning("%s fails on %s: %s", self._name, page.url, error)
+    def follows(self, page: Page) -> list[Request]:
+        if not (follow := self._follow):
             return []
+        scopes = self._rows_of(page) if self._rows else [Scope(page)]
+        return _tried("follow", page, lambda: [request for scope in scopes if (request := follow.first(scope))])
 
-    def _hrefs(self, match: Match) -> Iterator[str]:
-        written = [match] if isinstance(match, str) else _written_in(match) if isinstance(match, Element) else []
-        if self._pattern is None:
-            yield from written
-            return
-        if isinstance(match, Element) and not written:
-            written = ["".join(match.itertext()) if len(match) else match.text or ""]
+    def cleaned(self, urls: Iterable[str | None]) -> list[Request]:
+        return [Request(url) for url in dict.fromkeys(map(self._cleaner, urls)) if url]
+
+    def only_items(self, links: list[Request]) -> list[Request]:
+        return [link for link in links if self._wanted is None or self._wanted.search(link.url)]
+
+    def _rows_of(self, page: Page) -> list[Scope]:
+        return _tried("rows", page, lambda: self._rows.of(Scope(page)) if self._rows else [])
+
+
+def _tried(name: str, page: Page, find: Callable[[], list[T]]) -> list[T]:
+    try:
+        return find()
+    except UnreadableError as error:
+        log.warning("%s fails on %s: %s", name, page.url, error)
+        return []
+
+
+class _Cleaner:
+    """Takes sessions and tracking off an address."""
+
+    def __init__(self, site: Site) -> None:
+        self._dropped = [*site.links.drop_params, *site.fetch.params]
+        self._rewrites = [(Pattern(one.regex), one.replacement) for one in site.links.rewrite]
+
+    def __call__(self, url: str | None) -> str | None:
+        for pattern, replacement in self._rewrites:
+            url = url and normalise(pattern.replace(url, replacement, 0))
+        return url and without_params(url, self._dropped)
+
+
+def follow_links(site: Site) -> "Links | None":
+    if not site.follow:
+        return None
+    return Links(site.follow, _Cleaner(site), site.follow.body, in_row=site.rows is not None)
+
+
+class Links:
+    def __init__(self, rule: LinkRule, clean: _Cleaner, body: str | None = None, *, in_row: bool = False) -> None:
+        self._address, self._body, self._clean = rule.address, body, clean
+        self._select = selector(rule, in_row=in_row)
+        self._pattern = Pattern(rule.regex) if rule.regex is not None else None
+
+    def on(self, scope: Scope) -> list[Request]:
+        return list(dict.fromkeys(self._requests(scope)))
+
+    def first(self, scope: Scope) -> Request | None:
+        return next(self._requests(scope), None)
+
+    def _requests(self, scope: Scope) -> Iterator[Request]:
+        for value in dict.fromkeys(value for match in self._select(scope) for value in self._values(match)):
+            href = into_address(self._address, "{value}", value.strip()) if self._address else value
+            if value.strip() and _leads_away(href) and (url := self._clean(scope.page.resolve(href))):
+                body = into_body(self._body, "{value}", value.strip()).encode() if self._body else b""
+                yield Request(url, "POST" if body else "GET", body)
+
+    def _values(self, match: Match) -> Iterator[str]:
+        if isinstance(match, Element):
+            written = _written_in(match)
+            if not written and (self._pattern or self._address):
+                written = ["".join(match.itertext()) if len(match) else match.text or ""]
+        else:
+            written = [str(match)] if type(match) in (str, int) else []
         for text in written:
-            yield from map(kept, self._pattern.search_all(text))
+            yield from map(kept, self._pattern.search_all(text)) if self._pattern else [text]
 
 
 def _leads_away(href: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from lxml import etree
 
@@ -10,15 +11,24 @@ from teiten.config.rule import XPATH_NAMESPACES, Rule, css_to_xpath
 from teiten.errors import UnreadableError
 from teiten.extract.label import Label
 from teiten.extract.pattern import XPATH_FUNCTIONS
+from teiten.extract.scope import Scope
+from teiten.extract.text import shortened
 from teiten.page.markup import Element
 
-Match = Element | str | bool | float
-Selector = Callable[[Element], Sequence[Match]]
+Match = Element | str | bool | float | dict[str, Any] | list[Any]
+Selector = Callable[[Scope], Sequence[Match]]
 
 _TOKENS = re.compile(r"""("[^"]*"|'[^']*')|(\[)|(\])|((?:^|[(|,=<>+]|\s(?:and|or|div|mod|-)\s)\s*)//""")
 
 
 def selector(rule: Rule, *, in_row: bool = False) -> Selector:
+    if rule.json_ is not None:
+        return _json(rule.json_)
+    find = _in_markup(rule, in_row)
+    return lambda scope: find(scope.element)
+
+
+def _in_markup(rule: Rule, in_row: bool) -> Callable[[Element], Sequence[Match]]:
     if rule.label is not None:
         return Label(rule.label)
     if rule.css is not None:
@@ -27,6 +37,24 @@ def selector(rule: Rule, *, in_row: bool = False) -> Selector:
         return (lambda row: sorted(css(row), key=lambda match: match is row)) if in_row else css
     assert rule.xpath is not None
     return _XPath(_within_row(rule.xpath) if in_row else rule.xpath)
+
+
+def _json(path: str) -> Selector:
+    import jmespath
+
+    expression = jmespath.compile(path)
+
+    def select(scope: Scope) -> list[Match]:
+        for document in scope.data:
+            try:
+                found = expression.search(document)
+            except (ValueError, TypeError, RecursionError) as error:
+                raise UnreadableError(f"the JSON path cannot be evaluated: {shortened(str(error))}") from None
+            if matches := [one for one in (found if isinstance(found, list) else [found]) if one is not None]:
+                return matches
+        return []
+
+    return select
 
 
 def _within_row(expression: str) -> str:

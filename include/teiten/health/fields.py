@@ -31,8 +31,8 @@ def constant(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: 
     if joined < max(min(MANY_ITEMS, 0.6 * today.sampled), 0.1 * today.sampled):
         return None
     evidence = f'{name} is "{today.commonest}" on {today.commonest_count:,} of {today.sampled:,} items'
-    before = f"at most {max(shares):.0%} were" if shares else "it was not the commonest value before"
-    return Finding(name, f"{name} is the same everywhere", f"{evidence}; {before}.")
+    before = f"at most {max(shares):.0%} were" if shares else "most had other values"
+    return Finding(name, f"{name} is the same everywhere", f"{evidence}, where {before}")
 
 
 def reshaped(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: ValuesLimits) -> Finding | None:
@@ -51,7 +51,7 @@ def reshaped(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: 
             was = max(known[-1].shapes, key=lambda one: known[-1].shapes[one])
             cause = f"{name} changed its {'currency' if today.type == 'price' else 'shape'}"
             evidence = f"{name} reads as {shape} on {number:,} of {today.sampled:,} items, where it was {was}"
-            return Finding(name, cause, f'{evidence}; for example "{today.commonest}".')
+            return Finding(name, cause, evidence)
     return None
 
 
@@ -67,7 +67,7 @@ def resized(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: V
         return None
     what = name if today.type in ("price", "number", "integer") else f"length of {name}"
     evidence = f"The median {what} is {today.size:,.10g} (usually {median(sizes):,.10g})"
-    return Finding(name, f"{name} changed its size", f"{evidence}; another element or another unit may be being read.")
+    return Finding(name, f"{name} changed its size", evidence)
 
 
 def _coverage(field: FieldStats) -> float:

@@ -14,7 +14,11 @@ def judge(night: Night, settings: Health) -> list[Verdict]:
     found = [crawl(night, settings.crawl)]
     if (today := night.stats) and found[0].status != "pending":
         loaded = night.loaded
-        found += [pages(night.good, today, settings.pages, not loaded or loaded.may_remove, night.arriving)]
+        found += [
+            pages(
+                night.good, today, settings.pages, not loaded or loaded.may_remove, night.arriving, night.largest_batch
+            )
+        ]
         found += [parse(night, today, settings.parse)]
         if loaded and today.items:
             found += [new_items(night.arrivals, settings, night.accepted)]

@@ -38,6 +38,7 @@ class Night:
     normal: DayStats | None = None  # of the last accepted day
     arrivals: Sequence[Arrivals] = ()  # of loaded days, oldest first, up to this one
     accepted: frozenset[date] = frozenset()
+    alerted: frozenset[date] = frozenset()
     sample: Callable[[date], Sample] = lambda _: {}
     due: bool = True
     live: bool = False
@@ -53,6 +54,12 @@ class Night:
         """New items on an average good day, leaving out the first of all, on which every item is new."""
         days = {one.day for one in self.good if not one.accepted}
         return fmean([one.added for one in self.arrivals[1:] if one.day in days] or [0])
+
+    @property
+    def largest_batch(self) -> int:
+        """The most new items that a day of the last five weeks brought without an alert that stood."""
+        month = (one for one in self.arrivals[1:] if 0 < (self.day - one.day).days <= 35)
+        return max((one.added for one in month if one.day in self.accepted or one.day not in self.alerted), default=0)
 
     def tolerated(self, rate: Callable[[DayStats], float]) -> float:
         """A rate of failure that a person accepted, for as long as the site has not done better."""

@@ -9,8 +9,15 @@ from teiten.health.night import GoodDay
 from teiten.model import DayStats, Verdict, count
 
 
-def pages(good: Sequence[GoodDay], today: DayStats, limits: PagesLimits, may_remove: bool = True, arriving: float = 0) -> Verdict:
-    """`arriving` is how many new items a good day brings."""
+def pages(
+    good: Sequence[GoodDay],
+    today: DayStats,
+    limits: PagesLimits,
+    may_remove: bool = True,
+    arriving: float = 0,
+    batch: int = 0,
+) -> Verdict:
+    """`arriving` is how many new items a good day brings, and `batch` the most that one has lately."""
     week = good[-limits.days :]
     counts = [day.stats.discovered for day in week]
     found = f"Discovery reached {count(today.discovered, 'page')}"
@@ -20,7 +27,7 @@ def pages(good: Sequence[GoodDay], today: DayStats, limits: PagesLimits, may_rem
         low, high = max(mean - room, 0), mean + max(room, limits.rise)
         # Items come and go at random, and a calm week understates how far that alone moves a count in a day.
         stride = limits.turnover * sqrt(2 * arriving)
-        low, high = min(low, max(counts[-1] - stride, 0)), max(high, counts[-1] + stride)
+        low, high = min(low, max(counts[-1] - stride, 0)), max(high, counts[-1] + max(stride, 1.5 * batch))
         found += f" (usually {mean:,.0f}, and {low:,.0f} to {high:,.0f} would be normal)"
         if today.discovered < low:
             why = f"; {today.incomplete}" if today.incomplete else "; a rule under links may have broken"

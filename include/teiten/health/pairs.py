@@ -1,8 +1,10 @@
 """Compares each item with itself on the last good day."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
+from math import log
 from typing import Any, NamedTuple
 
 from teiten.config.oversight import ValuesLimits
@@ -12,6 +14,11 @@ from teiten.health.night import SAMPLE, Sample
 from teiten.model import DayStats
 
 ONE_WAY = 0.9
+_SALE = re.compile(
+    r"\d ?[%％]|sale|セール|値下|割引|特価|\boff\b|clearance|outlet|deal|offer|promo|soldes|angebot|reduziert|rebaja"
+    r"|oferta|sconto|saldi|korting|black friday|\brea\b|tilbud|wyprzedaż",
+    re.I,
+)
 Earlier = Callable[[], Iterator[tuple[Sample, Sample]]]
 """Consecutive good days, latest first. They are read only when a finding has to be held against them."""
 
@@ -74,7 +81,21 @@ def changed_field(
 
     def nearly_all(some: list[Move]) -> list[Move]:
         changed = [move for move in some if move.old != move.new]
-        return [] if stats.type not in ("text", "url") and _one_way(changed) else changed
+        if stats.type in ("text", "url"):
+            return [move for move in changed if not _SALE.search(_label(move))]
+        return [] if _one_way(changed) else _off_the_steps(changed) if amounts else changed
+
+    def scattered(some: list[Move]) -> list[Move]:
+        return [move for move in nearly_all(some) if _jumps(move, 1.15)]
+
+    def converged(some: list[Move]) -> list[Move]:
+        """A placeholder, a heading or one recommendation, read in place of many different values."""
+        changed = [move for move in some if move.old != move.new]
+        ((value, _),) = Counter(str(move.new) for move in changed).most_common(1) or [("", 0)]
+        hit = [move for move in changed if str(move.new) == value]
+        was_rare = sum(str(move.old) == value for move in some) * 4 < len(hit)
+        one_price_sale = amounts and hit and size(hit[0].new) and _one_way(hit)
+        return hit if was_rare and len({str(move.old) for move in hit}) > 2 and not one_price_sale else []
 
     def jumped(some: list[Move]) -> list[Move]:
         return [move for move in some if _jumps(move, limits.factor)]
@@ -82,9 +103,14 @@ def changed_field(
     tests: list[tuple[Callable[[list[Move]], list[Move]], float, str]] = [(nearly_all, limits.changed, "changed")]
     if amounts and stats.type != "integer":
         tests.insert(0, (jumped, limits.partly, f"moved {limits.factor:g}-fold or more"))
+        tests.append((scattered, limits.partly, "moved far, both up and down,"))
     # Text that tells items apart does not change in bulk, as stock wording or a badge may.
     if stats.type == "text" and _telling(compared):
         tests.append((_rewritten, limits.partly, "was rewritten"))
+    if stats.type in ("price", "number", "text", "url"):
+        tests.append(
+            (converged, limits.converged if _telling(compared) else 2 * limits.partly, "took one and the same value")
+        )
     for pick, threshold, verb in tests:
         hit = pick(compared)
         share = len(hit) / len(compared)
@@ -95,7 +121,9 @@ def changed_field(
             cut = sum(_is_cut(move) for move in hit) >= ONE_WAY * len(hit)
             verb = "was cut short" if cut else verb
             return Finding(
-                name, f"{name} {verb}", f"{name} {verb} on {len(hit):,} of {len(compared):,} items; {hit[0]}."
+                name,
+                f"{name} {verb.rstrip(',')}",
+                f"{name} {verb} on {len(hit):,} of {len(compared):,} items; {hit[0]}.",
             )
     return None
 
@@ -115,6 +143,24 @@ def _one_way(changed: list[Move]) -> bool:
     ways = Counter(_order(move.new) > _order(move.old) for move in changed)
     commonest = max(ways.values(), default=0)
     return commonest >= ONE_WAY * len(changed)
+
+
+def _off_the_steps(changed: list[Move]) -> list[Move]:
+    """Without those that share their ratio with many, as when one sale ends and another begins."""
+    steps = [
+        round(log((size(move.new) or 0) / old) / 0.02) if _positive(move) and (old := size(move.old)) else None
+        for move in changed
+    ]
+    counts = Counter(step for step in steps if step is not None)
+
+    def shared(step: int | None) -> bool:
+        return step is not None and sum(counts[step + near] for near in (-1, 0, 1)) >= max(0.25 * len(changed), 4)
+
+    return [move for move, step in zip(changed, steps, strict=True) if not shared(step)]
+
+
+def _positive(move: Move) -> bool:
+    return (size(move.old) or 0) > 0 and (size(move.new) or 0) > 0
 
 
 def _order(value: Any) -> Any:

@@ -8,7 +8,7 @@ from teiten.config.oversight import ValuesLimits
 from teiten.health.fields import constant, emptied, reshaped, resized
 from teiten.health.finding import Finding
 from teiten.health.night import GoodDay, Sample
-from teiten.health.pairs import changed_field, replaced_keys, swapped
+from teiten.health.pairs import changed_field, moves, replaced_keys, swapped
 from teiten.model import DayStats, Verdict
 
 FINDINGS_NAMED = 4
@@ -45,7 +45,9 @@ def _findings(
         field, usual = today.fields[name], [one.stats.fields[name] for one in good if _has(one.stats, name, today)]
         if (gone := emptied(name, field, usual, limits)) and not _went_with_price_or_stock(name, today, before, after):
             yield gone
-        yield from filter(None, (test(name, field, usual, limits) for test in (constant, reshaped, resized)))
+        for found in filter(None, (test(name, field, usual, limits) for test in (constant, reshaped, resized))):
+            moved = next((move for move in moves(before, after, name) if move.old != move.new), None)
+            yield found._replace(evidence=f"{found.evidence}; {moved}." if moved else f"{found.evidence}.")
         yield from filter(None, [changed_field(name, today, before, after, lambda: earlier(name), limits)])  # noqa: B023
 
 

@@ -136,6 +136,7 @@ class _History:
             "normal": self._stats.get(normal),
             "arrivals": arrivals,
             "accepted": self._accepted,
+            "alerted": frozenset(self.alerted),
             "sample": self._sample,
         }
 

@@ -1,7 +1,8 @@
 """Addresses as a browser sends them (the WHATWG URL standard)."""
 
 import re
-from urllib.parse import quote_from_bytes
+from collections.abc import Sequence
+from urllib.parse import quote_from_bytes, unquote
 
 from ada_url import join_url, normalize_url
 
@@ -57,3 +58,14 @@ def _with_encoded_query(href: str, encoding: str) -> str:
             return f"%26%23{ord(match[0])}%3B"
 
     return path + mark + _NON_ASCII.sub(escaped, query)
+
+
+def without_params(url: str, names: Sequence[str]) -> str:
+    """A name may end in *. Whatever else the query holds stays as it is written."""
+    path, mark, query = url.partition("?")
+    if not (mark and names):
+        return url
+    exact, prefixes = {name.lower() for name in names}, tuple(n[:-1].lower() for n in names if n.endswith("*"))
+    pairs = ((pair, unquote(pair.partition("=")[0]).lower()) for pair in query.split("&"))
+    kept = [pair for pair, name in pairs if name not in exact and not name.startswith(prefixes)]
+    return f"{path}?{'&'.join(kept)}" if kept else path

@@ -1,9 +1,12 @@
 """A page: its bytes, and the text, tree and links that a browser makes of them."""
 
 import codecs
+from typing import Any
 
+from teiten.model import Response
 from teiten.page.address import resolve
 from teiten.page.charset import encoding_of
+from teiten.page.data import whole_json
 from teiten.page.encodings import decode
 from teiten.page.markup import Element, parse
 
@@ -14,7 +17,7 @@ class Page:
     functools.cached_property is avoided because on Python 3.11 it holds one lock for all pages.
     """
 
-    __slots__ = ("_base", "_encoding", "_text", "_tree", "content", "content_type", "url")
+    __slots__ = ("_base", "_data", "_encoding", "_text", "_tree", "content", "content_type", "url")
 
     def __init__(self, url: str, content: bytes, content_type: str = "") -> None:
         self.url = url
@@ -23,7 +26,12 @@ class Page:
         self._encoding: str | None = None
         self._text: str | None = None
         self._tree: Element | None = None
+        self._data: list[Any] | None = None
         self._base: str | None = None
+
+    @classmethod
+    def of(cls, response: Response) -> "Page":
+        return cls(response.url, response.content, response.content_type)
 
     @property
     def encoding(self) -> str:
@@ -44,6 +52,13 @@ class Page:
             as_it_is = self.encoding == "utf-8"
             self._tree = parse(self.content.removeprefix(codecs.BOM_UTF8) if as_it_is else self.text.encode())
         return self._tree
+
+    @property
+    def data(self) -> list[Any]:
+        """The JSON documents that the page is or holds."""
+        if self._data is None:
+            self._data = whole_json(self.text)
+        return self._data
 
     def resolve(self, href: str) -> str | None:
         if self._base is None:

@@ -1,148 +1,195 @@
-"""One crawl of a site: list pages, then item pages, then the known pages that discovery lost."""
+"""One crawl of a site: list pages and sitemaps, then item pages, with the known ones that discovery lost."""
 
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass, field
 from datetime import date
+from typing import TypeVar
 
 from teiten.archive.manifest import Entry
 from teiten.config.site import Site
 from teiten.crawl.breaker import NEARLY_ALL, Breaker
 from teiten.crawl.failure import RequestError
-from teiten.crawl.fetcher import Fetcher
-from teiten.crawl.frontier import Frontier
+from teiten.crawl.frontier import Frontier, Lead
+from teiten.crawl.source import Source
 from teiten.crawl.workers import work_through
-from teiten.extract.links import LinkFinder
-from teiten.model import Request, digest
+from teiten.extract.links import Found, LinkFinder
+from teiten.model import Request, Role, digest
+from teiten.page.document import Page
 from teiten.pipeline.earlier import Earlier
 from teiten.pipeline.step import Progress
+from teiten.pipeline.tryout import Tryout
 from teiten.pipeline.visitor import Visitor
 from teiten.warehouse.items import KnownPages
+
+Job = TypeVar("Job")
 
 
 @dataclass
 class Result:
-    lists: dict[Request, Entry] = field(default_factory=dict)
+    lists: dict[Request, Entry] = field(default_factory=dict)  # and sitemaps
     items: dict[Request, Entry] = field(default_factory=dict)
+    follows: dict[Request, Entry] = field(default_factory=dict)
     incomplete: str = ""
     shrunk: bool = False  # discovery reached far fewer pages than the site held
     failure: str = ""  # why the site cannot be crawled
-    elsewhere: int = 0
+    elsewhere: list[str] = field(default_factory=list)
+
+    def entries(self) -> list[Entry]:
+        return [*self.lists.values(), *self.items.values(), *self.follows.values()]
 
 
 @dataclass
 class Crawl:
     site: Site
     frontier: Frontier
-    fetcher: Fetcher
+    source: Source
     visitor: Visitor
     earlier: Earlier
+    tryout: Tryout
     known: KnownPages
     out_of_time: Callable[[], bool]
     progress: Progress
 
     def __post_init__(self) -> None:
         self._result, self._breaker, self._finder = Result(), Breaker(), LinkFinder(self.site)
-        self._witness: Request | None = None  # a page that the server has answered today
+        self._witness: tuple[Request, Role] | None = None  # a page that the server has answered today
+        self._followed, self._lock = set[Request](), threading.Lock()
 
     def run(self) -> Result:
         result, frontier = self._result, self.frontier
-        starts = sorted(frontier.lists or frontier.items, key=lambda request: request.url)
-        for request in starts:  # the site file says that it exists, so it may only be late
-            self.visitor.ask_again_if_gone(request, "list" if frontier.starts else "item")
-        self._work(starts if frontier.lists else [], self._list, "List pages", result.lists, frontier.lists)
+        starts: list[tuple[Request, Role]] = [(lead.request, lead.role) for lead in frontier.starts]
+        starts = starts or [(request, "item") for request in sorted(frontier.items, key=lambda request: request.url)]
+        for start in starts:  # the site file says that it exists, so it may only be late
+            self.visitor.ask_again_if_gone(*start)
+        self._work(frontier.starts, self._discover, "List pages", result.lists, frontier.lists)
         if len(result.lists) < len(frontier.lists):
             frontier.gap("the crawl stopped before it had read every list page")
-        listed = sum(entry.items > 0 for entry in result.lists.values()) if self.site.rows else len(frontier.items)
+        lists_hold_items = self.site.rows is not None and bool(self.site.start)
+        listed = len(frontier.items) + lists_hold_items * sum(entry.items > 0 for entry in result.lists.values())
         result.shrunk = self.known.far_more_than(listed)
         lost = self._lost() if frontier.incomplete or result.shrunk else set()
-        if self.site.rows:
-            self._work(lost, self._known_list, "List pages", result.lists, frontier.lists | lost)
-        self._items(frontier.items if self.site.rows else frontier.items | lost)
+        self._items(frontier.items | lost)
         result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed()
-        result.incomplete = frontier.incomplete or ("the crawl failed" if result.failure else "")
-        result.elsewhere = len(frontier.elsewhere)
+        result.incomplete = frontier.incomplete or (
+            "the crawl failed" if result.failure or self.tryout.hopeless else ""
+        )
+        result.elsewhere = sorted(frontier.elsewhere)
         return result
 
     def _lost(self) -> set[Request]:
-        reached = self.frontier.lists if self.site.rows else self.frontier.items
-        return {Request(url) for url in self.known.last_seen if url in self.frontier.scope} - reached
+        reached = {request.url for request in (*self.frontier.lists, *self.frontier.items)}
+        return {Request(url) for url in self.known.last_seen if url in self.frontier.scope and url not in reached}
 
     def _items(self, wanted: set[Request]) -> None:
         # New items first, then those longest unseen. Ties are shuffled, so that a run of failures speaks
         # for the server and not for one broken aisle.
-        last_seen = self.known.last_seen
-        ordered = sorted(wanted, key=lambda request: (last_seen.get(request.url, date.min), digest(request.id)))
+        ordered = sorted(
+            wanted, key=lambda request: (self.known.last_tried.get(request.url, date.min), digest(request.id))
+        )
         ordered.sort(key=lambda request: self.visitor.failed_before(request, "item"))
         self._breaker, self._witness = Breaker(), None
         self._work(ordered, self._item, "Item pages", self._result.items, wanted)
-        if not self._result.failure:
+        if not (self._result.failure or self.tryout.hopeless):
             for request in (request for request in ordered if request not in self._result.items):
                 self._result.items[request] = self.visitor.defer(request, request in self.frontier.items)
 
     def _work(
-        self,
-        requests: Iterable[Request],
-        visit: Callable[[Request], Iterable[Request] | None],
-        what: str,
-        done: dict[Request, Entry],
-        wanted: set[Request],
+        self, jobs: Iterable[Job], work: Callable[[Job], Iterable[Job] | None], what: str, done: Sized, wanted: Sized
     ) -> None:
         def tick() -> None:
             self.progress(what, len(done), len(wanted))
             if self.out_of_time():
-                self.fetcher.stop.set()
+                self.source.stop.set()
 
-        work_through(requests, visit, self.site.fetch.concurrency, self.fetcher.stop, tick)
+        work_through(jobs, work, self.site.fetch.concurrency, self.source.stop, tick)
 
-    def _list(self, request: Request) -> list[Request]:
-        start = request in self.frontier.starts
-        entry, found = self.visitor.list(request, True, self._finder.find)
-        self._result.lists[request] = entry
+    def _discover(self, lead: Lead) -> list[Lead]:
+        def read(fresh: bool = False) -> tuple[Entry, Found, Page | None]:
+            visit = self.visitor.visit(lead.request, lead.role, read=True, fresh=fresh)
+            find = self._finder.find if lead.role == "list" else self._finder.in_sitemap
+            found = find(visit.page) if visit.page else Found()
+            if fault := found.fault or visit.partial:
+                self.frontier.gap(f"{visit.entry.url} was not read in full ({fault})")
+            links = len(found.items) + len(found.rows)
+            return self.visitor.keep(visit, items=links, lists=len(found.lists)), found, visit.page
+
+        entry, found, page = answer = read()
+        if page and self.earlier.emptied(entry):
+            entry, found, page = self.tryout.look_again(answer, lambda: read(True), lambda again: again[0].items > 0)
+        self._result.lists[lead.request] = entry
         # A link to a list that is not there, or is closed to robots, hides nothing unless it held links lately.
-        if entry.outcome == "failed" or (entry.outcome != "ok" and (start or self.earlier.emptied(entry))):
-            self.frontier.gap(f"the list page {entry.url} failed ({entry.error})")
+        promised = lead.depth == 0 or lead.role == "sitemap" or (lead.series and lead.series.cursor)
+        what = f"the {'list page' if lead.role == 'list' else 'sitemap'} {entry.url}"
+        if entry.outcome == "failed" or (entry.outcome != "ok" and (promised or self.earlier.emptied(entry))):
+            self.frontier.gap(f"{what} failed ({entry.error})")
         elif self.earlier.emptied(entry):
-            self.frontier.gap(f"the list page {entry.url} came back empty")
-        self._watch(request, entry, doubt=True)
-        return self.frontier.add(found)
-
-    def _known_list(self, request: Request) -> None:
-        self._result.lists[request], _ = self.visitor.list(request, False, self._finder.find)
-        self._watch(request, self._result.lists[request], doubt=True)
+            self.frontier.gap(f"{what} came back empty")
+        self._watch(lead.request, entry, doubt=True)
+        if page and found.rows:
+            self._follow(page)
+        return self.frontier.add(lead, found, failed=entry.outcome == "failed")
 
     def _item(self, request: Request) -> None:
-        entry = self._result.items[request] = self.visitor.item(request, request in self.frontier.items)
+        tried, listed = self.tryout.wants_pages, request in self.frontier.items
+
+        def read(fresh: bool = False) -> tuple[Entry, Page | None, str]:
+            visit = self.visitor.visit(request, "item", read=tried or self.site.follow is not None, fresh=fresh)
+            entry = self.visitor.keep(visit, listed=listed)
+            return entry, visit.page, self.tryout.trouble(visit.page) if tried and visit.page else ""
+
+        entry, page, trouble = answer = read()
+        self._result.items[request] = entry
+        if trouble:
+            entry, page, trouble = self.tryout.look_again(
+                answer, lambda: read(True), lambda one: bool(one[1]) and not one[2]
+            )
+        if page and tried:
+            self.tryout.note(trouble)
+        if self.tryout.hopeless:
+            self.source.stop.set()
         self._watch(request, entry, doubt=self.visitor.failed_before(request, "item"))
+        if page:
+            self._follow(page)
+
+    def _follow(self, page: Page) -> None:
+        for request in self._finder.follows(page):
+            with self._lock:
+                if request in self._followed:
+                    continue
+                self._followed.add(request)
+            self._result.follows[request] = self.visitor.keep(self.visitor.visit(request, "follow"))
 
     def _watch(self, request: Request, entry: Entry, doubt: bool) -> None:
         """With `doubt` the pages are no fair sample, so their failing is checked against one that worked."""
         if entry.outcome == "ok":
-            self._witness = request
+            self._witness = request, entry.role
         if self.visitor.done_before(request, entry.role) or entry.outcome == "refused":
             return
         self._breaker.note(entry.outcome == "failed")
         if entry.outcome == "failed" and self._breaker.tripped:
             self._breaker = Breaker()
-            if not (doubt and self._witness and self._answers(self._witness)):
+            if not (doubt and self._witness and self._answers(*self._witness)):
                 self._result.failure = f"nearly all recent requests failed, the last being {entry.url} ({entry.error})"
-                self.fetcher.stop.set()
+                self.source.stop.set()
 
-    def _answers(self, request: Request) -> bool:
+    def _answers(self, request: Request, role: Role) -> bool:
         try:
-            return self.fetcher.get(request).status < 300
+            return self.source.get(request, role).status < 300
         except RequestError:
             return False
 
-    def _unreachable(self, starts: list[Request]) -> str:
+    def _unreachable(self, starts: list[tuple[Request, Role]]) -> str:
         visited = self._result.lists if self.frontier.starts else self._result.items
-        entries = [visited[request] for request in starts if request in visited]
+        entries = [visited[request] for request, _ in starts if request in visited]
         if not entries or any(entry.outcome in ("ok", "deferred") for entry in entries):
             return ""
         return f"{entries[0].url} cannot be had: {entries[0].error}"
 
     def _nearly_all_failed(self) -> str:
-        asked = [entry for entry in self._result.items.values() if entry.outcome != "deferred"]
-        failed = [entry for entry in asked if entry.outcome == "failed"]
-        if not failed or len(failed) < NEARLY_ALL * len(asked):
-            return ""
-        return f"{len(failed):,} of {len(asked):,} item pages failed, such as {failed[0].url} ({failed[0].error})"
+        for what, entries in (("item pages", self._result.items), ("requests for follow", self._result.follows)):
+            asked = [entry for entry in entries.values() if entry.outcome != "deferred"]
+            failed = [entry for entry in asked if entry.outcome == "failed"]
+            if failed and len(failed) >= NEARLY_ALL * len(asked):
+                return f"{len(failed):,} of {len(asked):,} {what} failed, such as {failed[0].url} ({failed[0].error})"
+        return ""

@@ -11,13 +11,14 @@ from teiten.errors import DamageError
 
 log = logging.getLogger(__name__)
 WEEK = 7
+DISCOVERY = ("list", "sitemap")
 
 
 class Earlier:
     def __init__(self, today: ArchivedDay, capture: Capture) -> None:
         self._today = today
         self._lock = threading.Lock()
-        self._todays_lists = [entry for entry in capture.best.values() if entry.role != "item"]
+        self._todays_lists = [entry for entry in capture.best.values() if entry.role in DISCOVERY]
         self._links: dict[str, tuple[int, int]] | None = None
         self.copies = {key: entry for key, entry in capture.best.items() if entry.outcome == "ok"}
         """Pages that need not be stored again. All are of this month, so that a month can be deleted whole."""
@@ -40,7 +41,7 @@ class Earlier:
 
     def _most_links(self) -> dict[str, tuple[int, int]]:
         most: dict[str, tuple[int, int]] = {}
-        past = (entry for capture in self._captures(WEEK) for entry in capture.best.values() if entry.role != "item")
+        past = (entry for capture in self._captures(WEEK) for entry in capture.best.values() if entry.role in DISCOVERY)
         for entry in (*self._todays_lists, *past):
             most[entry.key] = max(most.get(entry.key, (0, 0)), (entry.items, entry.lists))
         return most

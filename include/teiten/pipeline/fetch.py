@@ -1,27 +1,26 @@
 """fetch: completes a day's capture."""
 
+import time
 from collections import Counter
 from datetime import date
+from math import inf
 
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
 from teiten.archive.manifest import Capture
-from teiten.archive.records import Records
-from teiten.archive.writer import CaptureWriter
 from teiten.config.days import live_until
-from teiten.config.site import Site, holds_day, on_day
+from teiten.config.site import Site
+from teiten.crawl.courtesy import Courtesy
 from teiten.crawl.fetcher import Fetcher
-from teiten.crawl.frontier import Frontier
-from teiten.crawl.scope import Scope
-from teiten.errors import CrawlError, NothingArchivedError, UsageError
-from teiten.model import Request, count
-from teiten.page.address import normalise
-from teiten.pipeline.crawl import Crawl, Result
+from teiten.errors import CrawlError, NothingArchivedError, ParseError
+from teiten.model import count
+from teiten.pipeline.access import access_to
+from teiten.pipeline.capture import Capturing, frontier_of
+from teiten.pipeline.crawl import Result
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.earlier import Earlier
-from teiten.pipeline.step import Outcome, Progress, capture_lock, logged_progress, recorded
+from teiten.pipeline.step import Outcome, Progress, capture_lock, recorded
 from teiten.pipeline.tracking import track
-from teiten.pipeline.visitor import Visitor
+from teiten.pipeline.tryout import Tryout
 from teiten.warehouse.items import KnownPages, known_pages
 
 
@@ -36,61 +35,42 @@ def fetch(
         if not (live or site.dated):
             outcome.summary = _replay_summary(capture, day)
             return outcome
-        frontier = _frontier(site, day, live)
-        # A dated site's known addresses belong to other days, and fixed pages are all in the site file.
-        discovers = site.start and not site.dated
-        known = known_pages(deployment.warehouse, site_id, day) if discovers else KnownPages({}, 0)
-        with (
-            CaptureWriter(archived, capture, deployment.now) as writer,
-            Records(archived) as records,
-            Fetcher(site.fetch, frontier.scope) as fetcher,
-        ):
-            if not capture.passes or (new_pass and new_pass not in {one.token for one in capture.passes}):
-                writer.begin_pass(new_pass or "")
-            earlier = Earlier(archived, capture)
-            visitor = Visitor(fetcher, writer, records, earlier, deployment.now)
-            result = Crawl(
-                site,
-                frontier,
-                fetcher,
-                visitor,
-                earlier,
-                known,
-                out_of_time=lambda: live and deployment.now() >= ends,
-                progress=progress or logged_progress(),
-            ).run()
-            reached = {entry.key for entry in (*result.lists.values(), *result.items.values())}
-            trusted = not (result.incomplete or result.shrunk)
-            writer.end(result.incomplete, sorted(capture.best.keys() - reached - capture.dropped) if trusted else [])
-        outcome.figures = _figures(result, fetcher, len(capture.passes))
-        if result.failure:
-            start = min(request.url for request in (*frontier.starts, *frontier.items))
-            group = ErrorGroup(
-                site.name, day.isoformat(), "crawl", "", outcome.figures["failed"], start, result.failure
-            )
+        budget, frontier, tryout = site.fetch.budget, frontier_of(site, day, only_dated=not live), Tryout(site, day)
+        spent_at = time.monotonic() + (budget.seconds or inf)
+        capturing = Capturing(
+            site,
+            archived,
+            capture,
+            deployment.now,
+            _known(deployment, site, site_id, day),
+            lambda: time.monotonic() >= spent_at or (live and deployment.now() >= ends),
+            progress,
+        )
+        spent = 0 if capturing.begins_pass(new_pass) else sum(entry.good for entry in capture.this_pass.values())
+        access, allowed = access_to(deployment, site), (budget.requests or inf) - spent
+        with Fetcher(site.fetch, frontier.scope, access, allowed, deployment.settings.chromium) as fetcher:
+            result = capturing.run(fetcher, frontier, tryout, new_pass)
+        outcome.figures = _figures(result, fetcher.courtesy, tryout, len(capture.passes))
+        if failure := result.failure or tryout.hopeless:
+            group = ErrorGroup(site.name, str(day), "crawl", "", outcome.figures["failed"], site.addresses[0], failure)
             track(deployment, site, site_id, day, [group])
-            raise CrawlError(
-                f"The site cannot be crawled: {result.failure}. What was fetched is kept for the next try."
-            )
+        if result.failure:
+            raise CrawlError(f"The site cannot be crawled: {failure}. What was fetched is kept for the next try.")
+        if tryout.hopeless:
+            remedy = "Mend the site file, then clear fetch or repeat `teiten run` while the day is live."
+            raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
         outcome.summary = _summary(result, outcome.figures)
     return outcome
 
 
-def _frontier(site: Site, day: date, live: bool) -> Frontier:
-    def requests(addresses: tuple[str, ...]) -> list[Request]:
-        return [_request(on_day(address, day)) for address in addresses if live or holds_day(address)]
-
-    starts, pages = requests(site.start), requests(site.pages)
-    frontier = Frontier(Scope(request.url for request in (*starts, *pages)), starts, pages)
-    if len(starts) + len(pages) < len(site.start) + len(site.pages):
-        frontier.gap("addresses without {day} are not asked for on a past day")
-    return frontier
-
-
-def _request(address: str) -> Request:
-    if not (url := normalise(address)):
-        raise UsageError(f"{address} is not an address that can be asked for.")
-    return Request(url)
+def _known(deployment: Deployment, site: Site, site_id: int, day: date) -> KnownPages:
+    known = known_pages(deployment.warehouse, site_id, day)
+    # A dated site's addresses belong to other days, fixed pages are all in the site file, and an address does not
+    # say what was posted to it.
+    posted_rows = site.rows and any(start.body for start in site.start)
+    if site.dated or posted_rows or not (site.start or site.sitemaps):
+        return KnownPages(last_tried=known.last_tried)
+    return known
 
 
 def _replay_summary(capture: Capture, day: date) -> str:
@@ -102,8 +82,8 @@ def _replay_summary(capture: Capture, day: date) -> str:
     return f"The day is past, so nothing was asked for. The archive holds {count(capture.total, 'page')}.{partial}"
 
 
-def _figures(result: Result, fetcher: Fetcher, passes: int) -> dict[str, int]:
-    entries = [*result.lists.values(), *result.items.values()]
+def _figures(result: Result, courtesy: Courtesy, tryout: Tryout, passes: int) -> dict[str, int]:
+    entries = result.entries()
     outcomes = Counter(entry.outcome for entry in entries)
     return {
         "pass": passes,
@@ -112,9 +92,11 @@ def _figures(result: Result, fetcher: Fetcher, passes: int) -> dict[str, int]:
         "unlisted": sum(not entry.listed for entry in entries),
         "not_modified": sum(entry.status == 304 for entry in entries),
         **{name: outcomes[name] for name in ("ok", "gone", "failed", "refused", "deferred")},
-        "requests": fetcher.requests,
-        "bytes": fetcher.bytes,
-        **{f"retries_{reason}": number for reason, number in sorted(fetcher.retries.items())},
+        "second_looks": tryout.looked,
+        "second_looks_helped": tryout.helped,
+        "requests": courtesy.requests,
+        "bytes": courtesy.bytes,
+        **{f"retries_{reason}": number for reason, number in sorted(courtesy.retries.items())},
     }
 
 
@@ -131,12 +113,14 @@ def _summary(result: Result, figures: dict[str, int]) -> str:
         ("gone", ""),
         ("refused", ""),
     ):
-        entries = [e for e in (*result.lists.values(), *result.items.values()) if e.outcome == outcome]
+        entries = [e for e in result.entries() if e.outcome == outcome]
         if example := min(entries, key=lambda entry: entry.url, default=None):
             verb = {"gone": "not found", "refused": "left alone"}.get(outcome, outcome)
             said.append(f"{count(len(entries), 'page')} {verb}, such as {example.url} ({example.error}).{advice}")
     if figures["deferred"]:
-        said.append(f"Time ran out with {count(figures['deferred'], 'page')} left; they go first next time.")
+        said.append(
+            f"The budget or the day ran out with {count(figures['deferred'], 'page')} left; they go first next time."
+        )
     if result.incomplete:
         said.append(f"Discovery is incomplete: {result.incomplete}.")
     if result.shrunk:
@@ -144,5 +128,8 @@ def _summary(result: Result, figures: dict[str, int]) -> str:
     if figures["unlisted"]:
         said.append(f"Asked for {count(figures['unlisted'], 'known page')} that discovery did not reach.")
     if result.elsewhere:
-        said.append(f"Did not follow {count(result.elsewhere, 'link')} to other hosts.")
+        links = count(len(result.elsewhere), "link")
+        said.append(f"Did not follow {links} to other hosts, such as {result.elsewhere[0]}; `hosts` adds one.")
+    if looks := figures["second_looks"]:
+        said.append(f"Second looks helped on {figures['second_looks_helped']:,} of {count(looks, 'page')}.")
     return " ".join(said)

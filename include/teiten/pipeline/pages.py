@@ -2,11 +2,13 @@
 
 from datetime import date
 
-from teiten.archive.manifest import Capture, Entry
+from teiten.archive.manifest import Capture, Entry, entry_key
 from teiten.archive.records import Records
+from teiten.config.address import CURSOR, PAGE
 from teiten.config.site import Site
+from teiten.errors import UnreadableError
 from teiten.extract.reader import Reader
-from teiten.model import Problem, Reading
+from teiten.model import Problem, Reading, Request
 from teiten.page.document import Page
 
 
@@ -16,18 +18,23 @@ class CapturedPages:
     def __init__(self, site: Site, day: date, capture: Capture, records: Records) -> None:
         self._site, self._day, self._capture, self._records = site, day, capture, records
         self.reader, self.entries = Reader(site), capture.entries()
+        self._numbered = any(PAGE.search(start.text) or CURSOR in start.text for start in site.start)
         self._direct = {
             one.url for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url
         }
 
     def read(self, entry: Entry) -> Reading | None:
+        if entry.role == "follow":
+            return None  # it is read, and its failure logged, with its item
         holds_items = entry.role == "item" or (entry.role == "list" and self._site.rows is not None)
         if entry.outcome != "ok":
+            if self._numbered and entry.role == "list" and entry.outcome == "gone":
+                return None  # how the pages end; if this one had items, discovery says so
             problems = [Problem("server", entry.error)] if entry.error else []
             if not holds_items:
                 return Reading(entry.url, problems=problems, log_only=True)
             # A missing page of rows says nothing about its items, which may be on another page today.
-            gone = entry.outcome == "gone" and entry.role == "item"
+            gone = entry.outcome == "gone" and self._site.rows is None
             return Reading(entry.url, problems=problems, gone=gone, unread=not gone, listed=entry.listed)
         if not holds_items:
             return None
@@ -40,12 +47,18 @@ class CapturedPages:
             earlier = map(self._apply_rules, reversed(self._capture.superseded.get(entry.key, [])))
             reading = next((one for one in earlier if one.items), reading)
         reading.listed = entry.listed
-        if entry.lists and all(problem.kind == "no_content" for problem in reading.problems):
-            reading.problems = []  # a page that only leads to other lists
+        rowless = all(problem.kind == "no_content" for problem in reading.problems)
+        if rowless and entry.role == "list" and (entry.lists or self._numbered):
+            reading.problems = []  # a page that only leads to other lists, or the one after the last
         return reading
 
     def _apply_rules(self, entry: Entry) -> Reading:
-        response = self._records.response(entry)
-        reading = self.reader.read(Page(response.url, response.content, response.content_type), entry.url, self._day)
+        reading = self.reader.read(Page.of(self._records.response(entry)), entry.url, self._day, self._followed)
         reading.digest = entry.digest
         return reading
+
+    def _followed(self, request: Request) -> Page | None:
+        entry = self._capture.best.get(entry_key("follow", request.id))
+        if entry is None or not entry.good:
+            raise UnreadableError(f"follow: {request.url} ({entry.error if entry else 'it was not fetched'})")
+        return Page.of(self._records.response(entry)) if entry.outcome == "ok" else None

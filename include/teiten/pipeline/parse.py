@@ -48,7 +48,8 @@ def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress |
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:
     if not (stats.tried or stats.discovered):
-        return f"No item resulted: {'rows' if site.rows else 'links.items'} found nothing on the list pages."
+        where = "rows" if site.rows else "links.items" if site.start else "the sitemaps"
+        return f"No item resulted: {where} found none."
     if not stats.items:
         return f"No item resulted from {tried}."
     if stats.failed > site.health.stop_above * stats.tried:

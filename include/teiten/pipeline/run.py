@@ -14,8 +14,13 @@ from teiten.pipeline.store_raw import store_raw
 def run_day(
     deployment: Deployment, site: Site, day: date, *, new_pass: str | None = None, progress: Progress | None = None
 ) -> list[Outcome]:
+    fetched = fetch(deployment, site, day, new_pass=new_pass, progress=progress)
+    return [fetched, *read_day(deployment, site, day, progress=progress)]
+
+
+def read_day(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> list[Outcome]:
+    """The steps that need no network."""
     return [
-        fetch(deployment, site, day, new_pass=new_pass, progress=progress),
         store_raw(deployment, site, day),
         parse(deployment, site, day, progress=progress),
         load(deployment, site, day, progress=progress),

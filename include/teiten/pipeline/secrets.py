@@ -35,19 +35,26 @@ def connection_from_environment(name: str) -> Mapping[str, Any] | None:
 class Secrets:
     def __init__(self, connections: Connections) -> None:
         self._connections = connections
-        self._given: set[str] = set()
+        self.given: set[str] = set()
+        """What has been filled in and is secret, which a user's name or a host is not."""
+
+    def apart(self) -> "Secrets":
+        """With a `given` of its own."""
+        return Secrets(self._connections)
 
     def fill(self, template: str) -> str:
         return REFERENCE.sub(self._remembered, template)
 
     def hide(self, text: str) -> str:
         """The text without any secret that has been filled in."""
-        for secret in sorted(self._given, key=len, reverse=True):
+        for secret in sorted(self.given, key=len, reverse=True):
             text = text.replace(secret, "***")
         return text
 
     def _remembered(self, reference: re.Match[str]) -> str:
-        self._given.add(value := self._value(reference))
+        value = self._value(reference)
+        if reference["part"] not in ("login", "host", "port", "schema"):
+            self.given.add(value)
         return value
 
     def _value(self, reference: re.Match[str]) -> str:

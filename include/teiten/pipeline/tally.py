@@ -44,7 +44,7 @@ class Tally:
             stats.incomplete = f"{reading.url} was not read, and a dated page does not tell which items it hides"
         if reading.gone:
             stats.gone += 1
-        elif "server" in kinds:
+        elif "server" in kinds and not found:
             stats.unserved += 1
         elif not reading.digest:
             stats.deferred += 1

@@ -1,7 +1,8 @@
-"""Turns one request into an entry of the day's capture, asking the shop only if the archive cannot answer."""
+"""Turns one request into an entry of the day's capture, asking only if the archive cannot answer."""
 
 from collections.abc import Callable
 from datetime import datetime
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,29 +10,32 @@ from teiten.archive.manifest import Entry, Outcome, entry_key
 from teiten.archive.records import Records
 from teiten.archive.writer import CaptureWriter
 from teiten.crawl.failure import RefusedError, RequestError
-from teiten.crawl.fetcher import Fetcher, Held, status_text
+from teiten.crawl.source import Held, Source, status_text
 from teiten.errors import DamageError
-from teiten.extract.links import Found
 from teiten.model import Request, Response, Role, digest
 from teiten.page.document import Page
 from teiten.pipeline.earlier import Earlier
 
-NOTHING = Found([], [], 0)
+
+class Visit(NamedTuple):
+    entry: Entry
+    unstored: Response | None = None  # a response that needs a record of its own
+    page: Page | None = None
+    partial: str = ""  # why a rendered page may hold more than it shows
 
 
 class Visitor:
     """Safe to share between threads."""
 
     def __init__(
-        self, fetcher: Fetcher, writer: CaptureWriter, records: Records, earlier: Earlier, now: Callable[[], datetime]
+        self, source: Source, writer: CaptureWriter, records: Records, earlier: Earlier, now: Callable[[], datetime]
     ) -> None:
-        self._fetcher, self._writer, self._records, self._now = fetcher, writer, records, now
+        self._source, self._writer, self._records, self._now = source, writer, records, now
         self._capture, self._copies = writer.capture, earlier.copies
         self._done = {key: entry for key, entry in self._capture.this_pass.items() if entry.good}
         self._failed = {key for key, entry in self._capture.this_pass.items() if entry.outcome == "failed"}
         for key in records.damage(self._capture.entries()):
-            self._done.pop(key, None)
-            self._copies.pop(key, None)
+            self._forget(key)
 
     def ask_again_if_gone(self, request: Request, role: Role) -> None:
         key = entry_key(role, request.id)
@@ -44,47 +48,50 @@ class Visitor:
     def failed_before(self, request: Request, role: Role) -> bool:
         return entry_key(role, request.id) in self._failed
 
-    def item(self, request: Request, listed: bool) -> Entry:
-        entry, response = self._answer(request, "item")
-        return self._keep(entry if entry.listed == listed else replace(entry, listed=listed), response)
+    def visit(self, request: Request, role: Role, *, read: bool = False, fresh: bool = False) -> Visit:
+        """With `read`, a page that is `ok` comes with its content. Nothing is stored until `keep`."""
+        key = entry_key(role, request.id)
+        entry, response = (
+            (self._done[key], None) if key in self._done and not fresh else self._ask(request, role, fresh)
+        )
+        unstored = None if entry.record else response
+        if not (read and entry.outcome == "ok"):
+            return Visit(entry, unstored)
+        try:
+            response = response or self._records.response(entry)
+        except DamageError:
+            self._forget(key)
+            return self.visit(request, role, read=True)
+        return Visit(entry, unstored, Page.of(response), response.headers.get("x-teiten-partial", ""))
 
-    def list(self, request: Request, listed: bool, find: Callable[[Page], Found]) -> tuple[Entry, Found]:
-        entry, response = self._answer(request, "list")
-        found = NOTHING
-        if entry.outcome == "ok":
-            try:
-                page = response or self._records.response(entry)
-            except DamageError:
-                self._copies.pop(entry.key, None)
-                self._done.pop(entry.key, None)
-                return self.list(request, listed, find)
-            found = find(Page(page.url, page.content, page.content_type))
-        entry = replace(entry, listed=listed, items=len(found.items) + found.rows, lists=len(found.lists))
-        return self._keep(entry, response), found
+    def keep(self, visit: Visit, *, listed: bool = True, items: int = 0, lists: int = 0) -> Entry:
+        entry, capture = replace(visit.entry, listed=listed, items=items, lists=lists), self._capture
+        if visit.unstored or entry != capture.this_pass.get(entry.key) or entry.key in capture.dropped:
+            self._writer.add(entry, visit.unstored)
+        return entry
 
     def defer(self, request: Request, listed: bool) -> Entry:
         """Note an item page that there was no time for, unless the pass has an answer already."""
         entry = self._capture.this_pass.get(entry_key("item", request.id)) or self._entry(request, "item", "deferred")
-        return self._keep(replace(entry, listed=listed), None)
+        return self.keep(Visit(entry), listed=listed)
 
-    def _keep(self, entry: Entry, response: Response | None) -> Entry:
-        if response or entry != self._capture.this_pass.get(entry.key) or entry.key in self._capture.dropped:
-            self._writer.add(entry, response)
-        return entry
+    def _forget(self, key: str) -> None:
+        self._done.pop(key, None)
+        self._copies.pop(key, None)
 
-    def _answer(self, request: Request, role: Role) -> tuple[Entry, Response | None]:
-        """The entry, and the response if it needs a record of its own."""
-        key = entry_key(role, request.id)
-        if done := self._done.get(key):
-            return done, None
-        copy = self._copies.get(key)
-        held = Held(copy.final_url or copy.url, copy.etag, copy.modified) if copy else None
+    def _ask(self, request: Request, role: Role, fresh: bool) -> tuple[Entry, Response | None]:
+        copy = self._copies.get(entry_key(role, request.id))
+        # A rendered page can change while the document that it grows from does not.
+        conditional = (
+            copy and not fresh and request.method == "GET" and copy.origin == self._source.origin(role) == "fetched"
+        )
+        held = Held(copy.final_url or copy.url, copy.etag, copy.modified) if copy and conditional else None
         try:
-            response = self._fetcher.get(request, held)
+            response = self._source.get(request, role, held, fresh=fresh)
         except RequestError as error:
             outcome: Outcome = "refused" if isinstance(error, RefusedError) else "failed"
             return replace(self._entry(request, role, outcome), error=str(error)), None
-        if response.status == 304 and copy:
+        if response.status == 304 and copy and held:
             return replace(copy, status=304, at=self._time()), None
         outcome = "ok" if 200 <= response.status < 300 else "gone" if response.status in (404, 410) else "failed"
         entry = replace(
@@ -98,12 +105,12 @@ class Visitor:
             modified=response.headers.get("last-modified", ""),
         )
         if copy and outcome == "ok" and (copy.digest, copy.content_type) == (entry.digest, entry.content_type):
-            return replace(entry, record=copy.record), None
+            return replace(entry, record=copy.record), response
         return entry, response
 
     def _entry(self, request: Request, role: Role, outcome: Outcome) -> Entry:
         body = digest(request.body) if request.body else ""
-        return Entry(request.url, role, outcome, self._time(), request.method, body)
+        return Entry(request.url, role, outcome, self._time(), request.method, body, self._source.origin(role))
 
     def _time(self) -> str:
         return self._now().isoformat(timespec="seconds")

@@ -1,17 +1,17 @@
 """Reads items back: as of a day, and what changed on one."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Executable, select
+from sqlalchemy import ColumnElement, Connection, Executable, func, select
 
 from teiten.model import Fields, from_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.days import latest_day, levels_before
 from teiten.warehouse.shrinkage import far_fewer, usual
-from teiten.warehouse.tables import items, spans
+from teiten.warehouse.tables import items, page_log, spans
 from teiten.warehouse.writes import BATCH
 
 
@@ -38,8 +38,9 @@ class Change:
 class KnownPages:
     """The addresses of the items that a site held before a day."""
 
-    last_seen: dict[str, date]
-    usually: float  # how many pages the site holds
+    last_seen: Mapping[str, date] = field(default_factory=dict)
+    last_tried: Mapping[str, date] = field(default_factory=dict)  # also pages that gave no item, or they stay "new"
+    usually: float = 0  # how many pages the site holds
 
     def far_more_than(self, count: int) -> bool:
         return far_fewer(count, self.usually)
@@ -85,9 +86,14 @@ def known_pages(warehouse: Warehouse, site_id: int, day: date) -> KnownPages:
     with warehouse.reading() as connection:
         query = select(spans.c.url, spans.c.last_day).where(held_on(site_id, day - timedelta(1)))
         last_seen: dict[str, date] = dict(_streamed(connection, query))
+        lately = page_log.c.day.between(day - timedelta(31), day - timedelta(1))
+        logged = select(page_log.c.url, func.max(page_log.c.day)).where(page_log.c.site_id == site_id, lately)
+        last_tried = dict(last_seen)
+        for url, tried in _streamed(connection, logged.group_by(page_log.c.url)):
+            last_tried[url] = max(tried, last_tried.get(url, tried))
         levels = levels_before(connection, site_id, day)
     pages_per_item = len(last_seen) / levels[-1].held if levels and levels[-1].held else 0
-    return KnownPages(last_seen, usual(levels, day) * pages_per_item)
+    return KnownPages(last_seen, last_tried, usual(levels, day) * pages_per_item)
 
 
 def _streamed(connection: Connection, query: Executable) -> Iterator[Any]:

@@ -1,0 +1,49 @@
+"""Addresses in a site file, and the placeholders that they may hold."""
+
+import re
+from datetime import date
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator
+
+_DAY = re.compile(r"\{day(?::([^{}]+))?\}")
+PAGE = re.compile(r"\{page(?::(\d+)(?::([1-9]\d*))?)?\}")
+"""{page}, {page:FIRST} or {page:FIRST:STEP}."""
+CURSOR = "{cursor}"
+
+
+def holds_day(address: str) -> bool:
+    return _DAY.search(address) is not None
+
+
+def on_day(address: str, day: date) -> str:
+    return _DAY.sub(lambda match: day.strftime(match[1] or "%Y-%m-%d"), address)
+
+
+def _address(address: str) -> str:
+    try:
+        parts = urlsplit(on_day(address.strip(), date.min))
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound:
+        raise ValueError(f'"{address}" is not an address that begins with http:// or https://')
+    if parts.username is not None or "${" in address:
+        raise ValueError(
+            "an address cannot hold a user name or a password, or any secret, since addresses are archived and"
+            " logged; use fetch.auth or fetch.params"
+        )
+    if unknown := re.search(r"\{\w+(:[^{}]*)?\}", PAGE.sub("", _DAY.sub("", address)).replace(CURSOR, "")):
+        raise ValueError(f"{unknown[0]} is not a placeholder; those are {{day}}, {{page}} and {{cursor}}")
+    return address.strip()
+
+
+def _host(host: str) -> str:
+    if not re.fullmatch(r"(\*\.)?[\w.-]+(:\d+)?|\[[\da-fA-F:]+\](:\d+)?", host):
+        raise ValueError(f'"{host}" is not a host, such as api.shop.example or "*.shop.example"')
+    return host
+
+
+Address = Annotated[str, AfterValidator(_address)]
+Host = Annotated[str, AfterValidator(_host)]

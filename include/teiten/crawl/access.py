@@ -1,0 +1,64 @@
+"""What lets a crawl in, with its secrets filled in; and how those are kept out of what is stored."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from html import escape
+from json import dumps
+from urllib.parse import quote, quote_plus, urlencode
+
+from teiten.model import Response
+from teiten.page.address import without_params
+
+HIDDEN = "***"
+SHORTEST_SECRET = 6  # anything shorter would be found in every page
+
+
+@dataclass(frozen=True, repr=False)
+class Access:
+    headers: Mapping[str, str] = field(default_factory=dict)
+    cookies: Mapping[str, str] = field(default_factory=dict)
+    params: Mapping[str, str] = field(default_factory=dict)
+    login_fields: Mapping[str, str] = field(default_factory=dict)
+    proxy: str | None = None
+    ca: str | None = None
+    secrets: tuple[str, ...] = ()  # in every spelling, longest first
+
+    def address(self, url: str) -> str:
+        """As it is sent."""
+        if not self.params:
+            return url
+        url = without_params(url, list(self.params))
+        return f"{url}{'&' if '?' in url else '?'}{urlencode(self.params)}"
+
+    def hide(self, text: str) -> str:
+        for secret in self.secrets:
+            text = text.replace(secret, HIDDEN)
+        return text
+
+    def clean(self, response: Response) -> Response:
+        """Fit to store, even if the shop repeats a secret in an address, a header or the page."""
+        if not (self.secrets or self.params):
+            return response
+        headers, content = {name: self.hide(value) for name, value in response.headers.items()}, response.content
+        for secret in self.secrets:
+            content = content.replace(secret.encode(), HIDDEN.encode())
+        if content != response.content:
+            headers.pop("content-encoding", None)
+            response = replace(response, wire=content, content=content)
+        url = self.hide(without_params(response.url, list(self.params)))
+        return replace(response, url=url, reason=self.hide(response.reason), headers=headers)
+
+
+def basic(user: str, password: str) -> str:
+    return b64encode(f"{user}:{password}".encode()).decode()
+
+
+def spellings(secrets: set[str]) -> tuple[str, ...]:
+    forms = {
+        form
+        for secret in secrets
+        if len(secret) >= SHORTEST_SECRET
+        for form in (secret, quote(secret, ""), quote_plus(secret), escape(secret), dumps(secret)[1:-1])
+    }
+    return tuple(sorted(forms, key=len, reverse=True))
