@@ -1,7 +1,8 @@
 """A page: its bytes, and the text, tree and links that a browser makes of them."""
 
 import codecs
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from teiten.model import Response
 from teiten.page.address import resolve
@@ -10,6 +11,8 @@ from teiten.page.data import whole_json
 from teiten.page.encodings import decode
 from teiten.page.markup import Element, parse
 
+T = TypeVar("T")
+
 
 class Page:
     """Each part is worked out when first asked for. Threads that race to one get equal answers, so there is no lock.
@@ -17,7 +20,7 @@ class Page:
     functools.cached_property is avoided because on Python 3.11 it holds one lock for all pages.
     """
 
-    __slots__ = ("_base", "_data", "_encoding", "_text", "_tree", "content", "content_type", "url")
+    __slots__ = ("_base", "_data", "_encoding", "_memo", "_text", "_tree", "content", "content_type", "url")
 
     def __init__(self, url: str, content: bytes, content_type: str = "") -> None:
         self.url = url
@@ -27,6 +30,7 @@ class Page:
         self._text: str | None = None
         self._tree: Element | None = None
         self._data: list[Any] | None = None
+        self._memo: dict[Callable[..., Any], Any] = {}
         self._base: str | None = None
 
     @classmethod
@@ -59,6 +63,13 @@ class Page:
         if self._data is None:
             self._data = whole_json(self.text)
         return self._data
+
+    def memo(self, work_out: Callable[["Page"], T]) -> T:
+        """For what several rules need of one page."""
+        if work_out not in self._memo:
+            self._memo[work_out] = work_out(self)
+        found: T = self._memo[work_out]
+        return found
 
     def resolve(self, href: str) -> str | None:
         if self._base is None:
