@@ -1,4 +1,4 @@
-"""Tells the parts of a page that are about other things: menus, baskets and recommendations."""
+"""What class names and ids say of a part of a page: that it is about other things, or holds an old price."""
 
 import re
 from functools import lru_cache
@@ -6,10 +6,18 @@ from functools import lru_cache
 from teiten.page.markup import Element
 
 _OTHERS = re.compile(
-    r"relat(?:ed|ion)|recomm[ae]nd|\brecos?\b|\brecs\b|up ?sell|cross ?sell|\bxsell|similar|recently|also (?:bought|like|view)"
-    r"|suggest|sponsored|bought together|ranking|best ?sellers|mini ?(?:cart|basket|bag)|cart (?:drawer|dropdown)"
+    r"related|recomm[ae]nd(?!ed (?:retail )?price)|\brec(?:os?|s)\b|\bup ?sell|cross ?sell|\bxsell|similar|recently"
+    r"|also (?:bought|like|view)|osusume|kanren"
+    r"|suggest|sponsored|bought together|ranking|best ?sellers\b|mini ?(?:cart|basket|bag)|cart (?:drawer|dropdown)"
     r"|\baccessories\b|last (?:viewed|seen)|you may|other products|more products|mega ?menu|breadcrumb"
 )
+
+_OLD = r"(?:old|was|compare(?: at)?|original|previous|prev|former|before|list|retail)"
+_OLD_PRICE = re.compile(
+    rf"\b(?:{_OLD} ?(?:price|amount)|prices? (?:\w+ )?(?!list|retail){_OLD}\b(?! tax)|price(?:old|was)|compare ?at|rrp|msrp|uvp"
+    r"|strike(?:d|through|out)?\b|struck|crossed|line ?through|streichpreis|prix barre)|^(?:old|was)$"
+)
+_A_STATE = re.compile(r"\b(?:has|with|no|not|without|show|hide|hover)\b")
 
 
 @lru_cache(maxsize=8192)
@@ -21,6 +29,12 @@ def spaced(name: str) -> str:
 def names_of(element: Element) -> str:
     """The words in an element's class and id."""
     return spaced(f"{element.get('class', '')[:300]} {element.get('id', '')[:100]}")
+
+
+@lru_cache(maxsize=8192)
+def names_old_price(classes: str) -> bool:
+    """Not regular-price, which is what several platforms call the price of an item that is not on sale."""
+    return any(_OLD_PRICE.search(name) and not _A_STATE.search(name) for name in map(spaced, classes[:300].split()))
 
 
 @lru_cache(maxsize=8192)

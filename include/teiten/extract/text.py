@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from teiten.extract.surroundings import names_old_price
 from teiten.page.markup import Element
 
 BLOCKS = frozenset(
@@ -14,6 +15,7 @@ BLOCKS = frozenset(
 UNSEEN = frozenset({"script", "style", "template", "iframe"})
 _STRUCK = frozenset({"del", "s", "strike"})
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
+_AMOUNT = re.compile(r"\d(?:[\d.,']|\s\d{3})*+(?!\s?%)")
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])(\d+|\d{1,3}(?:[.,]\d{3})+)\s*\Z")
 
 
@@ -43,18 +45,21 @@ def text_of(element: Element, *, as_price: bool = False) -> str:
                 parts.append(node.tail)
         elif node is not element and node.tag in UNSEEN:
             walk.skip_subtree()
-        elif as_price and node is not element and _is_struck(node):
+        elif as_price and node is not element and is_struck(node):
             parts.append(" ")
             walk.skip_subtree()
         elif node.text:
             if as_price and _is_cents(node):
-                parts = [_with_decimal_mark("".join(parts))]
+                parts = [with_decimal_mark("".join(parts))]
             parts.append(node.text)
     return tidy("".join(parts))
 
 
-def _is_struck(element: Element) -> bool:
-    return element.tag in _STRUCK or "line-through" in element.get("style", "")
+def is_struck(element: Element) -> bool:
+    if element.tag in _STRUCK or "line-through" in element.get("style", ""):
+        return True
+    # A class such as price--compare also marks the wrapper of both prices.
+    return names_old_price(element.get("class", "")) and len(_AMOUNT.findall("".join(element.itertext()))) < 2
 
 
 def _is_cents(element: Element) -> bool:
@@ -62,6 +67,6 @@ def _is_cents(element: Element) -> bool:
     return small and bool(re.match(r"\d\d(?![\d.,])", element.text or ""))
 
 
-def _with_decimal_mark(before: str) -> str:
+def with_decimal_mark(before: str) -> str:
     whole = _WHOLE_AMOUNT.search(before[-40:])
     return before.rstrip() + ("," if "." in whole[1] else ".") if whole else before

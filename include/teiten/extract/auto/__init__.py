@@ -1,21 +1,169 @@
-"""The rule `auto`: a page's own product, with no rules."""
+"""The rule `auto`: a page's own product, from structured data, embedded state and the visible page together."""
 
+import re
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
+from teiten.extract.auto import codes, words
+from teiten.extract.auto.prices import LIKELY, SURE, Amount, amounts_on
+from teiten.extract.auto.state import State, state_of
+from teiten.extract.auto.stock import VisibleStock, visible_stock
+from teiten.extract.auto.view import View
 from teiten.extract.structured import schema_values
+from teiten.extract.structured.nodes import types_of
 from teiten.extract.structured.offers import stock_in
+from teiten.extract.structured.subject import likeness, subject_of, words_of
+from teiten.extract.surroundings import names_of
+from teiten.extract.text import text_of
 from teiten.model import Price
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
 FIELDS = ("title", "price", "sku", "brand", "in_stock", "image")
+_ORNAMENT = re.compile(r"logo|icon|sprite|banner|badge|spacer|placeholder|loading|btn|\.svg|\.gif|^data:", re.I)
 
 
 def product(page: Page, currency: str | None = None) -> dict[str, Any]:
-    names = ("name", "price", "sku", "brand", "availability", "image")
-    found = {field: next(iter(schema_values(page, name)), None) for field, name in zip(FIELDS, names, strict=True)}
-    return found | {"in_stock": stock_in(found["in_stock"]), "image": found["image"] and page.resolve(found["image"])}
+    """`currency` decides where the page does not say, or has a sign that several currencies share."""
+    view = page.memo(View)
+    currency = _stated(page, "priceCurrency") or currency
+    declared = [price for price in schema_values(page, "price") if price["amount"]]
+    amounts, stock = amounts_on(view, currency), visible_stock(view)
+    complete = declared and _stated(page, "sku") and _stated(page, "availability")
+    state = State() if complete else state_of(page, currency)
+    price = _price(declared, amounts, state, currency)
+    labelled = codes.labelled_codes(view, words.SKU)
+    if not _is_product_page(page, view, amounts, stock, bool(declared or state.price), bool(labelled)):
+        return dict.fromkeys(FIELDS)
+    title = _title(page, view, state)
+    in_stock = _in_stock(stock_in(_stated(page, "availability")), stock, state)
+    if in_stock is False and not (declared or state.price) and amounts and amounts[0].score < SURE:
+        price = None  # what is left near a sold-out product is the price of something else
+    return {
+        "title": title,
+        "price": price,
+        "sku": next(filter(codes.is_code, filter(None, _skus(page, view, state, labelled))), None),
+        "brand": _stated(page, "brand") or codes.labelled_brand(view) or state.brand or _stated(page, "manufacturer"),
+        "in_stock": in_stock,
+        "image": next(filter(None, map(page.resolve, filter(None, _images(page, view, state, title)))), None),
+    }
 
 
 def visible_price(page: Page) -> tuple[Element, Price] | None:
-    return None
+    """The price that a visitor sees, and the smallest element that holds all of it."""
+    view = page.memo(View)
+    amounts = amounts_on(view, None)
+    if not amounts or amounts[0].score < LIKELY or amounts[0].in_card:
+        return None
+    best = amounts[0]
+    around = (one for one in (best.element, *best.element.iterancestors()) if view.spans[one][0] <= best.start)
+    return next((one for one in around if view.spans[one][1] >= best.end), best.element), best.price
+
+
+def _stated(page: Page, name: str) -> str | None:
+    return next((str(value) for value in schema_values(page, name) if type(value) in (str, int, bool)), None)
+
+
+def _is_product_page(
+    page: Page, view: View, amounts: list[Amount], stock: VisibleStock, priced_in_data: bool, has_code: bool
+) -> bool:
+    subject = page.memo(subject_of)
+    names = [text_of(one) for one in (page.tree.find(".//title"), view.heading) if one is not None]
+    best = amounts[0].score if amounts else 0
+    cards = sum(amount.in_card for amount in amounts)
+    if subject.is_product and priced_in_data and (best >= LIKELY or cards < 6 or view.buttons or _stated(page, "sku")):
+        return True
+    if any(map(words.NOT_A_PRODUCT.search, names)):
+        return False
+    declared = subject.is_product or bool(types_of(subject.open_graph) & {"product", "product.item"})
+    listing = subject.is_list or cards >= 4 or "product.group" in types_of(subject.open_graph)
+    signs = (
+        2 * declared
+        + 2 * priced_in_data
+        + (best >= LIKELY)
+        + (best >= SURE)
+        + bool(view.buttons)
+        + (stock.stated is not None)
+        + stock.plainly
+        + has_code
+    )
+    own = best >= SURE or (best >= LIKELY and bool(view.buttons)) or stock.plainly or has_code
+    return signs >= 2 and (own or not listing) and (view.heading is not None or signs >= 3 or priced_in_data)
+
+
+def _title(page: Page, view: View, state: State) -> str | None:
+    """OpenGraph's title comes after the heading, since it often carries the shop's name."""
+    stated = _stated(page, "name")
+    if stated and page.memo(subject_of).nodes:
+        return stated
+    return text_of(view.heading) if view.heading is not None else state.title or stated
+
+
+def _price(declared: list[Price], amounts: list[Amount], state: State, currency: str | None) -> Price | None:
+    best = amounts[0] if amounts and amounts[0].score >= LIKELY else None
+    if not declared:
+        if state.price and (shown := _shown(state.price, amounts)) and (not best or shown.score > best.score - 2):
+            return shown.price
+        return best.price if best and (best.score >= SURE or not state.price) else state.price
+    price: Price = {"amount": declared[0]["amount"], "currency": declared[0]["currency"] or currency}
+    if best is None:
+        return price
+    if best.price["amount"] == price["amount"]:
+        return {"amount": price["amount"], "currency": price["currency"] or best.price["currency"]}
+    if best.score < SURE or (price["currency"] and best.price["currency"] not in (price["currency"], None)):
+        return price
+    # Data goes stale in a sale, and often leaves out the tax. It stands if the page shows it as a price too.
+    shown = _shown(price, amounts)
+    outdone = shown is None or shown.untaxed and not best.untaxed
+    of_a_variant = any(other["amount"] == best.price["amount"] for other in declared)
+    before_tax = best.untaxed and best.price["amount"] < price["amount"]
+    return best.price if (outdone or of_a_variant) and not before_tax else price
+
+
+def _shown(price: Price, amounts: list[Amount]) -> Amount | None:
+    same = [one for one in amounts if one.price["amount"] == price["amount"] and not one.in_card]
+    if not same or (any(one.former for one in same) and same[0].score < amounts[0].score):
+        return None
+    return same[0]
+
+
+def _in_stock(declared: bool | None, visible: VisibleStock, state: State) -> bool | None:
+    """Themes print InStock whatever the stock, so plain wording that the buy button bears out wins over data."""
+    if visible.stated is not None and visible.plainly and visible.stated == visible.can_buy:
+        return visible.stated
+    if declared is not None:
+        return declared
+    if visible.stated is not None and (visible.stated or not visible.can_buy):
+        return visible.stated
+    if state.in_stock is not None:
+        return state.in_stock
+    return visible.stated if visible.plainly else visible.can_buy or None
+
+
+def _skus(page: Page, view: View, state: State, labelled: list[str]) -> Iterator[str | None]:
+    """The code that the shop shows its buyers comes before one that only its data has."""
+    stated = _stated(page, "sku")
+    if stated and any(stated.casefold().startswith(code.casefold()) for code in labelled):
+        yield stated
+    yield from chain(labelled, (stated, state.sku), codes.marked_codes(view))
+    yield re.sub(r"^sku:", "", _stated(page, "productID") or "")
+    yield codes.code_in_address(page)
+    yield from codes.labelled_codes(view, words.MODEL)
+    yield codes.code_in_form(page)
+
+
+def _images(page: Page, view: View, state: State, title: str | None) -> Iterator[str | None]:
+    stated = _stated(page, "image")
+    yield from (None if "logo" in (stated or "").lower() else stated, state.image)
+    ranked, name = [], [words_of(title or "")]
+    for image in page.tree.iter("img"):
+        source = next(filter(None, map(image.get, ("data-zoom-image", "data-src", "data-original", "src"))), "")
+        small = (width := image.get("width", "")).isdecimal() and len(width) < 3
+        if image in view.spans and source and not small and not _ORNAMENT.search(source):
+            names = " ".join(map(names_of, view.close_around(image, 200)))
+            score = 2 * likeness(image.get("alt", ""), name) + bool(re.search("main|product|gallery|zoom|item", names))
+            ranked.append((score - view.remoteness(view.spans[image][0]) / 2000, source, image))
+    ranked.sort(key=lambda one: -one[0])
+    yield from (source for score, source, image in ranked if score > -0.2 and not view.in_card(image))
+    yield stated

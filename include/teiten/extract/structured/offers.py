@@ -129,6 +129,8 @@ def _is_paid(specification: Node) -> bool:
 
 def price_in(value: Any, currency: str | None) -> Price | None:
     """In data a point is a decimal mark, except in the 1.299 that a shop copied from its page."""
+    if isinstance(value, dict) and isinstance(sales := value.get("sales"), dict):  # Salesforce Commerce Cloud
+        value, currency = sales, _currency(sales) or currency
     value = plain_value(value)
     if type(value) in (int, float):
         amount = Decimal(str(value))

@@ -3,9 +3,9 @@
 import re
 
 _CODES = (
-    "AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK DZD EGP EUR GBP GEL HKD HUF IDR ILS INR IQD ISK JOD JPY "
-    "KES KRW KWD KZT LKR LYD MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR RON RSD RUB SAR SEK SGD THB TND TRY TWD "
-    "UAH USD UYU VND ZAR"
+    "AED ARS AUD BDT BGN BHD BRL BYN CAD CHF CLP CNY COP CZK DKK DZD EGP EUR GBP GEL HKD HUF IDR ILS INR IQD ISK JOD "
+    "JPY KES KRW KWD KZT LKR LYD MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR RON RSD RUB SAR SEK SGD THB TND TRY "
+    "TWD UAH USD UYU VND ZAR"
 )
 _SIGNS = {
     "AUD": "A$ AU$",
@@ -21,7 +21,7 @@ _SIGNS = {
     "HKD": "HK$",
     "HUF": "Ft",
     "IDR": "Rp",
-    "ILS": "₪",
+    "ILS": "₪ NIS",
     "INR": "₹",
     "JPY": "円 圓 JP¥ jpy yen Yen YEN",
     "KRW": "₩ 원",
@@ -32,7 +32,7 @@ _SIGNS = {
     "PHP": "₱",
     "PLN": "zł Zł ZŁ zl pln",
     "RON": "lei Lei",
-    "RUB": "₽ руб",
+    "RUB": "₽ руб RUR",
     "SEK": "sek Skr",
     "SGD": "S$ SG$",
     "THB": "฿",

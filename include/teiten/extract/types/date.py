@@ -23,6 +23,7 @@ _MONTH_NAMES = (
     "december dezember décembre decembre diciembre dicembre dezembro grudnia grudzień desember joulukuuta",
 )
 _MONTHS = [(name, month) for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()]
+MONTH = "|".join(sorted({rf"{form}\b" for name, _ in _MONTHS for form in (name, name[:3], name[:4])}))
 _ERAS = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "s": 1925}
 
 _DAY = r"(\d{1,2})(?:st|nd|rd|th|er|º|o|\.)?"

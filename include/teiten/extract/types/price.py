@@ -28,7 +28,7 @@ class NoPriceError(UnreadableError):
 
 
 @dataclass(slots=True)
-class _Figure:
+class Figure:
     digits: str
     start: int  # with its signs
     end: int
@@ -50,7 +50,7 @@ def read_price(text: str, decimal: str | None = None, currency: str | None = Non
     figures = _payable(_amounts(folded))
     if not figures:
         raise NoPriceError(f'"{shortened(text)}" holds no price')
-    prices = [_price(figure, decimal, currency) for figure in figures]
+    prices = [price_of(figure, decimal, currency) for figure in figures]
     # A conversion into another currency follows the price itself.
     prices = [price for price in prices if price["currency"] == prices[0]["currency"]]
     if len(figures) == 2 and words.RANGE.fullmatch(figures[0].after):
@@ -60,15 +60,15 @@ def read_price(text: str, decimal: str | None = None, currency: str | None = Non
     return prices[0]
 
 
-def _price(figure: _Figure, decimal: str | None, hint: str | None) -> Price:
+def price_of(figure: Figure, decimal: str | None, hint: str | None) -> Price:
     currency = currency_of(figure.signs, hint)
     amount = value_of(figure.digits, decimal, lone_point_groups=currency not in THREE_DECIMALS)
     return {"amount": amount, "currency": currency}
 
 
-def _amounts(text: str) -> list[_Figure]:
+def _amounts(text: str) -> list[Figure]:
     """The figures that are money, each with the words around it."""
-    figures = _with_signs(text)
+    figures = figures_in(text)
     for first, second in pairwise(figures):
         gap = text[first.end : second.start].lower()
         starts_range = words.RANGE.fullmatch(gap) and (" " not in gap or text[: first.start] == "")
@@ -85,10 +85,10 @@ def _amounts(text: str) -> list[_Figure]:
     return amounts
 
 
-def _with_signs(text: str) -> list[_Figure]:
-    figures: list[_Figure] = []
+def figures_in(text: str) -> list[Figure]:
+    figures: list[Figure] = []
     for match in FIGURE.finditer(text):
-        figure = _Figure(match[0], match.start(), match.end(), [])
+        figure = Figure(match[0], match.start(), match.end(), [])
         earliest = max(figures[-1].end if figures else 0, figure.start - 12)
         before = _SIGN_BEFORE.search(text, earliest, figure.start)
         if before and before[2] not in ONLY_AFTER:
@@ -104,7 +104,7 @@ def _with_signs(text: str) -> list[_Figure]:
     return figures
 
 
-def _belongs_to_next(sign: re.Match[str], figure: _Figure, text: str) -> bool:
+def _belongs_to_next(sign: re.Match[str], figure: Figure, text: str) -> bool:
     """Whether a sign between two figures goes with the second, as in "pack of 2 €5" and unlike "5 € 2 pieces"."""
     if sign[1] in ONLY_AFTER:
         return False
@@ -119,7 +119,7 @@ def _belongs_to_next(sign: re.Match[str], figure: _Figure, text: str) -> bool:
     return not spaced or (figure.digits.isdecimal() and not following[0].isdecimal())
 
 
-def _bare(figures: list[_Figure], text: str) -> list[_Figure]:
+def _bare(figures: list[Figure], text: str) -> list[Figure]:
     """Figures with no currency are money only if nothing beside them says that they count something else."""
     figures = [figure for figure in figures if not text[figure.end :].lstrip().startswith("%")]
     edges = [0, *(edge for figure in figures for edge in (figure.start, figure.end)), len(text)]
@@ -132,7 +132,7 @@ def _bare(figures: list[_Figure], text: str) -> list[_Figure]:
     return figures
 
 
-def _share_words(amounts: list[_Figure]) -> None:
+def _share_words(amounts: list[Figure]) -> None:
     """Divides the text between two amounts, since "incl. VAT" can stand before its amount or after it."""
     if not amounts:
         return
@@ -157,13 +157,13 @@ def _mentions_tax(text: str) -> bool:
     return bool(words.WITH_TAX.search(text) or words.WITHOUT_TAX.search(text))
 
 
-def _payable(amounts: list[_Figure]) -> list[_Figure]:
+def _payable(amounts: list[Figure]) -> list[Figure]:
     """Narrows the amounts by one sign after another. A lone old price or rate stays: the rule may have aimed at it."""
     left = [figure for figure in amounts if not _is_never_a_price(figure, amounts)]
     if len(left) < 2:
         return left
     former = _former(amounts)
-    preferences: tuple[Callable[[_Figure], object], ...] = (
+    preferences: tuple[Callable[[Figure], object], ...] = (
         lambda f: not (words.ASIDE_BEFORE.search(f.before[-_CONTEXT:]) or words.ASIDE_AFTER.match(f.after)),
         lambda f: f.start not in former,
         lambda f: not (words.RATE_BEFORE.search(f.before[-_CONTEXT:]) or words.RATE_AFTER.match(f.after)),
@@ -176,13 +176,13 @@ def _payable(amounts: list[_Figure]) -> list[_Figure]:
     return left
 
 
-def _is_never_a_price(figure: _Figure, amounts: list[_Figure]) -> bool:
+def _is_never_a_price(figure: Figure, amounts: list[Figure]) -> bool:
     ends_range = figure is not amounts[0] and figure.before == "-"
     negative = _NEGATIVE.search(figure.before) and not ends_range
     return bool(negative or words.THRESHOLD_BEFORE.search(figure.before) or words.THRESHOLD_AFTER.match(figure.after))
 
 
-def _former(amounts: list[_Figure]) -> set[int]:
+def _former(amounts: list[Figure]) -> set[int]:
     """Where the old prices start. A word covers the bracket after its figure too, and an arrow all before it."""
     former: set[int] = set()
     for index, figure in enumerate(amounts):
@@ -194,13 +194,13 @@ def _former(amounts: list[_Figure]) -> set[int]:
     return former
 
 
-def _has_taxed_twin(figure: _Figure, amounts: list[_Figure]) -> bool:
+def _has_taxed_twin(figure: Figure, amounts: list[Figure]) -> bool:
     """Whether the next amount is this one with tax, as in "特価 1,000円(税込1,100円)"."""
     following = next((other for other in amounts if other.start > figure.start), None)
     return bool(following and following.own.startswith("(") and words.WITH_TAX.search(following.own))
 
 
-def _all_follow_alike(figure: _Figure, amounts: list[_Figure]) -> bool:
+def _all_follow_alike(figure: Figure, amounts: list[Figure]) -> bool:
     """Whether a closing "incl. VAT" speaks of amounts that stand side by side or form a range, and so picks none."""
     side_by_side = not figure.before.strip() or words.RANGE.fullmatch(figure.before)
     return figure is not amounts[0] and bool(side_by_side)

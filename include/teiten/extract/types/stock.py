@@ -4,6 +4,7 @@ import re
 
 from teiten.errors import UnreadableError
 from teiten.extract.text import shortened
+from teiten.extract.types.date import MONTH
 from teiten.extract.types.number import plain
 
 _WHOLE = {
@@ -17,27 +18,35 @@ _AVAILABLE = (
     r"in[ -]stock|available|on hand|auf lager|lagernd|vorrätig|lieferbar|verfügbar|erhältlich|en stock|disponibles?"
     r"|en existencias?|disponibil[ei]|in magazzino|op voorraad|leverbaar|beschikbaar|em (?:stock|estoque)|disponível"
     r"|dostępn[yae]|w magazynie|na stanie|i lager|på lager|tillgänglig|tilgjengelig|tilgængelig|varastossa|saatavilla"
+    r"|skladem|skladom|na sklad[eě]|raktáron|készleten|[îi]n stoc|stokta|в наличии|в наявності"
 )
 _SOLD_OUT = (
     r"out[ -]of[ -]stock|sold[ -]?out|unavailable|discontinued|ausverkauft|vergriffen|épuisée?s?|rupture"
     r"|indisponibles?|agotad[oa]s?|esaurit[oa]|uitverkocht|esgotad[oa]|indisponível|niedostępn[yae]|wyprzedan[yeao]"
     r"|slutsåld|slut (?:i|på) lager|tillfälligt slut|utsolgt|udsolgt|tomt på lager|loppuunmyyty|loppu"
+    r"|vyprodáno|vypredané|nedostupn[éýá]|elfogyott|stoc epuizat|tükendi|stokta yok|распродано?|품절"
 )
-_NOT = r"not|no|none|isn't|nicht|keine?|non|pas|plus|niet|não|nie|inte|ej|ikke|ei"
+_NOT = r"not|no|none|isn't|nicht|keine?|non|pas|plus|niet|não|nie|inte|ej|ikke|ei|není|nie je|nincs|нет|не|немає"
 _BETWEEN = r"longer|currently|yet|mehr|länger|sofort|online|encore|está|esta|è|più|meer|mais|jest|längre|lenger|ole"
 _SOON = (
     r"soon|bald|demnächst|in kürze|bientôt|prochainement|próximamente|pronto|presto|binnenkort|em breve|wkrótce|snart"
 )
+_LATER = (
+    r"(?:from|on|starting|as of|in|ab|am|voraussichtlich|à partir d[eu]|dès|le|a partir del?|desde|el|dal|vanaf|od|från"
+    r"|fra):? (?:the |dem |den |le |el |[a-zäé]+day,? )?"
+    r"(?:\d{1,2}(?:st|nd|rd|th|er|\.)? ?(?:of |de )?MONTH|MONTH\.? \d|\d{1,2}[./]\d{1,2}[./]|\d{4}-\d\d|\d\d?/\d\d?\b)\w*"
+).replace("MONTH", f"(?:{MONTH})")
 _NEARLY = r"almost|nearly|fast|bald|presque|bientôt|casi|quasi|bijna|quase|prawie|nästan|nesten|næsten|snart"
 _NO = (
     rf"\b(?:(?:{_NOT}) (?:(?:{_BETWEEN}) ){{0,2}}(?:{_AVAILABLE})|{_SOLD_OUT}"
     rf"|(?:{_SOON}) (?:wieder |weer |de nouveau )?(?:{_AVAILABLE})|(?:{_AVAILABLE}) (?:again )?(?:{_SOON})"
     rf"|(?:{_AVAILABLE}) ?[:?] ?(?:no|nein|non|nee|não|nie|nej|nei|false)"
-    r"|coming soon|(?:notify|e-?mail) me"
+    rf"|(?:{_AVAILABLE}|back in stock) (?:again |wieder )?{_LATER}|ab [\d.]{{4,10}} (?:wieder )?(?:{_AVAILABLE})"
+    r"|back in stock soon|back soon|coming soon|(?:notify|e-?mail) me"
     r"|no stock|hors stock|plus de stock|sin (?:stock|existencias)|fuera de stock"
     r"|no hay (?:stock|existencias)|sem (?:stock|estoque)|fora de (?:stock|estoque)|geen voorraad|brak)\b"
     r"|在庫[ :がは]*(?:切れ?|なし|無し?|ありません|ございません|×)"
-    r"|売り?切|品切|完売|欠品|入荷待ち|入荷未定|入荷予定|再入荷(?! ?在庫)"
+    r"|売り?切|品切|完売|欠品|缺[貨货]|售[完罄]|\d日(?:より|から)(?:販売|発売)|入荷待ち|入荷未定|入荷予定|再入荷(?! ?在庫)"
     r"|(?:販売|取り?扱い?|受付|生産)を?(?:終了|停止|休止|中止)|廃[番盤]|(?:購入|注文)(?:いただけ|でき)ません"
 )
 _YES = (

@@ -1,0 +1,112 @@
+"""The page's product in the JSON that its scripts start from."""
+
+import re
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from teiten.extract.structured.nodes import Node, plain_value
+from teiten.extract.structured.offers import price_in, stock_in
+from teiten.extract.structured.subject import headings_of, likeness
+from teiten.model import Price
+from teiten.page.document import Page
+
+_MOST_NODES = 30_000
+_NAMES = ("name", "title", "productName", "product_name", "item_name", "displayName", "productTitle")
+_OTHERS = re.compile("relat|recommend|similar|upsell|cross|recent|impression|cart|basket|menu|nav|breadcrumb", re.I)
+_PAID = "saleprice finalprice currentprice specialprice sellingprice offerprice price prices pricing pricerange"
+_AMOUNT = "sale sales current final now selling gross finalprice minimumprice minvariantprice value amount centamount"
+_STOCK = "instock isinstock available isavailable availableforsale availability stockstatus"
+_SOLD_OUT = "soldout issoldout outofstock isoutofstock"
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    title: str | None = None
+    price: Price | None = None
+    sku: str | None = None
+    brand: str | None = None
+    in_stock: bool | None = None
+    image: str | None = None
+
+
+def state_of(page: Page, currency: str | None) -> State:
+    """Of the objects that bear the page's title, the one that says most."""
+    headings = page.memo(headings_of)
+    found: list[tuple[float, State]] = []
+    pending: deque[Any] = deque(page.data)
+    seen: set[int] = set()
+    while pending and len(seen) < _MOST_NODES:
+        value = pending.popleft()
+        if not isinstance(value, dict | list) or id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, list):
+            pending += value
+            continue
+        pending += [inner for key, inner in value.items() if isinstance(inner, dict | list) and not _OTHERS.search(key)]
+        name = next((name for key in _NAMES if isinstance(name := value.get(key), str)), "")
+        if name and len(value) > 1 and "@type" not in value and (alike := likeness(name, headings)) >= 0.7:
+            state = _read(value, name, currency, page.url)
+            if state.price or state.sku:
+                found.append((alike + 0.2 * bool(state.price) + 0.05 * bool(state.sku), state))
+    return max(found, key=lambda pair: pair[0])[1] if found else State()
+
+
+def _folded(node: Node) -> Node:
+    return {key.lower().replace("_", ""): value for key, value in node.items()}
+
+
+def _first(node: Node, keys: str) -> Any:
+    return next((node[key] for key in keys.split() if node.get(key) not in (None, "", [], {})), None)
+
+
+def _text(value: Any) -> str | None:
+    value = value[0] if isinstance(value, list) and value else value
+    value = plain_value(value.get("src", value) if isinstance(value, dict) else value)
+    return str(value) if type(value) in (str, int) and value != "" else None
+
+
+def _read(raw: Node, name: str, currency: str | None, url: str) -> State:
+    node = _folded(raw)
+    listed = node.get("variants")
+    variants = [_folded(one) for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
+    chosen = [one for one in variants if re.search(rf"[?&]variant={re.escape(str(one.get('id')))}(?:&|$)", url)]
+    sources = [*chosen, node, *variants[:1]]
+    # Shopify counts in hundredths, whatever the currency.
+    in_cents = "publictitle" in node or ("handle" in node and bool(variants))
+    prices = (_price(one, _PAID, currency, in_cents, 0) for one in sources)
+    stock = [known for one in chosen or [node, *variants] if (known := _stock(one)) is not None]
+    return State(
+        plain_value(name),
+        next((price for price in prices if price and price["amount"]), None),
+        next(
+            filter(None, (_text(_first(one, "sku skucode productcode articlenumber itemnumber")) for one in sources)),
+            None,
+        ),
+        _text(_first(node, "brand brandname itembrand vendor manufacturer")),
+        any(stock) if stock else None,
+        _text(_first(node, "featuredimage image imageurl images")),
+    )
+
+
+def _price(node: Node, keys: str, currency: str | None, in_cents: bool, depth: int) -> Price | None:
+    if re.fullmatch("[A-Z]{3}", code := str(_first(node, "currency currencycode"))):
+        currency = code
+    for key in keys.split():
+        value = node.get(key)
+        if isinstance(value, dict):
+            price = _price(_folded(value), f"{_AMOUNT} {_PAID}", currency, False, depth + 1) if depth < 3 else None
+        elif (price := price_in(value, currency)) and type(value) is int:
+            digits = node.get("fractiondigits", 2) if key == "centamount" else 2 * in_cents
+            if digits in (1, 2, 3):
+                price["amount"] /= 10 ** int(digits)
+        if price and price["amount"]:
+            return price
+    return None
+
+
+def _stock(node: Node) -> bool | None:
+    if isinstance(sold_out := _first(node, _SOLD_OUT), bool):
+        return not sold_out
+    return None if isinstance(value := _first(node, _STOCK), dict | list | None) else stock_in(value)

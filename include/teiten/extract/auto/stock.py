@@ -1,0 +1,72 @@
+"""What the visible page says of its product's stock."""
+
+import re
+from dataclasses import dataclass
+
+from teiten.errors import UnreadableError
+from teiten.extract.auto import words
+from teiten.extract.auto.view import View
+from teiten.extract.surroundings import names_of
+from teiten.extract.types.stock import read_stock
+from teiten.page.markup import Element
+
+_REACH = 1500
+_SHORT_LINE = re.compile(r"^.{2,90}$", re.M)
+# Wording that is about something else, or about what would happen if the item ran out.
+_BESIDE_THE_POINT = re.compile(
+    r"\?|\b(?:if|when|wenn|falls|si|image|bild|photo|video|list|delivery|shipping|lieferung|livraison|pick ?-?up"
+    r"|collect\w*|stores?|filiale|markt|magasin|tienda|sizes?|colou?rs?|größen?|tailles?|tallas?|reviews?|financ\w+"
+    r"|credit|payment|price match|options?|notify|e-?mail|coming soon|brak(?! w maga| na stan| towaru))\b"
+    r"|場合|際|店舗|再入荷|次第|ことが"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class VisibleStock:
+    stated: bool | None
+    plainly: bool  # in an element made for it, or on the button
+    can_buy: bool
+
+
+def visible_stock(view: View) -> VisibleStock:
+    can_buy = any(_works(view, button) for button in view.buttons)
+    statements = []
+    for line in _SHORT_LINE.finditer(view.lower, max(view.anchor - _REACH, 0), view.anchor + 4 * _REACH):
+        distance = view.remoteness(line.start())
+        if distance > _REACH or words.BUY.search(line[0]) or (stated := _stated(line[0])) is None:
+            continue
+        element = view.element_at(line.end() - 1)
+        close = list(view.close_around(element, 160))
+        names = " ".join(map(names_of, close))
+        plainly = bool(words.NAMES_STOCK.search(names)) or any(one.tag == "button" for one in close)
+        of_a_choice = any(one.tag == "label" for one in close) or words.NAMES_CHOICE.search(names)
+        if (plainly or (len(line[0]) <= 50 and distance < _REACH / 3)) and not view.in_card(element):
+            statements.append((distance * (1 if plainly else 3), stated, plainly and not of_a_choice, of_a_choice))
+    statements = [one for one in statements if one[1] or not one[3]]
+    if not statements:
+        labels = (_stated(button.get("value", "").lower()) for button in view.buttons)
+        sold_out = not can_buy and False in labels
+        return VisibleStock(False if sold_out else None, sold_out, can_buy)
+    _, stated, plainly, _ = min(statements, key=lambda one: one[0])
+    return VisibleStock(stated, plainly, can_buy)
+
+
+def _stated(line: str) -> bool | None:
+    first = re.split(r"[.!。]\s?", line)[0]
+    if (
+        _BESIDE_THE_POINT.search(first)
+        or not re.search(r"[^\W\d]{4}|[ぁ-힣]{2}", line)
+        or line in ("true", "false", "nein")
+    ):
+        return None
+    try:
+        return read_stock(first if _BESIDE_THE_POINT.search(line) else line)
+    except UnreadableError:
+        return None
+
+
+def _works(view: View, button: Element) -> bool:
+    disabled = button.get("disabled") is not None or button.get("aria-disabled") == "true"
+    label = view.text_in(button) or button.get("value", "")
+    near = view.spans[button][0] - view.anchor < 4 * _REACH
+    return near and not (disabled or "disabled" in button.get("class", "").split() or _stated(label.lower()) is False)
