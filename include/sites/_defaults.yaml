@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=_schema.json
 # Every site file is laid over this one, key by key. The figures shown are the built-in ones.
 
 # timezone: UTC

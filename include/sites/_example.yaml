@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=_schema.json
 # A file whose name begins with _ makes no DAG. Copy this one to myshop.yaml and edit it.
 # Try it with `teiten run myshop`; under `teiten up` it is the DAG site_myshop.
 

@@ -37,8 +37,9 @@ def test_every_advertised_encoding_is_read(shop):
         OK + b"Content-Length: 700\r\n\r\n" + PAGE[:100],
         OK + b"Transfer-Encoding: chunked\r\n\r\n64\r\n" + PAGE[:100] + b"\r\n",
         OK + b"Content-Encoding: gzip\r\n\r\n" + gzip.compress(PAGE)[:30],
+        OK + b"\r\n<html><body><b>$12",
     ],
-    ids=["length", "chunks", "gzip"],
+    ids=["length", "chunks", "gzip", "unframed"],
 )
 def test_a_cut_body_is_asked_for_again_and_counted(shop, cut):
     shop.routes["/p"] = lambda visit: visit.socket.sendall(cut) if visit.count == 1 else Answer(PAGE)
@@ -88,6 +89,40 @@ def test_a_post_is_repeated_only_by_307_and_308(shop, status, sent):
     with fetcher_for(shop) as fetcher:
         fetcher.get(Request(f"{shop.url}/a", "POST", b"a=1"))
     assert (shop.visits[-1].method, shop.visits[-1].body) == sent
+
+
+def test_early_hints_are_not_the_answer(shop):
+    def hinted(visit):
+        visit.socket.sendall(b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n")
+        return Answer(visit.path, headers={f"X-{n}": n for n in range(150)})
+
+    shop.routes = {"/a": hinted, "/b": hinted}
+    with fetcher_for(shop) as fetcher:
+        assert [fetcher.get(Request(shop.url + path)).content for path in shop.routes] == [b"/a", b"/b"]
+
+
+def test_a_kept_connection_that_the_server_drops_costs_no_attempt(shop):
+    shop.routes["/p"] = lambda visit: "here" if visit.socket is not shop.visits[0].socket else None
+    assert get(shop, "/p", retry={"attempts": 1}).content == b"here"
+
+
+def test_a_page_that_always_lacks_its_closing_tags_is_taken(shop):
+    shop.routes["/p"] = lambda visit: visit.socket.sendall(OK + b"\r\n<html><body>sloppy")
+    assert get(shop, "/p").content.endswith(b"sloppy")
+
+
+@pytest.mark.parametrize(
+    ("answer", "end"),
+    [
+        (Answer(headers={"Refresh": "0; url=/b"}), "/b"),
+        ("<meta http-equiv=Refresh content=\"1;URL='b'\">", "/b"),
+        ("<meta http-equiv=refresh content='900;url=/b'>", "/a"),
+        ("<noscript><meta http-equiv=refresh content='0;url=/b'></noscript>", "/a"),
+    ],
+)
+def test_a_prompt_refresh_is_a_redirect(shop, answer, end):
+    shop.routes["/a"] = answer
+    assert get(shop, "/a").url == shop.url + end
 
 
 def test_a_redirect_cannot_loop_leave_the_site_or_pass_robots_txt(shop):

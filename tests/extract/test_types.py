@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teiten.errors import UnreadableError
+from teiten.extract.text import text_of
 from teiten.extract.types.date import read_date
 from teiten.extract.types.number import read_integer, read_number
 from teiten.extract.types.price import read_price
 from teiten.extract.types.stock import read_stock
+from teiten.page.markup import parse
 
 PRICES = {
     "４，５００円": "4500 JPY",
@@ -169,3 +171,33 @@ def test_any_text_gives_a_value_or_is_unreadable(parts):
     for read in (read_price, read_integer, read_number, read_stock, read_date):
         with suppress(UnreadableError):
             assert read("".join(parts)) is not None
+
+
+@pytest.mark.parametrize(
+    ("text", "in_stock"),
+    [
+        ("Available from 3 March", False),
+        ("In stock on March 3, 2027", False),
+        ("Lieferbar ab 03.03.2027", False),
+        ("Disponible à partir du 3 mars", False),
+        ("Available from 3 sellers", True),
+        ("Available in 3 colours", True),
+        ("Pre-order: available from 3 March", True),
+    ],
+)
+def test_stock_that_is_promised_for_a_date_is_not_there_yet(text, in_stock):
+    assert read_stock(text) is in_stock
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<i class="old-price">$30</i> <i>$24</i>',
+        '<i class="was">$30</i> <i class="regular-price">$24</i>',
+        '<i>$24</i> <i class="price__compareAt">$30</i>',
+        '<b class="price--compare"><s>$30</s> $24</b>',
+        '<i class="has-old-price">$24</i>',
+    ],
+)
+def test_a_price_that_its_class_strikes_out_is_ignored(markup):
+    assert read_price(text_of(parse(f"<p>{markup}</p>".encode()), as_price=True))["amount"] == 24

@@ -12,6 +12,7 @@ from teiten.errors import CrawlError, UsageError
 from tests.shop import Answer, Shop, links, product
 
 SECRET = "hush/hush+42"
+ESCAPED = r"hush\/hush\u002B42 hush&#x2F;hush&#43;42 hush%252fhush%252b42 hush/hush%2b42"
 PRICES = {n: 10 + n for n in range(8)}
 FORM = """<form action="/search"><input name="q"></form>
 <form method="post" action="/session"><input type="hidden" name="csrf" value="t0"><input name="email">
@@ -47,8 +48,8 @@ def assert_no_secret_is_stored(home, caplog):
     ],
 )
 def test_secrets_are_sent_and_never_stored_even_when_the_shop_repeats_them(shop, home, caplog, settings, header, sent):
-    caplog.set_level("DEBUG", "teiten")
-    echo = gzip.compress(product("Item 1", "$11", f"<script>key='{SECRET}'</script>").encode())
+    caplog.set_level("DEBUG")
+    echo = gzip.compress(product("Item 1", "$11", f"<script>key='{SECRET}', {ESCAPED}</script>").encode())
     shop.routes["/p/1"] = Answer(status=302, headers={"Location": "/echo?key=hush%2Fhush%2B42"})
     shop.routes["/echo?key=hush%2Fhush%2B42"] = Answer(echo, headers={"Content-Encoding": "gzip", "X-Seen": SECRET})
     shop.routes["/p/2"] = Answer(status=302, headers={"Location": f"http://elsewhere.invalid/?key={SECRET}"})
@@ -59,6 +60,7 @@ def test_secrets_are_sent_and_never_stored_even_when_the_shop_repeats_them(shop,
 
 
 def test_a_key_in_the_query_is_added_as_it_is_sent(shop, home, caplog):
+    caplog.set_level("DEBUG")
     pages = {"/list": links(["/p/1?key=hush%2Fhush%2B42"]), "/p/1": shop.routes["/p/1"]}
     shop.routes = {f"{path}?key=hush%2Fhush%2B42": page for path, page in pages.items()}
     home.write(shop.site(fetch={"params": {"key": "${env:KEY}"}}))
@@ -113,7 +115,11 @@ def members_only(shop, signed_out, lasts):
         return pages[visit.path] if sessions[cookie] >= 0 else signed_out
 
     shop.routes = dict.fromkeys(pages, guarded) | {"/session": sign_in, "/welcome": "Hello"}
-    shop.routes |= {"/login": FORM, "/login?to=back": FORM, "/robots.txt": "User-agent: *\nDisallow: /session"}
+    shop.routes |= {
+        "/login": FORM,
+        "/login?to=back": FORM,
+        "/robots.txt": "User-agent: *\nDisallow: /session\nDisallow: /login",
+    }
     return {"url": f"{shop.url}/login", "fields": {"email": "${conn:shop.login}", "pw": "${conn:shop.password}"}}
 
 

@@ -56,7 +56,9 @@ def test_a_bad_page_is_logged_by_kind_and_only_a_missing_one_removes(shop, home,
     assert [(row.url, row.kind) for row in home.rows("page_log")] == [(f"{shop.url}/p/3", kind)]
 
 
-@pytest.mark.parametrize("answer", [Answer(status=503), Answer(status=404), links([])])
+@pytest.mark.parametrize(
+    "answer", [Answer(status=503), Answer(status=404), links([]), Answer(status=302, headers={"Location": "/list"})]
+)
 def test_a_lost_list_page_removes_nothing_and_its_items_are_still_fetched(shop, home, answer):
     paginate(shop, 37)
     home.run(1)
@@ -253,9 +255,45 @@ def test_an_item_that_redirects_to_another_does_not_take_its_values(shop, home):
     assert home.changes(2) == [("1", "removed")]
 
 
+def test_an_item_that_redirects_home_does_not_take_the_home_pages_values(shop, home):
+    home.run(1)
+    shop.routes |= {"/p/1": Answer(status=302, headers={"Location": "/"}), "/": product("Item 99", "$99")}
+    home.run(2)
+    assert home.prices() == PRICES
+
+
 def test_dated_addresses_neither_change_an_item_nor_lose_it_to_an_outage(shop, home):
     home.write(shop.site(start=None, key="title", pages=[f"{shop.url}/{{day}}/{n}" for n in (1, 2)]))
     shop.routes = {f"/{day(d)}/{n}": product(f"Item {n}", "$5") for d in (1, 2) for n in (1, 2)}
     shop.routes[f"/{day(2)}/2"] = Answer(status=503)
     home.run(1)
     assert home.run(2)["load"].figures == {"seen": 1, "held": 2, "added": 0, "changed": 0, "removed": 0}
+
+
+def test_a_page_that_matches_gone_removes_its_item(shop, home):
+    home.write(shop.site(gone="//*[text()='Discontinued']"))
+    home.run(1)
+    shop.routes["/p/1"] = product("Item 1", "$11", "<p>Discontinued</p>")
+    home.run(2)
+    assert home.changes(2) == [("1", "removed")] and home.rows("page_log") == []
+
+
+def test_adding_a_field_reports_no_changes(shop, home):
+    home.run(1)
+    site = shop.site()
+    site["fields"]["shop"] = {"value": "ours"}
+    home.write(site)
+    home.run(2)
+    assert home.changes(2) == [] and home.items()[0]["fields"]["shop"] == "ours"
+
+
+def test_changing_the_key_and_replaying_joins_the_history_of_moved_items(shop, home):
+    home.run(1)
+    shop.routes = {f"/new{path}": page for path, page in shop.routes.items()}
+    shop.routes["/list"] = links(f"/new/p/{n}" for n in PRICES)
+    home.run(2)
+    assert len(home.changes(2)) == 80
+    home.write(shop.site(key="title"))
+    home.run(9, on=2), home.run(on=1)
+    assert home.changes(2) == [] and {row.first_seen for row in home.rows("items")} == {day(1)}
+    assert len(home.rows("items")) == 40

@@ -84,7 +84,7 @@ def test_sitemap_depth_and_pages_a_day_are_limited(shop, home, monkeypatch):
     assert "limit of 10 pages a day" in home.run(2)["fetch"].summary
 
 
-@pytest.mark.parametrize("end", [Answer(status=404), links([]), links(PATHS[9:]), links(PATHS[:3])])
+@pytest.mark.parametrize("end", [Answer(status=404), Answer(status=400), links([]), links(PATHS[9:]), links(PATHS[:3])])
 def test_numbered_pages_end_however_the_shop_ends_them(shop, home, end):
     shop.routes |= {f"/n?from={at}": links(PATHS[at : at + 3]) for at in range(0, 12, 3)}
     shop.fallback = lambda visit: end if visit.path.startswith("/n") else Answer(status=404)
@@ -200,6 +200,16 @@ def test_a_budget_is_green_and_reaches_every_item_in_turn(shop, home):
     for number in range(5, 8):
         home.run(number)
     assert home.prices() == dict.fromkeys(range(1, 30), 2)
+
+
+def test_a_follow_that_the_budget_cut_off_goes_first_next_time(shop, home):
+    shop.fallback = lambda visit: data({"left": 1}) if "stock" in visit.path else Answer(status=404)
+    site = shop.site(follow={"xpath": "//h1", "regex": r"\d+", "address": "/stock/{value}"}, fetch={"budget": 15})
+    site["fields"]["left"] = {"json": "left", "from": "follow"}
+    home.write(site)
+    for number in range(1, 5):
+        home.run(number)
+    assert home.prices() == PRICES and home.rows("page_log") == []
 
 
 def test_a_budget_of_time(shop, home):

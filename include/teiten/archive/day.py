@@ -1,6 +1,7 @@
 """One site's day in the archive: its segments, the journals of its crawls, and its manifest."""
 
 import os
+import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -12,6 +13,7 @@ from teiten.archive.warc import whole_members
 MANIFEST = "manifest.jsonl.gz"
 JOURNAL = ".journal.jsonl"
 SEGMENT = ".warc.gz"
+_MONTH = re.compile(r"\d{4}-\d\d")
 
 
 class ArchivedDay:
@@ -94,6 +96,17 @@ class ArchivedDay:
             stream.seek(sound)
             if (whole := sound + whole_members(stream.read())) < size:
                 os.truncate(self.archive.full(path), whole)
+
+
+def captured_days(archive: Archive, site: str) -> list[date]:
+    """Those that have a manifest, in the archive's last two months."""
+    found: list[date] = []
+    for month in sorted(filter(_MONTH.fullmatch, archive.sizes(f"sites/{site}")))[-2:]:
+        days = (
+            date.fromisoformat(f"{month}-{name}") for name in archive.sizes(f"sites/{site}/{month}") if name.isdigit()
+        )
+        found += sorted(day for day in days if archive.exists(ArchivedDay(archive, site, day).manifest))
+    return found
 
 
 def _capture(lines: Iterator[Line]) -> Capture:

@@ -114,7 +114,9 @@ class Fetch(Section):
     timeout: Annotated[Seconds, Field(gt=0)] = 30
     """For a whole request."""
     retry: Retry = Retry()
-    budget: Annotated[Budget, PlainValidator(_budget), WithJsonSchema({"type": ["string", "integer"]})] = Budget()
+    budget: Annotated[Budget, PlainValidator(_budget), WithJsonSchema({"type": ["string", "integer"]})] = Field(
+        default_factory=Budget
+    )
     """A number of requests, or a duration such as 6h."""
     second_look: Annotated[Count, Field(le=10)] = 0
     """Asks again, up to so many times with fresh cookies, for a page that does not parse."""

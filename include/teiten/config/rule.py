@@ -1,15 +1,21 @@
 """A rule: where on a page a value is, and what type it has."""
 
+import re
+from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
 
-from teiten.config.section import Conflict, Pattern, Section, Text
+from teiten.config.section import Conflict, Day, OneOrMore, Pattern, Section, Text, ungrouped
 
-SOURCES = ("xpath", "css", "label", "json")
+SOURCES = ("xpath", "css", "label", "schema", "json", "url", "value", "auto", "python", "first_of")
+_ATTRIBUTES = {"schema": "schema_", "json": "json_"}  # pydantic's models have methods by those names
+Auto = Literal["title", "price", "sku", "brand", "in_stock", "image"]
+_AUTO_TYPES = {"price": "price", "in_stock": "stock", "image": "url"}
 Type = Literal["text", "integer", "number", "price", "stock", "url", "date"]
 XPATH_NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
 
@@ -58,13 +64,44 @@ def _json(path: str) -> str:
 Css = Annotated[Text, AfterValidator(_css)]
 
 
+def _dotted(name: str) -> str:
+    if not re.fullmatch(r"\w+(\.\w+)+", name):
+        raise ValueError(f'"{name}" is not a module and a function, such as my_rules.price')
+    return name
+
+
+def _bound(value: Any) -> Decimal | date:
+    text = str(ungrouped(value))
+    with suppress(ArithmeticError):
+        if Decimal(text).is_finite():
+            return Decimal(text)
+    with suppress(ValueError):
+        return date.fromisoformat(text)
+    raise ValueError(f'"{text}" is neither a number nor a date')
+
+
+Bound = Annotated[Decimal | date, PlainValidator(_bound), WithJsonSchema({"type": "number"})]
+
+
 class Rule(Section):
     xpath: Annotated[Text, AfterValidator(_xpath)] | None = None
     css: Css | None = None
     label: Text | None = None
     """The value beside this label, in a table, a <dl> or "label: value" text."""
+    schema_: Text | None = Field(None, alias="schema")
+    """A schema.org property of the page's product, from JSON-LD, microdata, RDFa or OpenGraph."""
     json_: Annotated[Text, AfterValidator(_json)] | None = Field(None, alias="json")
-    """A JMESPath into a JSON reply."""
+    """A JMESPath into a JSON reply, or into the JSON in a page's scripts."""
+    url: Pattern | None = None
+    """A regex on the page's address."""
+    value: Text | None = None
+    """A constant."""
+    auto: Auto | None = None
+    """What teiten finds with no rule."""
+    python: Annotated[str, AfterValidator(_dotted)] | None = None
+    """A function of yours, as module.function."""
+    first_of: Annotated[tuple["Alternative", ...], Field(min_length=1)] | None = None
+    """The first of these rules that gives a value."""
     regex: Pattern | None = None
     """Keeps the first group, or the whole match."""
 
@@ -75,11 +112,47 @@ class Rule(Section):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        given = [name for name in SOURCES if getattr(self, "json_" if name == "json" else name) is not None]
+        given = [name for name in SOURCES if getattr(self, _ATTRIBUTES.get(name, name)) is not None]
         if len(given) != 1:
             found = f"this one has {' and '.join(given)}" if given else "this one has none"
             raise ValueError(f"a rule needs exactly one of {', '.join(SOURCES)}; {found}")
         return self
+
+    def options(self) -> list["Rule"]:
+        """The rule itself, or those under first_of. They take its `regex` unless they have their own."""
+        if not self.first_of:
+            return [self]
+        return [one if one.regex else one.model_copy(update={"regex": self.regex}) for one in self.first_of]
+
+    def applies_on(self, day: date) -> bool:
+        return True
+
+
+class Amounts(Rule):
+    decimal: Literal[".", ","] | None = None
+    """The site's decimal mark, for figures that could be read both ways."""
+    divide_by: Annotated[Decimal, BeforeValidator(ungrouped), Field(gt=0)] | None = None
+    """For amounts that are given in cents."""
+
+
+class Alternative(Amounts):
+    since: Day | None = None
+    """The first day on which to try it."""
+    until: Day | None = None
+    """The last."""
+
+    @model_validator(mode="after")
+    def _is_not_nested(self) -> Self:
+        if self.first_of:
+            raise Conflict(("first_of",), "list these rules in the outer first_of")
+        return self
+
+    def applies_on(self, day: date) -> bool:
+        return (self.since or day) <= day <= (self.until or day)
+
+
+Rule.model_rebuild()
+Amounts.model_rebuild()
 
 
 class LinkRule(Rule):
@@ -104,17 +177,41 @@ class FollowRule(LinkRule):
         return self
 
 
-class FieldRule(Rule):
+class FieldRule(Amounts):
     type: Type = "text"
-    decimal: Literal[".", ","] | None = None
-    """The site's decimal mark, for figures that could be read both ways."""
-    divide_by: Annotated[Decimal, Field(gt=0)] | None = None
-    """For amounts that are given in cents."""
+    many: bool = False
+    """Every match, as a list."""
     required: bool = True
+    since: Day | None = None
+    """The day from which the field exists."""
     from_: Literal["page", "follow"] = Field("page", alias="from")
+    min: Bound | None = None
+    max: Bound | None = None
+    matches: Pattern | None = None
+    one_of: Annotated[tuple[str, ...], OneOrMore] = ()
 
     @model_validator(mode="after")
-    def _divides_an_amount(self) -> Self:
-        if self.divide_by and self.type not in ("price", "number"):
+    def _options_fit_the_type(self) -> Self:
+        divided = self.divide_by or any(one.divide_by for one in self.first_of or ())
+        if divided and self.type not in ("price", "number"):
             raise Conflict(("divide_by",), "only a price or a number can be divided")
+        for name, bound in (("min", self.min), ("max", self.max)):
+            fitting = ("date",) if isinstance(bound, date) else ("price", "number", "integer")
+            if bound is not None and self.type not in fitting:
+                raise Conflict((name,), f"{bound} can bound only a field of type {' or '.join(fitting)}")
         return self
+
+
+def with_auto(fields: Any) -> Any:
+    """`price: auto` means {auto: price}, and what `auto` finds has a type of its own."""
+
+    def spelt_out(name: str, rule: Any) -> Any:
+        rule = {"auto": name} if rule == "auto" else rule
+        if not isinstance(rule, dict):
+            return rule
+        if isinstance(options := rule.get("first_of"), list):
+            return rule | {"first_of": [{"auto": name} if one == "auto" else one for one in options]}
+        what = name if str(rule.get("auto")).lower() in ("true", "yes") else rule.get("auto")
+        return {"type": _AUTO_TYPES.get(what, "text")} | rule | {"auto": what} if isinstance(what, str) else rule
+
+    return {name: spelt_out(name, rule) for name, rule in fields.items()} if isinstance(fields, dict) else fields

@@ -1,6 +1,7 @@
 """What every part of a site file is built from."""
 
 import re
+from datetime import date
 from typing import Annotated, Any
 
 import regex
@@ -27,6 +28,13 @@ def seconds(value: Any) -> Any:
     return ungrouped(value)
 
 
+def _day(value: Any) -> date:
+    try:
+        return date.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError(f'"{value}" is not a date, such as 2026-03-02') from None
+
+
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
@@ -42,6 +50,7 @@ def _compiles(pattern: str) -> str:
 OneOrMore = BeforeValidator(_as_list)
 Count = Annotated[int, BeforeValidator(ungrouped), Field(ge=0)]
 Seconds = Annotated[float, BeforeValidator(seconds), Field(ge=0, le=7 * 86400)]
+Day = Annotated[date, BeforeValidator(_day)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Pattern = Annotated[str, AfterValidator(_compiles)]
 Text = Annotated[str, Field(min_length=1)]

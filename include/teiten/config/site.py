@@ -1,14 +1,14 @@
 """What a site file can say."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from teiten.config.address import CURSOR, PAGE, Address, Host, holds_day
 from teiten.config.fetch import Fetch
 from teiten.config.oversight import Oversight
-from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule
+from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, with_auto
 from teiten.config.section import Conflict, Count, OneOrMore, Pattern, Seconds, Section, Text
 
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
@@ -22,6 +22,12 @@ def _field_name(name: str) -> str:
     return name
 
 
+def _currency(code: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", code):
+        raise ValueError(f'"{code}" is not a currency\'s code, such as JPY or EUR')
+    return code.upper()
+
+
 def _rewrites(value: Any) -> Any:
     """One or a list of them, each a mapping or a pair."""
     one = not isinstance(value, list) or (len(value) > 0 and isinstance(value[0], str))
@@ -31,6 +37,10 @@ def _rewrites(value: Any) -> Any:
     ]
 
 
+FieldRules = Annotated[
+    dict[Annotated[str, AfterValidator(_field_name)], FieldRule], Field(min_length=1), BeforeValidator(with_auto)
+]
+Names = Annotated[tuple[Text, ...], OneOrMore]
 Addresses = Annotated[tuple[Address, ...], OneOrMore]
 
 
@@ -75,6 +85,15 @@ class Links(Section):
     rewrite: Annotated[tuple[Rewrite, ...], BeforeValidator(_rewrites)] = ()
 
 
+class Variants(Section):
+    rows: Rule
+    """One match for each size or colour."""
+    key: Annotated[Names, Field(min_length=1)]
+    """The fields that tell a page's variants apart."""
+    fields: FieldRules
+    from_: Literal["page", "follow"] = Field("page", alias="from")
+
+
 class Airflow(Section):
     """Airflow's own task settings, under its own names."""
 
@@ -97,9 +116,14 @@ class Site(Oversight):
     """For pages that hold many items: one match for each."""
     follow: FollowRule | None = None
     """One more request for each item. Fields read its reply with `from: follow`."""
-    key: Text | None = None
-    """The field that identifies an item; by default its address does."""
-    fields: Annotated[dict[Annotated[str, AfterValidator(_field_name)], FieldRule], Field(min_length=1)]
+    key: Names = ()
+    """The field, or fields, that identify an item; by default its address does."""
+    gone: Rule | None = None
+    """Matches a page that answers 200 for an item that has ended."""
+    currency: Annotated[str, AfterValidator(_currency)] | None = None
+    """Where the page does not say, or says only "$"."""
+    fields: FieldRules
+    variants: Variants | None = None
     fetch: Fetch = Fetch()
     airflow: Airflow = Airflow()
 
@@ -122,14 +146,28 @@ class Site(Oversight):
     def _fields_fit(self) -> Self:
         if self.rows and not self.key:
             raise Conflict(("rows",), "rows share an address, so add key: with the field that tells them apart")
-        if self.key and self.key not in self.fields:
-            raise Conflict(("key",), f'"{self.key}" is not one of the fields ({", ".join(self.fields)})')
-        followed = [name for name, rule in self.fields.items() if rule.from_ == "follow"]
+        _check_key(("key",), self.key, self.fields)
+        followed: list[tuple[str, ...]] = [
+            ("fields", name, "from") for name, rule in self.fields.items() if rule.from_ == "follow"
+        ]
+        if self.variants:
+            _check_key(("variants", "key"), self.variants.key, self.variants.fields)
+            followed += [("variants", "from")] * (self.variants.from_ == "follow")
+            for name, rule in self.variants.fields.items():
+                if rule.from_ == "follow":
+                    raise Conflict(("variants", "fields", name), "put from: follow on variants, beside rows")
+                if name in self.fields and (rule.type, rule.many) != (self.fields[name].type, self.fields[name].many):
+                    raise Conflict(("variants", "fields", name), f"give it the type that the page's {name} has")
         if followed and not self.follow:
-            raise Conflict(("fields", followed[0], "from"), "add follow: with the rule that leads to that page")
+            raise Conflict(followed[0], "add follow: with the rule that leads to that page")
         if self.follow and not followed:
             raise Conflict(("follow",), "no field reads its reply; add from: follow to one")
         return self
+
+    @property
+    def item_fields(self) -> dict[str, FieldRule]:
+        """The page's and its variants'."""
+        return self.fields | (self.variants.fields if self.variants else {})
 
     @property
     def addresses(self) -> list[str]:
@@ -138,3 +176,11 @@ class Site(Oversight):
     @property
     def dated(self) -> bool:
         return any(map(holds_day, (*(start.text for start in self.start), *self.sitemaps, *self.pages)))
+
+
+def _check_key(path: tuple[str, ...], key: tuple[str, ...], fields: dict[str, FieldRule]) -> None:
+    for name in key:
+        if name not in fields:
+            raise Conflict(path, f'"{name}" is not one of the fields ({", ".join(fields)})')
+        if fields[name].many or fields[name].since:
+            raise Conflict(path, f'"{name}" has many or since, so it cannot identify an item')

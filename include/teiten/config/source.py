@@ -1,7 +1,9 @@
 """One YAML file as plain values, each with the line it stands on; and how one file overlays another."""
 
 import codecs
+import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,15 @@ from teiten.errors import SiteFileError
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
 MAX_DEPTH = 20
+_SLIPS = (
+    (re.compile(r" *\t"), "the line is indented with a tab; YAML needs spaces"),
+    (
+        re.compile(r" *-?[\u3000\xa0]|[ -]*\w+:[\u3000\xa0]"),
+        "the line has a full-width or no-break space; use plain spaces",
+    ),
+    (re.compile(r" *[a-z_]+："), "the key ends in a full-width colon; use : and a space"),
+    (re.compile(r".*\b(css|wait_for|load_more): +#\w"), "# begins a comment; put quotes around the selector"),
+)
 KeyPath = tuple[str | int, ...]
 
 
@@ -43,8 +54,10 @@ class Source:
 
 
 def read_source(file: Path) -> Source:
-    text = _text(file)
+    # YAML allows no tab even before a comment or on a blank line.
+    text = re.sub(r"(?m)^[^\S\r\n]+(?=#|\r?$)", "", _text(file))
     source = Source(places={(): Place(file, 1)})
+    _check_typing(file, text)
     try:
         root = YAML(typ="safe").compose(text)
     except (YAMLError, RecursionError) as error:
@@ -70,6 +83,26 @@ def _text(file: Path) -> str:
         raise Place(file, data.count(b"\n", 0, error.start) + 1).error("not UTF-8; save the file as UTF-8") from None
 
 
+def _check_typing(file: Path, text: str) -> None:
+    for number, line in enumerate(text.splitlines(), 1):
+        for slip, advice in _SLIPS if line.strip() and not line.lstrip(" \t").startswith("#") else ():
+            if slip.match(line):
+                raise Place(file, number).error(advice)
+
+
+def _check_commas(node: Node, file: Path) -> None:
+    """Inside { } and [ ] a comma ends a value, and YAML would quietly keep the part before it."""
+    pairs = node.value if isinstance(node, MappingNode) else [(one, None) for one in node.value]
+    for (_, before), (part, value) in pairwise([(key, value or key) for key, value in pairs]):
+        touching = (before.end_mark.line, before.end_mark.column + 1) == (part.start_mark.line, part.start_mark.column)
+        thousands = touching and re.fullmatch(r"\d+,\d{3}(\.\d+)?", f"{before.value},{part.value}")
+        bare = value is not part and value.value == "" and not value.style
+        if (thousands and not part.style) or bare:
+            raise Place(file, part.start_mark.line + 1).error(
+                f'the comma before "{part.value}" ends the value in front of it; put quotes around that value'
+            )
+
+
 def _syntax_error(file: Path, text: str, error: Exception) -> SiteFileError:
     if not isinstance(error, MarkedYAMLError):
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
@@ -84,11 +117,16 @@ def _plain(node: Node, path: KeyPath, source: Source) -> Any:
     file = source.places[()].file
     if len(path) > MAX_DEPTH or len(source.places) > MAX_VALUES:
         raise source.place(path).error(f"a site file holds at most {MAX_VALUES:,} values, {MAX_DEPTH} deep")
+    if isinstance(node, SequenceNode | MappingNode) and node.flow_style:
+        _check_commas(node, file)
     if isinstance(node, SequenceNode):
         source.places.update({(*path, n): Place(file, one.start_mark.line + 1) for n, one in enumerate(node.value)})
         return [_plain(one, (*path, n), source) for n, one in enumerate(node.value)]
     if not isinstance(node, MappingNode):
-        return None if node.tag == "tag:yaml.org,2002:null" else node.value
+        quoted = getattr(node, "style", None)
+        if not quoted and node.value.startswith(("“", "‘", "”")):
+            raise source.place(path).error("YAML does not know curly quotes; use ' or \"")
+        return None if node.tag == "tag:yaml.org,2002:null" else node.value if quoted else node.value.strip()
     values: dict[str, Any] = {}
     for key, value in node.value:
         place = Place(file, key.start_mark.line + 1)
@@ -108,18 +146,29 @@ def _plain(node: Node, path: KeyPath, source: Source) -> Any:
     return values
 
 
-def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+def _merge(base: dict[str, Any], over: dict[str, Any], path: KeyPath = ()) -> dict[str, Any]:
     """Key by key. Null removes a key, and a rule that says where to look replaces where the base looked."""
-    replaces_source = not over.keys().isdisjoint(SOURCES) and not base.keys().isdisjoint(SOURCES)
+    replaces_source = _is_rule(path) and not over.keys().isdisjoint(SOURCES)
     merged = {key: value for key, value in base.items() if not (replaces_source and key in SOURCES)}
     for key, value in over.items():
-        old = merged.get(key)
-        if isinstance(value, str) and isinstance(old, dict) and not old.keys().isdisjoint(SOURCES):
-            value = {"xpath": value}
-        if isinstance(old, str) and isinstance(value, dict):
-            old = {"xpath": old}
+        old, is_rule = merged.get(key), _is_rule((*path, key))
+        if is_rule and isinstance(value, str) and isinstance(old, dict):
+            value = _spelt_out(value)
+        if is_rule and isinstance(old, str) and isinstance(value, dict):
+            old = _spelt_out(old)
         if value is None:
             merged.pop(key, None)
         else:
-            merged[key] = _merge(old if isinstance(old, dict) else {}, value) if isinstance(value, dict) else value
+            merged[key] = (
+                _merge(old if isinstance(old, dict) else {}, value, (*path, key)) if isinstance(value, dict) else value
+            )
     return merged
+
+
+def _is_rule(path: KeyPath) -> bool:
+    named = ("items", "lists", "cursor", "rows", "follow", "gone", "expired")
+    return path[-2:-1] == ("fields",) or (len(path) > 0 and path[-1] in named)
+
+
+def _spelt_out(rule: str) -> dict[str, str]:
+    return {"auto": "true"} if rule == "auto" else {"xpath": rule}

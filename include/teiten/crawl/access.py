@@ -1,11 +1,12 @@
 """What lets a crawl in, with its secrets filled in; and how those are kept out of what is stored."""
 
+import re
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from html import escape
 from json import dumps
-from urllib.parse import quote, quote_plus, urlencode
+from urllib.parse import quote_plus, urlencode
 
 from teiten.model import Response
 from teiten.page.address import without_params
@@ -22,7 +23,7 @@ class Access:
     login_fields: Mapping[str, str] = field(default_factory=dict)
     proxy: str | None = None
     ca: str | None = None
-    secrets: tuple[str, ...] = ()  # in every spelling, longest first
+    secrets: tuple[str, ...] = ()  # as `spellings` gives them
 
     def address(self, url: str) -> str:
         """As it is sent."""
@@ -33,7 +34,7 @@ class Access:
 
     def hide(self, text: str) -> str:
         for secret in self.secrets:
-            text = text.replace(secret, HIDDEN)
+            text = re.sub(secret, HIDDEN, text)
         return text
 
     def clean(self, response: Response) -> Response:
@@ -42,7 +43,7 @@ class Access:
             return response
         headers, content = {name: self.hide(value) for name, value in response.headers.items()}, response.content
         for secret in self.secrets:
-            content = content.replace(secret.encode(), HIDDEN.encode())
+            content = re.sub(secret.encode(), HIDDEN.encode(), content)
         if content != response.content:
             headers.pop("content-encoding", None)
             response = replace(response, wire=content, content=content)
@@ -55,10 +56,17 @@ def basic(user: str, password: str) -> str:
 
 
 def spellings(secrets: set[str]) -> tuple[str, ...]:
-    forms = {
-        form
-        for secret in secrets
-        if len(secret) >= SHORTEST_SECRET
-        for form in (secret, quote(secret, ""), quote_plus(secret), escape(secret), dumps(secret)[1:-1])
-    }
-    return tuple(sorted(forms, key=len, reverse=True))
+    """A regex for each, that allows for the escapes of addresses, HTML and JSON."""
+
+    def any_spelling(character: str) -> str:
+        if character.isascii() and character.isalnum():
+            return character
+        code, plain = ord(character), {character, escape(character), dumps(character)[1:-1], quote_plus(character)}
+        percent = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode())
+        escapes = rf"(?i:{percent}|\\u{code:04x}|\\x{code:02x}|&#x0*{code:x};|&#0*{code};)"
+        return (
+            f"(?:{escapes}|" + "|".join(r"\\?" + re.escape(one) for one in sorted(plain, key=len, reverse=True)) + ")"
+        )
+
+    long_enough = sorted((secret for secret in secrets if len(secret) >= SHORTEST_SECRET), key=len, reverse=True)
+    return tuple("".join(map(any_spelling, secret)) for secret in long_enough)

@@ -1,5 +1,6 @@
 """One HTTP exchange: no redirects and no retries, and the body kept as it came over the wire."""
 
+import logging
 import time
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -11,7 +12,7 @@ from requests.structures import CaseInsensitiveDict
 from teiten.config.fetch import Fetch
 from teiten.crawl.access import Access
 from teiten.crawl.cookies import Cookies
-from teiten.crawl.deadline import DeadlineAdapter, deadline
+from teiten.crawl.deadline import DeadlineAdapter, deadline, reused
 from teiten.crawl.failure import PassingError, RefusedError, RequestError
 from teiten.crawl.scope import Scope
 from teiten.errors import BodyTooLargeError, CutBodyError
@@ -19,6 +20,8 @@ from teiten.model import Request, Response
 from teiten.page.compression import ACCEPT_ENCODING, decompress
 from teiten.page.template import is_json
 
+# Its debug lines hold each address as it is sent, with the secrets of fetch.params.
+logging.getLogger("urllib3.connectionpool").setLevel(logging.ERROR)
 MAX_BODY = 64 << 20
 RENDERING_CONNECTIONS = 32  # a rendered page makes several requests at once, and closed tabs leave some under way
 NO_ACCESS = Access()
@@ -55,14 +58,13 @@ class Client:
         prepared.headers.update({**access.headers, **headers})
         deadline.set(time.monotonic() + self._timeout)
         try:
-            reply = self._adapter.send(
-                prepared, stream=True, timeout=self._timeout, verify=self._access.ca or True, proxies=self._proxies
-            )
-            with reply:
+            with self._open(prepared) as reply:
                 wire = _read(reply.raw)
         except (OSError, urllib3.exceptions.HTTPError, ValueError) as error:
             raise self._failure(error) from None
         answered = {name.lower(): value for name, value in reply.headers.items()}
+        if "location" in answered:
+            answered["location"] = reply.raw.headers.getlist("location")[0]
         if "set-cookie" in answered:
             cookies.take(prepared, reply.raw)
         if not 200 <= reply.status_code < 300 and not _unpacks(wire, answered):
@@ -71,6 +73,17 @@ class Client:
 
     def close(self) -> None:
         self._adapter.close()
+
+    def _open(self, prepared: requests.PreparedRequest) -> requests.Response:
+        while True:
+            reused.set(True)
+            try:
+                verify = self._access.ca or True
+                return self._adapter.send(prepared, True, self._timeout, verify, proxies=self._proxies)
+            except requests.ConnectionError as error:
+                # A kept connection that the server had given up on is no failure of this request.
+                if not (reused.get() and isinstance(error.args[0], urllib3.exceptions.ProtocolError)):
+                    raise
 
     def _failure(self, error: Exception) -> RequestError:
         causes: list[BaseException] = [error]

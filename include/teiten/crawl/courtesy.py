@@ -12,9 +12,11 @@ from teiten.crawl.client import Client
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.failure import PassingError, RefusedError, RequestError, StoppedError
 from teiten.crawl.pace import Pace
+from teiten.crawl.refresh import refresh_target
 from teiten.crawl.robots import Robots
 from teiten.crawl.scope import Scope, origin
 from teiten.crawl.source import Held, status_text
+from teiten.crawl.unframed import Unframed
 from teiten.model import Request, Response
 from teiten.page.address import resolve_location
 
@@ -30,6 +32,9 @@ class Courtesy:
         self._paces: dict[str, Pace] = {}
         self._robots: dict[str, Robots | RequestError] = {}
         self._robots_lock, self._count_lock = threading.Lock(), threading.Lock()
+        self._unframed = Unframed() if settings.retry.attempts > 1 else None
+        self.exempt: Callable[[str], bool] = lambda _: False
+        """Addresses that robots.txt is not consulted for."""
         self.requests = self.bytes = 0
         self.retries: Counter[str] = Counter()
         self._retrying = Retrying(
@@ -56,10 +61,13 @@ class Courtesy:
         for _ in range(MAX_REDIRECTS + 1):
             if request.url not in self._scope:
                 raise RefusedError(f"{how} {request.url}, which is not on the site's hosts; `hosts` adds one")
-            if robots:
+            if robots and not self.exempt(request.url):
                 self.permit(request.url)
             response = self.send(request, held.headers() if held and held.url == request.url else {}, cookies)
-            if not (onward := redirected(request, response)):
+            onward = redirected(request, response)
+            if not onward and robots and (target := refresh_target(response)):
+                onward = Request(target)
+            if not onward:
                 return response
             request, how = onward, "redirects to"
         raise RefusedError(f"redirects more than {MAX_REDIRECTS} times")
@@ -93,6 +101,8 @@ class Courtesy:
             self.bytes += len(response.wire)
         if response.status >= 500 or response.status in (408, 429):
             raise PassingError(str(response.status), status_text(response), response)
+        if self._unframed:
+            self._unframed.check(response)
         return response
 
     def _pace(self, url: str) -> Pace:

@@ -1,4 +1,4 @@
-"""A deadline for a whole response. requests times each read alone, so a slow drip would never end."""
+"""Connections with a deadline for a whole response. requests times each read alone, so a slow drip would never end."""
 
 import http.client
 import io
@@ -12,6 +12,9 @@ from urllib3 import HTTPConnectionPool, HTTPSConnectionPool, PoolManager
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
 deadline: ContextVar[float] = ContextVar("deadline")
+reused: ContextVar[bool] = ContextVar("reused")
+"""Set it before a request; opening a new connection clears it."""
+http.client._MAXHEADERS = 1000  # type: ignore[attr-defined]  # shops send over 100, one for each cookie
 
 
 class _Reader(io.RawIOBase):
@@ -37,13 +40,25 @@ class _Response(http.client.HTTPResponse):
         super().__init__(sock, *args, **kwargs)
         self.fp = io.BufferedReader(_Reader(sock, self.fp.detach()), 1 << 16)
 
+    def _read_status(self) -> tuple[str, int, str]:
+        """http.client takes "103 Early Hints" for the answer, and the next request would then get this one's page."""
+        while True:
+            line: tuple[str, int, str] = super()._read_status()  # type: ignore[misc]
+            if not 102 <= line[1] < 200:
+                return line
+            http.client.parse_headers(self.fp)
+
 
 class Http(HTTPConnection):
     response_class = _Response
 
+    def _new_conn(self) -> socket.socket:
+        reused.set(False)
+        return super()._new_conn()
 
-class Https(HTTPSConnection):
-    response_class = _Response
+
+class Https(HTTPSConnection, Http):
+    pass
 
 
 class HttpPool(HTTPConnectionPool):

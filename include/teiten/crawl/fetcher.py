@@ -37,6 +37,7 @@ class Fetcher:
         self._client = Client(settings, scope, access)
         self.courtesy = Courtesy(settings, scope, self._client, self.stop, allowed)
         self._session = Session(settings.login, access.login_fields, self._for_login)
+        self.courtesy.exempt = self._session.is_login_page  # being sent there is how an ended session shows
         self._rendered = _RENDERED[settings.render.pages] if settings.render else ()
         self._renderer = self._renderer_for(settings, chromium)
 

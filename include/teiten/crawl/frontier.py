@@ -36,6 +36,7 @@ class Frontier:
         self.lists = {lead.request for lead in starts}
         self.items = set(pages)
         self.elsewhere: set[str] = set()  # links to other hosts
+        self.barren: set[str] = set()  # where a run of pages with nothing new was left
         self._lock = threading.Lock()
         self._contents: set[int] = set()
         self._barren = 0
@@ -81,6 +82,7 @@ class Frontier:
         shown = marks if len(lead.shown) > REMEMBERED else lead.shown | marks
         child = Lead(lead.request, "list", lead.depth + 1, None, 0 if fruitful else lead.barren + 1, shown)
         if child.barren >= BARREN_IN_A_ROW:
+            self.barren.add(lead.request.url)
             return []
         if self._barren > BARREN_IN_ALL:
             self.gap(f"{BARREN_IN_ALL:,} list pages in a row showed no new item")

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from teiten.config.fetch import Login
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.failure import RequestError
-from teiten.extract.field import Presence
+from teiten.extract.presence import Presence
 from teiten.model import Request, Response
 from teiten.page.address import normalise
 from teiten.page.document import Page
@@ -27,7 +27,7 @@ class Session:
         self._expired = Presence(settings.expired) if settings and settings.expired else None
         self._lock = threading.Lock()
         self._logins = self._futile = 0
-        self._refusal = ""
+        self._refusal, self._worked = "", False
         self._cookies, self._at_login = Cookies(), Cookies()
 
     def ask(self, send: Callable[[Cookies], Response], fresh: bool = False) -> Response:
@@ -37,14 +37,18 @@ class Session:
         if not self._settings:
             return send(self._cookies)
         seen = self._sign_in(after=0)
-        if self._signed_out(response := send(self._cookies)) and self._futile < FUTILE:
+        if self._signed_out(response := send(self._cookies)) and self._worked and self._futile < FUTILE:
             self._sign_in(after=seen)
             response = send(self._cookies)
         if self._signed_out(response):
             self._futile += 1
             raise RequestError("the shop still asks for a login")
-        self._futile = 0
+        self._futile, self._worked = 0, True
         return response
+
+    def is_login_page(self, url: str) -> bool:
+        """The shop may add where to return to."""
+        return bool(self._url) and (url == self._url or url.startswith(self._url + ("&" if "?" in self._url else "?")))
 
     def _sign_in(self, after: int) -> int:
         """Unless another thread has since login number `after`. Returns the number of the latest."""
@@ -85,14 +89,9 @@ class Session:
         return next((form for form in forms if self._typed.keys() <= {one.get("name") for one in form.iter()}), None)
 
     def _signed_out(self, response: Response) -> bool:
-        if response.status == 401 or _same_page(response.url, self._url):
+        if response.status == 401 or self.is_login_page(response.url):
             return True
         return self._expired is not None and self._expired.on(Page.of(response))
-
-
-def _same_page(url: str, login: str) -> bool:
-    """The shop may add where to return to."""
-    return url == login or url.startswith(login + ("&" if "?" in login else "?"))
 
 
 def _page(response: Response) -> Page:

@@ -1,5 +1,7 @@
 """What a host's robots.txt allows, by RFC 9309."""
 
+import re
+
 from protego import Protego
 
 from teiten.model import Response
@@ -7,10 +9,15 @@ from teiten.model import Response
 MAX_BYTES = 512_000  # the RFC asks for at least 500 KiB
 
 
+def _text(content: bytes) -> str:
+    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    return re.sub(r"(?im)^(\s*user-agent\s*:[^/\n]*)/.*", r"\1", text)  # a group is for every version
+
+
 class Robots:
     def __init__(self, response: Response | None, user_agent: str) -> None:
         """A file that is not there, or is not ours to read, allows everything."""
-        text = response.content[:MAX_BYTES].decode("utf-8-sig", "replace") if response and response.status < 300 else ""
+        text = _text(response.content[:MAX_BYTES]) if response and response.status < 300 else ""
         self._rules = Protego.parse(text) if text else None
         self._user_agent = user_agent
 

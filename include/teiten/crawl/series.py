@@ -8,6 +8,8 @@ from teiten.model import Request
 from teiten.page.address import normalise
 from teiten.page.template import into_address, into_body
 
+PAST_THE_END = (400, 404, 410, 416, 422)
+
 
 @dataclass(frozen=True, slots=True)
 class Series:

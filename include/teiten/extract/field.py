@@ -1,26 +1,30 @@
 """One field's rule, compiled: from a page or a row to a typed value."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from math import isfinite
 from typing import Any
 
-from teiten.config.rule import FieldRule, Rule
+from teiten.config.rule import Amounts, FieldRule
 from teiten.errors import UnreadableError
-from teiten.extract.pattern import Pattern, kept
+from teiten.extract.pattern import kept
 from teiten.extract.scope import Scope
-from teiten.extract.selector import Match, selector
+from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.text import shortened, text_of, tidy
 from teiten.extract.types.date import read_date
 from teiten.extract.types.number import read_integer, read_number
 from teiten.extract.types.price import NoPriceError, read_price
 from teiten.extract.types.stock import read_stock
 from teiten.extract.types.url import address_in, read_url
+from teiten.extract.validation import Validation
 from teiten.model import Kind
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
 MAX_VALUE = 100_000
+_PLAIN_DECIMAL = re.compile(r"\d+\.\d\d?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,64 +36,98 @@ class Outcome:
     kind: Kind = "parse"
     missing: bool = False  # the rule found no text, as against text that cannot be read
     priceless: bool = False  # text, but no price in it
-    computed: bool = False  # by boolean() or count(), which answer on any page at all
+    computed: bool = False  # a constant, the address, boolean() or count(), which answer on any page at all
+    raw: str = ""  # what the rule matched
 
 
 class Field:
-    def __init__(self, rule: FieldRule, *, in_row: bool) -> None:
-        self.rule = rule
-        self._select = selector(rule, in_row=in_row)
-        self._pattern = Pattern(rule.regex) if rule.regex is not None else None
+    def __init__(self, rule: FieldRule, *, in_row: bool, currency: str | None = None) -> None:
+        self.rule, self._currency = rule, currency
+        self._options = options(rule, in_row=in_row, currency=currency)
+        self._validation = Validation(rule)
 
     def read(self, scope: Scope) -> Outcome:
+        """The first value that an option gives; or else the most telling reason why none does."""
+        failure = None
+        for option in applying(self._options, scope):
+            outcome = self._read_by(option, scope)
+            if not outcome.why:
+                return outcome
+            if failure is None or (failure.missing and not outcome.missing):
+                failure = outcome
+        return failure or Outcome(why=f"no rule of first_of applies on {scope.day}", missing=True)
+
+    def _read_by(self, option: Option, scope: Scope) -> Outcome:
+        raw = ""
         try:
-            matches = self._select(scope)
-            return (
-                self._outcome(matches[0], scope.page)
-                if matches
-                else Outcome(why="the rule finds nothing", missing=True)
-            )
+            matches = option.select(scope)
+            matches = matches if self.rule.many else matches[:1]
+            texts = [self._text(match, option) for match in matches]
+            raw = texts[0] if len(texts) == 1 else " | ".join(texts)
+            pieces = list(self._pieces(option, matches, texts))
+            if not pieces:
+                why = (
+                    f'the regex finds nothing in "{shortened(raw)}"'
+                    if any(texts)
+                    else "the rule's first match is empty"
+                )
+                return Outcome(why=why if matches else "the rule finds nothing", missing=True, raw=raw)
+            if (length := sum(len(text) for _, text in pieces)) > MAX_VALUE:
+                return Outcome(why=f"the value has {length:,} characters; the limit is {MAX_VALUE:,}", kind="invalid")
+            values = [self._value(text, match, option, scope.page) for match, text in pieces]
+            if fault := next(filter(None, map(self._validation.fault, values)), ""):
+                return Outcome(why=fault, kind="invalid", raw=raw)
         except UnreadableError as error:
-            return Outcome(why=str(error), priceless=isinstance(error, NoPriceError))
+            return Outcome(why=str(error), priceless=isinstance(error, NoPriceError), raw=raw)
+        source = option.rule
+        computed = bool(source.value or source.url or (source.xpath and isinstance(matches[0], bool | float)))
+        return Outcome(values if self.rule.many else values[0], computed=computed, raw=raw)
 
-    def _outcome(self, match: Match, page: Page) -> Outcome:
-        text = self._text(match)
-        if not text:
-            return Outcome(why="the rule's first match is empty", missing=True)
-        if self._pattern:
-            found = self._pattern.search(text)
-            whole, text = text, kept(found).strip() if found else ""
-            if not text:
-                return Outcome(why=f'the regex finds nothing in "{shortened(whole)}"', missing=True)
-        if len(text) > MAX_VALUE:
-            return Outcome(why=f"the value has {len(text):,} characters; the limit is {MAX_VALUE:,}", kind="invalid")
-        decimal = "." if isinstance(match, float) else self.rule.decimal
-        computed = self.rule.xpath is not None and isinstance(match, bool | float)
-        return Outcome(self._scaled(self._typed(text, decimal, page)), computed=computed)
+    def _pieces(self, option: Option, matches: Sequence[Match], texts: list[str]) -> Iterator[tuple[Match, str]]:
+        pattern = option.pattern
+        for match, text in zip(matches, texts, strict=True):
+            if pattern is None or not text:
+                parts = [text]
+            else:
+                found = pattern.search_all(text) if self.rule.many else filter(None, [pattern.search(text)])
+                parts = [kept(one).strip() for one in found]
+            yield from ((match, part) for part in parts if part)
 
-    def _scaled(self, value: Any) -> Any:
-        if not (divisor := self.rule.divide_by):
-            return value
-        return value | {"amount": value["amount"] / divisor} if isinstance(value, dict) else value / divisor
-
-    def _text(self, match: Match) -> str:
+    def _text(self, match: Match, option: Option) -> str:
         if isinstance(match, str):
             return tidy(match)
+        if isinstance(match, Element):
+            return self._text_in(match, option)
         if isinstance(match, bool):
             return str(match).lower()
-        if isinstance(match, dict | list):
-            raise UnreadableError(f"the rule finds {shortened(str(match))}, not one value; make the path longer")
-        if isinstance(match, int):
-            return str(match)
+        if isinstance(match, int | Decimal):
+            return f"{Decimal(match):f}"
         if isinstance(match, float):
             return f"{Decimal(f'{match:.15g}'):f}" if isfinite(match) else ""
-        if self.rule.type == "url" and (address := address_in(match)) is not None:
+        if isinstance(match, dict) and isinstance(amount := match.get("amount"), int | float | Decimal | str):
+            currency = match.get("currency") or match.get("currencyCode") or ""
+            return tidy(f"{self._text(amount, option)} {currency if self.rule.type == 'price' else ''}")
+        raise UnreadableError(f"the rule finds {shortened(str(match))}, which is not one value")
+
+    def _text_in(self, element: Element, option: Option) -> str:
+        if self.rule.type == "url" and (address := address_in(element)) is not None:
             return tidy(address)
-        if self.rule.type == "date" and match.get("datetime") and not self._pattern:
-            return tidy(match.get("datetime", ""))
-        if self.rule.type == "stock" and match.tag in ("link", "img"):
-            return tidy(match.get("href") or match.get("alt", ""))
-        return text_of(match, as_price=self.rule.type == "price")
+        if self.rule.type == "date" and element.get("datetime") and not option.pattern:
+            return tidy(element.get("datetime", ""))
+        if self.rule.type == "stock" and element.tag in ("link", "img"):
+            return tidy(element.get("href") or element.get("alt", ""))
+        return text_of(element, as_price=self.rule.type == "price")
+
+    def _value(self, text: str, match: Match, option: Option, page: Page) -> Any:
+        own = option.rule if isinstance(option.rule, Amounts) else self.rule
+        # Data for machines has a decimal point, whatever the visible page has.
+        for_machines = not isinstance(match, str | Element) or (
+            (own.json_ or own.schema_) and _PLAIN_DECIMAL.fullmatch(text)
+        )
+        value = self._typed(text, "." if for_machines else own.decimal or self.rule.decimal, page)
+        if not (divisor := own.divide_by or self.rule.divide_by):
+            return value
+        return value | {"amount": value["amount"] / divisor} if isinstance(value, dict) else value / divisor
 
     def _typed(self, text: str, decimal: str | None, page: Page) -> Any:
         match self.rule.type:
@@ -100,29 +138,10 @@ class Field:
             case "number":
                 return read_number(text, decimal)
             case "price":
-                return read_price(text, decimal)
+                return read_price(text, decimal, self._currency)
             case "stock":
                 return read_stock(text)
             case "url":
                 return read_url(text, page)
             case "date":
                 return read_date(text).isoformat()
-
-
-class Presence:
-    """A rule that only says whether a page is of some kind. An element counts even if it holds no text."""
-
-    def __init__(self, rule: Rule) -> None:
-        self._select = selector(rule)
-        self._pattern = Pattern(rule.regex) if rule.regex is not None else None
-
-    def on(self, page: Page) -> bool:
-        try:
-            return any(map(self._counts, self._select(Scope(page))))
-        except UnreadableError:
-            return False
-
-    def _counts(self, match: Match) -> bool:
-        if self._pattern:
-            return self._pattern.search(text_of(match) if isinstance(match, Element) else str(match)) is not None
-        return isinstance(match, Element) or bool(match)

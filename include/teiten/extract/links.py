@@ -12,7 +12,7 @@ from teiten.extract.field import Field
 from teiten.extract.pattern import Pattern, kept
 from teiten.extract.rows import Rows, row_text
 from teiten.extract.scope import Scope
-from teiten.extract.selector import Match, selector
+from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.sitemaps import read_sitemap
 from teiten.model import Request, digest
 from teiten.page.address import normalise, resolve, without_params
@@ -42,7 +42,9 @@ class LinkFinder:
         self._wanted = Pattern(links.item_pattern) if links.item_pattern else None
         self._items = Links(links.items, self._cleaner) if links.items else None
         self._lists = Links(links.lists, self._cleaner) if links.lists else None
-        self._cursor = links.cursor and Field(FieldRule(**links.cursor.model_dump(by_alias=True)), in_row=False)
+        self._cursor = links.cursor and Field(
+            FieldRule(**links.cursor.model_dump(by_alias=True, exclude_none=True)), in_row=False
+        )
         self._rows = Rows(site.rows) if site.rows else None
         self._follow = follow_links(site)
 
@@ -108,31 +110,33 @@ def follow_links(site: Site) -> "Links | None":
 class Links:
     def __init__(self, rule: LinkRule, clean: _Cleaner, body: str | None = None, *, in_row: bool = False) -> None:
         self._address, self._body, self._clean = rule.address, body, clean
-        self._select = selector(rule, in_row=in_row)
-        self._pattern = Pattern(rule.regex) if rule.regex is not None else None
+        self._options = options(rule, in_row=in_row)
 
     def on(self, scope: Scope) -> list[Request]:
-        return list(dict.fromkeys(self._requests(scope)))
+        found = (list(dict.fromkeys(self._requests(option, scope))) for option in applying(self._options, scope))
+        return next(filter(None, found), [])
 
     def first(self, scope: Scope) -> Request | None:
-        return next(self._requests(scope), None)
+        return next(iter(self.on(scope)), None)
 
-    def _requests(self, scope: Scope) -> Iterator[Request]:
-        for value in dict.fromkeys(value for match in self._select(scope) for value in self._values(match)):
+    def _requests(self, option: Option, scope: Scope) -> Iterator[Request]:
+        for value in dict.fromkeys(
+            value for match in option.select(scope) for value in self._values(match, option.pattern)
+        ):
             href = into_address(self._address, "{value}", value.strip()) if self._address else value
             if value.strip() and _leads_away(href) and (url := self._clean(scope.page.resolve(href))):
                 body = into_body(self._body, "{value}", value.strip()).encode() if self._body else b""
                 yield Request(url, "POST" if body else "GET", body)
 
-    def _values(self, match: Match) -> Iterator[str]:
+    def _values(self, match: Match, pattern: Pattern | None) -> Iterator[str]:
         if isinstance(match, Element):
             written = _written_in(match)
-            if not written and (self._pattern or self._address):
+            if not written and (pattern or self._address):
                 written = ["".join(match.itertext()) if len(match) else match.text or ""]
         else:
             written = [str(match)] if type(match) in (str, int) else []
         for text in written:
-            yield from map(kept, self._pattern.search_all(text)) if self._pattern else [text]
+            yield from map(kept, pattern.search_all(text)) if pattern else [text]
 
 
 def _leads_away(href: str) -> bool:

@@ -1,14 +1,17 @@
 """Applies a site's field rules to a page, and decides which items it yields and what goes in the page log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from teiten.config.rule import FieldRule
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.field import Field, Outcome
 from teiten.extract.links import follow_links
+from teiten.extract.presence import Presence
 from teiten.extract.rows import Rows
 from teiten.extract.scope import Scope
 from teiten.model import Item, Problem, Reading, Request, digest
@@ -18,81 +21,139 @@ PARSER_VERSION = 1
 """Raise it whenever the same page and rules can give another reading, so that stored readings are not reused."""
 MAX_KEY = 2000
 NOT_FOLLOWED = Outcome(why="follow leads to no page", missing=True)
+NO_VARIANTS = Outcome(why="the page has no variants", missing=True)
 Followed = Callable[[Request], Page | None]
 """The reply to a `follow` request. None if the shop has no such page; UnreadableError if it could not be had."""
+
+
+@dataclass
+class Candidate:
+    """What the rules find for one page, row or variant, before it is decided whether that makes an item."""
+
+    outcomes: dict[str, Outcome]
+    where: str = ""
+    key_fields: tuple[str, ...] = ()
+    is_variant: bool = False
+    outage: str = ""  # why the reply to `follow` could not be had
 
 
 class Reader:
     """Safe to share between threads."""
 
     def __init__(self, site: Site) -> None:
-        self._key = site.key
+        self._site, self._rules = site, site.item_fields
         self._rows = Rows(site.rows) if site.rows else None
-        self._fields = {
-            name: Field(rule, in_row=bool(site.rows) and rule.from_ == "page") for name, rule in site.fields.items()
-        }
+        self._gone = Presence(site.gone) if site.gone else None
         self._follow = follow_links(site)
-        self._stock = [name for name, rule in site.fields.items() if rule.type == "stock"]
-        rules = site.model_dump_json(include={"rows", "follow", "key", "fields"}, exclude_defaults=True)
-        self.fingerprint = digest(f"{PARSER_VERSION} {rules}")
+        self._fields = self._compiled(site.fields, in_row=bool(site.rows))
+        self._variants = site.variants and Rows(site.variants.rows, in_row=bool(site.rows))
+        self._variant_fields = self._compiled(site.variants.fields if site.variants else {}, in_row=True)
+        self._stock = [name for name, rule in self._rules.items() if rule.type == "stock"]
+        read_by = {"rows", "follow", "key", "gone", "currency", "fields", "variants"}
+        self.fingerprint = digest(f"{PARSER_VERSION} {site.model_dump(include=read_by, exclude_defaults=True)}")
 
     def read(self, page: Page, url: str, day: date, followed: Followed = lambda _: None) -> Reading:
         """`url` is the address that was asked for, and `page.url` is where redirects ended."""
+        if self._gone and self._gone.within(Scope(page, None, day, url)):
+            return Reading(url, gone=True)
+        reading = Reading(url)
         try:
-            scopes = self._rows.of(Scope(page)) if self._rows else [Scope(page)]
+            candidates = list(self.candidates(page, url, day, followed))
         except UnreadableError as error:
             return Reading(url, problems=[Problem("parse", f"rows: {error}")], unread=True)
-        reading = Reading(url)
-        for number, scope in enumerate(scopes, 1):
-            self._read_item(scope, followed, reading, f"row {number}: " if self._rows else "")
+        for candidate in candidates:
+            telling = [outcome for outcome in candidate.outcomes.values() if not outcome.computed]
+            if not (telling and all(outcome.missing for outcome in telling)):
+                self._decide(candidate, reading)
         if not (reading.items or reading.problems):
-            why = "no field's rule finds anything" if scopes else "the rule for rows finds nothing"
+            why = "no field's rule finds anything" if candidates else "the rule for rows finds nothing"
             return Reading(url, problems=[Problem("no_content", f"{why} on this page")], unread=True)
         return reading
 
-    def _read_item(self, scope: Scope, followed: Followed, reading: Reading, where: str) -> None:
-        scopes, outage = {"page": scope}, ""
-        try:
-            if (request := self._follow and self._follow.first(scope)) and (reply := followed(request)):
-                scopes["follow"] = Scope(reply)
-        except UnreadableError as error:
-            outage = str(error)
-        outcomes = {
-            name: field.read(scopes[field.rule.from_]) if field.rule.from_ in scopes else NOT_FOLLOWED
-            for name, field in self._fields.items()
-        }
-        telling = [outcome for outcome in outcomes.values() if not outcome.computed]
-        if telling and all(outcome.missing for outcome in telling):
-            return
-        key = _key_text(outcomes[self._key].value) if self._key else reading.url
-        if self._key and len(key) > MAX_KEY:
-            why = f"the key has {len(key):,} characters; the limit is {MAX_KEY:,}"
-            key, outcomes[self._key] = "", Outcome(why=why, kind="invalid")
+    def candidates(self, page: Page, url: str, day: date, followed: Followed) -> Iterator[Candidate]:
+        """Raises UnreadableError if a rule for rows cannot be applied."""
+        whole = Scope(page, None, day, url)
+        for number, scope in enumerate(self._rows.of(whole) if self._rows else [whole], 1):
+            scopes, outage = {"page": scope}, ""
+            try:
+                if (request := self._follow and self._follow.first(scope)) and (reply := followed(request)):
+                    scopes["follow"] = Scope(reply, None, day)
+            except UnreadableError as error:
+                outage = str(error)
+            where = f"row {number}: " if self._rows else ""
+            own = Candidate(_outcomes(self._fields, scopes), where, self._site.key, outage=outage)
+            yield from self._with_variants(own, scopes) if self._variants and not outage else [own]
 
-        sold_out = any(outcomes[name].value is False for name in self._stock)
-        # Even an optional field keeps its value through an outage.
-        if failed := bool(outage):
-            reading.problems.append(Problem("server", where + outage))
-        for name, outcome in outcomes.items():
-            if not outcome.why or (outage and outcome is NOT_FOLLOWED):
+    def key_of(self, candidate: Candidate, url: str) -> str:
+        """Empty if a part is missing."""
+        parts = [] if self._site.key else [url]
+        parts += [_key_text(candidate.outcomes[name].value) for name in candidate.key_fields]
+        if len(parts) > 1:
+            return "|".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in parts) if all(parts) else ""
+        return parts[0]
+
+    def _compiled(self, rules: Mapping[str, FieldRule], in_row: bool) -> dict[str, Field]:
+        return {
+            name: Field(rule, in_row=in_row and rule.from_ == "page", currency=self._site.currency)
+            for name, rule in rules.items()
+        }
+
+    def _with_variants(self, own: Candidate, scopes: dict[str, Scope]) -> list[Candidate]:
+        variants, found = self._site.variants, []
+        assert variants and self._variants
+        for number, row in enumerate(self._variants.of(scopes[variants.from_]) if variants.from_ in scopes else (), 1):
+            outcomes = _outcomes(self._variant_fields, {"page": row})
+            if all(outcome.missing or outcome.computed for outcome in outcomes.values()):
                 continue
-            rule, is_key = self._fields[name].rule, name == self._key
+            # A variant inherits what it does not have of its own.
+            merged = own.outcomes | {n: one for n, one in outcomes.items() if not (one.missing and n in own.outcomes)}
+            key_fields = tuple(dict.fromkeys(own.key_fields + variants.key))
+            found.append(Candidate(merged, f"{own.where}variant {number}: ", key_fields, is_variant=True))
+        if not found:
+            theirs = (name for name, one in self._variant_fields.items() if _exists(one, scopes))
+            own.outcomes |= {name: NO_VARIANTS for name in theirs if name not in own.outcomes}
+        return found or [own]
+
+    def _decide(self, candidate: Candidate, reading: Reading) -> None:
+        outcomes, key = candidate.outcomes, self.key_of(candidate, reading.url)
+        if candidate.key_fields and len(key) > MAX_KEY:
+            why = f"the key has {len(key):,} characters; the limit is {MAX_KEY:,}"
+            key, outcomes[candidate.key_fields[-1]] = "", Outcome(why=why, kind="invalid")
+        sold_out = any(name in outcomes and outcomes[name].value is False for name in self._stock)
+        # Even an optional field keeps its value through an outage.
+        if failed := bool(candidate.outage):
+            reading.problems.append(Problem("server", candidate.where + candidate.outage))
+        for name, outcome in outcomes.items():
+            if not outcome.why or outcome is NO_VARIANTS or (candidate.outage and outcome is NOT_FOLLOWED):
+                continue
+            rule = self._rules[name] if candidate.is_variant else self._site.fields[name]
+            is_key = name in candidate.key_fields
             if sold_out and rule.type == "price" and (outcome.missing or outcome.priceless) and not is_key:
                 continue
             if rule.required or is_key:
                 failed = True
             elif outcome.missing:
                 continue
-            reading.problems.append(Problem(outcome.kind, where + outcome.why, name))
-
+            reading.problems.append(Problem(outcome.kind, candidate.where + outcome.why, name))
         if not failed:
             reading.items.append(Item(key, {name: outcome.value for name, outcome in outcomes.items()}))
-            return
-        reading.unread = True
-        if self._rows:
-            reading.failed_rows += 1
-        if self._key and key:
+        elif candidate.key_fields and key:
             reading.unread_keys.append(key)
+        reading.failed_rows += bool(failed and self._rows)
+        # A page that shows no variants may only have hidden them from the rule, so it keeps those that it had.
+        reading.unread |= failed or bool(self._variants and not (candidate.is_variant or self._rows))
+
+
+def _exists(one: Field, scopes: dict[str, Scope]) -> bool:
+    return (one.rule.since or date.min) <= scopes["page"].day
+
+
+def _outcomes(fields: Mapping[str, Field], scopes: dict[str, Scope]) -> dict[str, Outcome]:
+    return {
+        name: one.read(scopes[one.rule.from_]) if one.rule.from_ in scopes else NOT_FOLLOWED
+        for name, one in fields.items()
+        if _exists(one, scopes)
+    }
 
 
 def _key_text(value: Any) -> str:

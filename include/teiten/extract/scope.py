@@ -1,5 +1,6 @@
 """What a rule is applied to: a whole page, or one row of it."""
 
+from datetime import date
 from typing import Any, NamedTuple
 
 from teiten.errors import UnreadableError
@@ -10,6 +11,8 @@ from teiten.page.markup import Element
 class Scope(NamedTuple):
     page: Page
     row: Any = None  # an element, or a JSON value
+    day: date = date.max
+    asked: str = ""  # the address that was asked for, where redirects led away from it
 
     @property
     def element(self) -> Element:

@@ -2,30 +2,91 @@
 
 import re
 import threading
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import cache
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from lxml import etree
 
 from teiten.config.rule import XPATH_NAMESPACES, Rule, css_to_xpath
 from teiten.errors import UnreadableError
 from teiten.extract.label import Label
-from teiten.extract.pattern import XPATH_FUNCTIONS
+from teiten.extract.own_function import own_function
+from teiten.extract.pattern import XPATH_FUNCTIONS, Pattern, kept
 from teiten.extract.scope import Scope
 from teiten.extract.text import shortened
+from teiten.page.document import Page
 from teiten.page.markup import Element
 
-Match = Element | str | bool | float | dict[str, Any] | list[Any]
+Match = Element | str | bool | float | Decimal | dict[str, Any] | list[Any]
 Selector = Callable[[Scope], Sequence[Match]]
 
 _TOKENS = re.compile(r"""("[^"]*"|'[^']*')|(\[)|(\])|((?:^|[(|,=<>+]|\s(?:and|or|div|mod|-)\s)\s*)//""")
 
 
-def selector(rule: Rule, *, in_row: bool = False) -> Selector:
+class Option(NamedTuple):
+    """A rule with one source, compiled."""
+
+    rule: Rule
+    select: Selector
+    pattern: Pattern | None
+
+
+def options(rule: Rule, *, in_row: bool = False, currency: str | None = None) -> list[Option]:
+    return [
+        Option(one, _selector(one, in_row, currency), Pattern(one.regex) if one.regex else None)
+        for one in rule.options()
+    ]
+
+
+def applying(compiled: list[Option], scope: Scope) -> Iterator[Option]:
+    return (option for option in compiled if option.rule.applies_on(scope.day))
+
+
+def _selector(rule: Rule, in_row: bool, currency: str | None) -> Selector:
     if rule.json_ is not None:
         return _json(rule.json_)
+    if rule.schema_ is not None:
+        return _schema(rule.schema_)
+    if rule.auto is not None:
+        return _auto(rule.auto, currency)
+    if rule.url is not None:
+        return _in_address(Pattern(rule.url))
+    if rule.python is not None:
+        return own_function(rule.python)
+    if (constant := rule.value) is not None:
+        return lambda _: [constant]
     find = _in_markup(rule, in_row)
     return lambda scope: find(scope.element)
+
+
+def _schema(name: str) -> Selector:
+    from teiten.extract.structured import schema_values, values_in
+
+    return lambda scope: values_in(scope.row, name) if isinstance(scope.row, dict) else schema_values(scope.page, name)
+
+
+def _auto(name: str, currency: str | None) -> Selector:
+    read = _product_reader(currency)
+    return lambda scope: [] if (value := scope.page.memo(read)[name]) is None else [value]
+
+
+@cache
+def _product_reader(currency: str | None) -> Callable[[Page], Mapping[str, Any]]:
+    """One for all of a site's fields, so that a page is gone through once."""
+    from teiten.extract.auto import product
+
+    return lambda page: product(page, currency)
+
+
+def _in_address(pattern: Pattern) -> Selector:
+    def select(scope: Scope) -> list[Match]:
+        addresses = [address for url in (scope.asked, scope.page.url) if url for address in (url, unquote(url))]
+        return next(([unquote(kept(match))] for address in addresses if (match := pattern.search(address))), [])
+
+    return select
 
 
 def _in_markup(rule: Rule, in_row: bool) -> Callable[[Element], Sequence[Match]]:

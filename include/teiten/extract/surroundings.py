@@ -38,13 +38,15 @@ def names_old_price(classes: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _names_others(names: str) -> bool:
-    return bool(_OTHERS.search(names))
+def names_others(classes: str, id_: str) -> bool:
+    return bool(_OTHERS.search(spaced(f"{classes} {id_}")))
 
 
 def holds_others(element: Element) -> bool:
     """A wrapper of the page's heading is the product's own, whatever its class says."""
-    named = element.tag in ("nav", "footer") or _names_others(names_of(element))
+    named = element.tag in ("nav", "footer") or names_others(
+        element.get("class", "")[:300], element.get("id", "")[:100]
+    )
     return named and element.tag not in ("html", "body") and next(element.iter("h1"), None) is None
 
 

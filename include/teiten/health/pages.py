@@ -37,7 +37,7 @@ def pages(
     elif may_remove:
         return Verdict("pages", "learning", f"{found}. {count(limits.learn, 'good day')} are needed to judge that.")
     # A slow slide stays inside the band, and would hold removals back with nobody told.
-    if not may_remove and today.items + today.deferred >= today.reached * 0.95:
+    if not may_remove and today.items + today.deferred + today.ended >= today.reached * 0.95:
         detail = f"{found}, far fewer than the site held. Nothing is removed until the day is accepted."
         return Verdict("pages", "alert", detail, "far fewer pages")
     return Verdict("pages", "ok", f"{found}.")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import IO
+from urllib.parse import quote
 
 from teiten.archive.foreign import ForeignRecord
 from teiten.crawl.courtesy import MAX_REDIRECTS, REDIRECTS
@@ -18,6 +19,7 @@ from teiten.page.address import normalise, resolve_location
 from teiten.page.compression import decompress
 
 PAUSE = timedelta(hours=1)  # a longer one lies between two crawls
+_UNESCAPED = "%/:?=&;@+$,!*'()"
 _NOT_PAGES = ("image/", "video/", "audio/", "font/", "text/css")
 
 
@@ -82,7 +84,8 @@ class Recording:
 
     def get(self, request: Request, role: Role, held: Held | None = None, *, fresh: bool = False) -> Response:
         for _ in range(MAX_REDIRECTS + 1):
-            if not (one := self.answers.get(request)):
+            # Tools differ in what they escape.
+            if not (one := self.answers.get(request) or self.answers.get(Request(quote(request.url, _UNESCAPED)))):
                 # A missing list page leaves discovery incomplete; missing items do not mean that a server is dead.
                 raise (RefusedError if role in ("item", "follow") else RequestError)("it is not in the imported files")
             response = self._response(request.url, one)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from teiten.model import Response
 from teiten.page.address import resolve
 from teiten.page.charset import encoding_of
-from teiten.page.data import whole_json
+from teiten.page.data import embedded_json, whole_json
 from teiten.page.encodings import decode
 from teiten.page.markup import Element, parse
 
@@ -61,7 +61,7 @@ class Page:
     def data(self) -> list[Any]:
         """The JSON documents that the page is or holds."""
         if self._data is None:
-            self._data = whole_json(self.text)
+            self._data = whole_json(self.text) or embedded_json(self.tree)
         return self._data
 
     def memo(self, work_out: Callable[["Page"], T]) -> T:

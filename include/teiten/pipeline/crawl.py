@@ -9,8 +9,9 @@ from typing import TypeVar
 from teiten.archive.manifest import Entry
 from teiten.config.site import Site
 from teiten.crawl.breaker import NEARLY_ALL, Breaker
-from teiten.crawl.failure import RequestError
+from teiten.crawl.failure import RequestError, StoppedError
 from teiten.crawl.frontier import Frontier, Lead
+from teiten.crawl.series import PAST_THE_END
 from teiten.crawl.source import Source
 from teiten.crawl.workers import work_through
 from teiten.extract.links import Found, LinkFinder
@@ -34,6 +35,7 @@ class Result:
     shrunk: bool = False  # discovery reached far fewer pages than the site held
     failure: str = ""  # why the site cannot be crawled
     elsewhere: list[str] = field(default_factory=list)
+    barren: list[str] = field(default_factory=list)
 
     def entries(self) -> list[Entry]:
         return [*self.lists.values(), *self.items.values(), *self.follows.values()]
@@ -74,6 +76,7 @@ class Crawl:
         result.incomplete = frontier.incomplete or (
             "the crawl failed" if result.failure or self.tryout.hopeless else ""
         )
+        result.barren = sorted(frontier.barren)
         result.elsewhere = sorted(frontier.elsewhere)
         return result
 
@@ -92,7 +95,7 @@ class Crawl:
         self._work(ordered, self._item, "Item pages", self._result.items, wanted)
         if not (self._result.failure or self.tryout.hopeless):
             for request in (request for request in ordered if request not in self._result.items):
-                self._result.items[request] = self.visitor.defer(request, request in self.frontier.items)
+                self._result.items[request] = self.visitor.defer(request, "item", request in self.frontier.items)
 
     def _work(
         self, jobs: Iterable[Job], work: Callable[[Job], Iterable[Job] | None], what: str, done: Sized, wanted: Sized
@@ -109,6 +112,8 @@ class Crawl:
             visit = self.visitor.visit(lead.request, lead.role, read=True, fresh=fresh)
             find = self._finder.find if lead.role == "list" else self._finder.in_sitemap
             found = find(visit.page) if visit.page else Found()
+            if lead.depth and Request(visit.entry.final_url) in self._result.lists:
+                found = Found()  # sent back to a page that has been read, so whatever this one held is not shown
             if fault := found.fault or visit.partial:
                 self.frontier.gap(f"{visit.entry.url} was not read in full ({fault})")
             links = len(found.items) + len(found.rows)
@@ -121,14 +126,16 @@ class Crawl:
         # A link to a list that is not there, or is closed to robots, hides nothing unless it held links lately.
         promised = lead.depth == 0 or lead.role == "sitemap" or (lead.series and lead.series.cursor)
         what = f"the {'list page' if lead.role == 'list' else 'sitemap'} {entry.url}"
-        if entry.outcome == "failed" or (entry.outcome != "ok" and (promised or self.earlier.emptied(entry))):
+        # Some shops call a page number past the last a bad request.
+        failed = entry.outcome == "failed" and not (lead.series and entry.status in PAST_THE_END)
+        if failed or (entry.outcome != "ok" and (promised or self.earlier.emptied(entry))):
             self.frontier.gap(f"{what} failed ({entry.error})")
         elif self.earlier.emptied(entry):
             self.frontier.gap(f"{what} came back empty")
         self._watch(lead.request, entry, doubt=True)
         if page and found.rows:
             self._follow(page)
-        return self.frontier.add(lead, found, failed=entry.outcome == "failed")
+        return self.frontier.add(lead, found, failed=failed)
 
     def _item(self, request: Request) -> None:
         tried, listed = self.tryout.wants_pages, request in self.frontier.items
@@ -158,7 +165,10 @@ class Crawl:
                 if request in self._followed:
                     continue
                 self._followed.add(request)
-            self._result.follows[request] = self.visitor.keep(self.visitor.visit(request, "follow"))
+            try:
+                self._result.follows[request] = self.visitor.keep(self.visitor.visit(request, "follow"))
+            except StoppedError:
+                self._result.follows[request] = self.visitor.defer(request, "follow")
 
     def _watch(self, request: Request, entry: Entry, doubt: bool) -> None:
         """With `doubt` the pages are no fair sample, so their failing is checked against one that worked."""

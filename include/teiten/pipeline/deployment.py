@@ -1,5 +1,6 @@
 """A deployment: its settings, clock, site files, secrets and stores."""
 
+import sys
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,8 @@ class Deployment:
     def __init__(self, settings: Settings, connections: Connections = connection_from_environment) -> None:
         self.settings = settings
         self.secrets = Secrets(connections)
+        # Where `python:` rules are looked for, after whatever is installed.
+        sys.path += [path for path in (str(settings.sites), str(settings.root / "include")) if path not in sys.path]
         self.sites = SiteFolder(settings.sites)
 
     @classmethod

@@ -130,6 +130,8 @@ def _summary(result: Result, figures: dict[str, int]) -> str:
     if result.elsewhere:
         links = count(len(result.elsewhere), "link")
         said.append(f"Did not follow {links} to other hosts, such as {result.elsewhere[0]}; `hosts` adds one.")
+    if result.barren:
+        said.append(f"Went no further than {result.barren[0]}, after several list pages in a row with nothing new.")
     if looks := figures["second_looks"]:
         said.append(f"Second looks helped on {figures['second_looks_helped']:,} of {count(looks, 'page')}.")
     return " ".join(said)

@@ -6,10 +6,14 @@ from teiten.archive.manifest import Capture, Entry, entry_key
 from teiten.archive.records import Records
 from teiten.config.address import CURSOR, PAGE
 from teiten.config.site import Site
+from teiten.crawl.scope import origin
+from teiten.crawl.series import PAST_THE_END
 from teiten.errors import UnreadableError
 from teiten.extract.reader import Reader
 from teiten.model import Problem, Reading, Request
 from teiten.page.document import Page
+
+_DEFERRED = "was left for another day"
 
 
 class CapturedPages:
@@ -19,6 +23,7 @@ class CapturedPages:
         self._site, self._day, self._capture, self._records = site, day, capture, records
         self.reader, self.entries = Reader(site), capture.entries()
         self._numbered = any(PAGE.search(start.text) or CURSOR in start.text for start in site.start)
+        self._lists = {one.url for one in self.entries if one.role == "list"}
         self._direct = {
             one.url for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url
         }
@@ -28,7 +33,7 @@ class CapturedPages:
             return None  # it is read, and its failure logged, with its item
         holds_items = entry.role == "item" or (entry.role == "list" and self._site.rows is not None)
         if entry.outcome != "ok":
-            if self._numbered and entry.role == "list" and entry.outcome == "gone":
+            if self._numbered and entry.role == "list" and entry.status in PAST_THE_END:
                 return None  # how the pages end; if this one had items, discovery says so
             problems = [Problem("server", entry.error)] if entry.error else []
             if not holds_items:
@@ -41,7 +46,13 @@ class CapturedPages:
         if not self._site.key and entry.final_url in self._direct:
             problem = Problem("invalid", f"redirects to {entry.final_url}, which is an item of its own")
             return Reading(entry.url, problems=[problem], listed=entry.listed, digest=entry.digest)
+        sent_back = entry.final_url == f"{origin(entry.url)}/" or entry.final_url in self._lists
+        if sent_back and self._site.rows is None and entry.url not in self._site.pages:
+            problem = Problem("no_content", f"redirects to {entry.final_url}, which is no item page")
+            return Reading(entry.url, problems=[problem], unread=True, listed=entry.listed, digest=entry.digest)
         reading = self._apply_rules(entry)
+        if not reading.items and any(problem.message.endswith(_DEFERRED) for problem in reading.problems):
+            return Reading(entry.url, unread=True, listed=entry.listed)
         if not (reading.items or reading.gone):
             # A challenge page, or the other arm of an A/B test, is no better answer than one that came before it.
             earlier = map(self._apply_rules, reversed(self._capture.superseded.get(entry.key, [])))
@@ -53,12 +64,14 @@ class CapturedPages:
         return reading
 
     def _apply_rules(self, entry: Entry) -> Reading:
-        reading = self.reader.read(Page.of(self._records.response(entry)), entry.url, self._day, self._followed)
+        reading = self.reader.read(Page.of(self._records.response(entry)), entry.url, self._day, self.followed)
         reading.digest = entry.digest
         return reading
 
-    def _followed(self, request: Request) -> Page | None:
+    def followed(self, request: Request) -> Page | None:
         entry = self._capture.best.get(entry_key("follow", request.id))
+        if entry and entry.outcome == "deferred":
+            raise UnreadableError(f"follow: {request.url} {_DEFERRED}")
         if entry is None or not entry.good:
             raise UnreadableError(f"follow: {request.url} ({entry.error if entry else 'it was not fetched'})")
         return Page.of(self._records.response(entry)) if entry.outcome == "ok" else None

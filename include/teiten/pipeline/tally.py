@@ -13,10 +13,10 @@ SAMPLE = 500
 
 class Tally:
     def __init__(self, site: Site, incomplete: str) -> None:
-        self._moving = site.dated and site.key is not None
+        self._moving = site.dated and bool(site.key)
         self._by_rows = site.rows is not None
         self._stats = DayStats(
-            incomplete=incomplete, fields={name: FieldStats(rule.type) for name, rule in site.fields.items()}
+            incomplete=incomplete, fields={name: FieldStats(rule.type) for name, rule in site.item_fields.items()}
         )
         # The items with the highest key digests, which are mostly the same ones every day.
         self._sample: list[tuple[str, Fields]] = []
@@ -40,10 +40,11 @@ class Tally:
             stats.discovered += units
             stats.listed_items += found
             stats.reached += max(units, found)
-        if reading.unread and self._moving and not (stats.incomplete or reading.unread_keys):
+        if reading.unread and kinds and self._moving and not (stats.incomplete or reading.unread_keys):
             stats.incomplete = f"{reading.url} was not read, and a dated page does not tell which items it hides"
         if reading.gone:
-            stats.gone += 1
+            stats.gone += not reading.digest
+            stats.ended += bool(reading.digest)
         elif "server" in kinds and not found:
             stats.unserved += 1
         elif not reading.digest:

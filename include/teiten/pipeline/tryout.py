@@ -20,7 +20,9 @@ class Tryout:
         self._day, self._settings = day, site.fetch
         # The reply to `follow` is not at hand, so only the page's own fields can be tried.
         own = {name: rule for name, rule in site.fields.items() if rule.from_ == "page"}
-        self._reader = Reader(site.model_copy(update={"fields": own, "follow": None, "key": None})) if own else None
+        variants = site.variants if site.variants and site.variants.from_ == "page" else None
+        alone = site.model_copy(update={"fields": own, "follow": None, "key": (), "variants": variants})
+        self._reader = Reader(alone) if own else None
         self._lock = threading.Lock()
         self._futile, self._unparsed, self._proven = 0, list[str](), not site.fetch.stop_if_unparsed
         self.looked = self.helped = 0

@@ -70,9 +70,9 @@ class Visitor:
             self._writer.add(entry, visit.unstored)
         return entry
 
-    def defer(self, request: Request, listed: bool) -> Entry:
-        """Note an item page that there was no time for, unless the pass has an answer already."""
-        entry = self._capture.this_pass.get(entry_key("item", request.id)) or self._entry(request, "item", "deferred")
+    def defer(self, request: Request, role: Role, listed: bool = True) -> Entry:
+        """Note a page that there was no time for, unless the pass has an answer already."""
+        entry = self._capture.this_pass.get(entry_key(role, request.id)) or self._entry(request, role, "deferred")
         return self.keep(Visit(entry), listed=listed)
 
     def _forget(self, key: str) -> None:

@@ -1,18 +1,18 @@
 """Reads items back: as of a day, and what changed on one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Executable, func, select
 
-from teiten.model import Fields, from_json
+from teiten.model import Fields, digest, from_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.days import latest_day, levels_before
 from teiten.warehouse.shrinkage import far_fewer, usual
 from teiten.warehouse.tables import items, page_log, spans
-from teiten.warehouse.writes import BATCH
+from teiten.warehouse.writes import BATCH, batches
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +58,19 @@ def items_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[HeldItem
         query = query.join_from(spans, items).where(held_on(site_id, loaded.day)).order_by(items.c.item_key)
         for key, url, first_seen, last_day, fields in _streamed(connection, query):
             yield HeldItem(key, url, first_seen, min(last_day, loaded.day), from_json(fields))
+
+
+def fields_by_key(warehouse: Warehouse, site_id: int, day: date, keys: Iterable[str]) -> dict[str, Fields]:
+    """Of those of the keys that were seen on the day."""
+    query = select(items.c.item_key, spans.c.fields).join_from(items, spans).where(items.c.site_id == site_id)
+    query = query.where(spans.c.next_day > day, spans.c.first_day <= day, spans.c.last_day >= day)
+    found = {}
+    with warehouse.reading() as connection:
+        for batch in batches(map(digest, keys)):
+            found |= {
+                key: from_json(text) for key, text in connection.execute(query.where(items.c.key_hash.in_(batch)))
+            }
+    return found
 
 
 def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change]:

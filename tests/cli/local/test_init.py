@@ -8,7 +8,7 @@ def test_a_new_deployment_has_no_site_until_the_example_is_copied(tmp_path):
     assert SiteFolder(sites).names() == []
 
     (sites / "myshop.yaml").write_bytes((sites / "_example.yaml").read_bytes())
-    assert SiteFolder(sites).load("myshop").key == "sku"
+    assert SiteFolder(sites).load("myshop").key == ("sku",)
 
 
 def test_the_commented_defaults_are_the_built_in_ones(tmp_path):
@@ -17,7 +17,7 @@ def test_the_commented_defaults_are_the_built_in_ones(tmp_path):
     (sites / "tea.yaml").write_text("pages: https://shop.example/\nfields: {title: //h1}\n")
     built_in = SiteFolder(sites).load("tea")
     lines = (sites / "_defaults.yaml").read_text().splitlines()
-    settings = [line[2:] for line in lines if ":" in line and "user_agent" not in line]
+    settings = [line[2:] for line in lines if ":" in line and "user_agent" not in line][1:]
     (sites / "_defaults.yaml").write_text("\n".join(settings))
 
     assert SiteFolder(sites).load("tea").model_dump() == built_in.model_dump()

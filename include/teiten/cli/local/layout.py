@@ -1,13 +1,16 @@
 """The files that a deployment starts with."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from teiten.config.json_schema import site_schema
 from teiten.errors import TeitenError
 
 CODE = ("dags/teiten_sites.py", "dags/teiten_site_files.py", "dags/teiten_health.py", "plugins/.gitkeep")
 SITE_FILES = ("include/sites/_defaults.yaml", "include/sites/_example.yaml")
+SCHEMA = "include/sites/_schema.json"
 IGNORED = (".teiten/", "__pycache__/")
 
 
@@ -15,7 +18,9 @@ def lay_out(folder: Path) -> dict[str, str]:
     """Creates the files that are missing, and says what became of each."""
     with writing_in(folder):
         results = {name: _create(folder / name, original(name)) for name in (*CODE, *SITE_FILES)}
-        return results | {".gitignore": _ignore(folder / ".gitignore")}
+        # It describes the installed teiten, so it is always written anew.
+        (folder / SCHEMA).write_text(json.dumps(site_schema(), indent=1) + "\n", encoding="utf-8")
+        return results | {SCHEMA: "written"} | {".gitignore": _ignore(folder / ".gitignore")}
 
 
 def original(name: str) -> bytes:

@@ -1,0 +1,109 @@
+"""What `teiten preview` does: picks the pages, and lays out what the rules make of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from teiten.archive.day import captured_days
+from teiten.config.rule import Rule
+from teiten.config.site import Site
+from teiten.derive.brittle import warnings_for
+from teiten.derive.written import rule_text
+from teiten.errors import UsageError
+from teiten.jobs.cases import save_case
+from teiten.jobs.exports import Listing, Row
+from teiten.jobs.extracting import saved_page
+from teiten.jobs.previews import Line, chosen_fields, differences, preview
+from teiten.jobs.specimens import Specimen, archived_pages, live_pages
+from teiten.model import count
+from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.items import fields_by_key
+
+SHOWN, COMPARED = 3, 2000
+COLUMNS = ["page", "field", "value", "raw", "problem"]
+
+
+@dataclass
+class Preview:
+    listing: Listing
+    fails: bool
+    remarks: list[str] = field(default_factory=list)
+
+
+def run_preview(
+    deployment: Deployment, site: Site, pages: Sequence[str], fields: Sequence[str], day: date | None, save: bool
+) -> Preview:
+    fields = chosen_fields(site, fields)
+    if day and not pages:
+        if save:
+            raise UsageError("--save with --day needs the addresses of the pages to keep.")
+        return _against_the_day(deployment, site, fields, day)
+    with ExitStack() as stack:
+        specimens, note = _specimens(deployment, site, pages, day, stack)
+        lines = list(preview(site, specimens, fields))
+        remarks = _brittle(site, fields, specimens)
+        remarks += [f"Saved {save_case(deployment.sites, site, one, fields)}." for one in specimens if save]
+    return Preview(Listing(COLUMNS, map(_row, lines), note), any(line.fails for line in lines), remarks)
+
+
+def _specimens(
+    deployment: Deployment, site: Site, pages: Sequence[str], day: date | None, stack: ExitStack
+) -> tuple[Sequence[Specimen], str]:
+    if not pages and (days := captured_days(deployment.archive, site.name)):
+        archived = stack.enter_context(archived_pages(deployment, site, days[-1]))
+        if archived.items:
+            return [
+                archived.specimen(entry) for entry in archived.items[:SHOWN]
+            ], f"Pages from the archive of {days[-1]}."
+    if not pages:
+        return stack.enter_context(live_pages(deployment, site)).some(SHOWN), "Pages from the shop, just now."
+    addresses = [page for page in pages if page.startswith(("http://", "https://"))]
+    source = addresses and stack.enter_context(
+        archived_pages(deployment, site, day) if day else live_pages(deployment, site)
+    )  # type: ignore[arg-type]
+
+    def from_file(name: str) -> Specimen:
+        page = saved_page(Path(name))
+        return Specimen(page.url, day or deployment.today(site), page)
+
+    return [source.at(page) if source and page in addresses else from_file(page) for page in pages], ""
+
+
+def _against_the_day(deployment: Deployment, site: Site, fields: Sequence[str], day: date) -> Preview:
+    with archived_pages(deployment, site, day) as archived:
+        sample = archived.items[:COMPARED]
+        lines = list(preview(site, map(archived.specimen, sample), fields))
+        remarks = _brittle(site, fields, [archived.specimen(entry) for entry in sample[:10]])
+    site_id = deployment.warehouse.find_site(site.name) or 0
+    loaded = fields_by_key(deployment.warehouse, site_id, day, {line.key for line in lines})
+    different = list(differences(lines, loaded))
+    failing = Counter(line.field or "The whole page" for line, _ in different if line.fails)
+    changing = Counter(line.field or "" for line, _ in different if not line.fails)
+    of = f"{len(sample):,} of {count(len(archived.items), 'page')}"
+    said = [f"{name}: {changing[name]:,} would change and {failing[name]:,} fail." for name in changing | failing]
+    note = "\n".join(
+        [f"Read {of} of {day}, against what is loaded for that day.", *(said or ["Nothing would change."])]
+    )
+    rows = (_row(line) | {"loaded": before} for line, before in different)
+    return Preview(Listing(["page", "field", "loaded", *COLUMNS[2:]], rows, note), bool(failing), remarks)
+
+
+def _row(line: Line) -> Row:
+    return {"page": line.page, "key": line.key} | {name: getattr(line, name) for name in COLUMNS[1:]}
+
+
+def _brittle(site: Site, fields: Sequence[str], specimens: Sequence[Specimen]) -> list[str]:
+    pages = [one.page for one in specimens if one.page]
+    rules: dict[str, Rule | None] = {name: site.item_fields[name] for name in fields}
+    if len(fields) == len(site.item_fields):
+        rules |= {"links.items": site.links.items, "links.lists": site.links.lists, "rows": site.rows}
+    remarks = []
+    for name, rule in rules.items():
+        on_these_pages = name in site.fields and site.fields[name].from_ == "page" and not site.rows
+        for warning in warnings_for(rule, pages if on_these_pages else []) if rule else ():
+            instead = f" Try: {rule_text(warning.instead)}" if warning.instead else ""
+            remarks.append(f"{name} is brittle: {warning.why.rstrip('.')}.{instead}")
+    return remarks

@@ -1,0 +1,63 @@
+"""Tries a site's rules on pages, and says what each field gives and why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from teiten.config.mistakes import nearest
+from teiten.config.site import Site
+from teiten.errors import UnreadableError, UsageError
+from teiten.extract.reader import Reader
+from teiten.jobs.specimens import Specimen
+from teiten.model import Fields
+
+
+@dataclass(frozen=True)
+class Line:
+    page: str
+    key: str
+    field: str | None
+    value: Any = None
+    raw: str = ""
+    problem: str = ""
+    fails: bool = False  # the problem is logged, as that of a missing optional field is not
+
+
+def chosen_fields(site: Site, names: Sequence[str]) -> list[str]:
+    known = list(site.item_fields)
+    for name in (name for name in names if name not in known):
+        raise UsageError(f'{site.name} has no field "{name}".{nearest(name, known) or f" It has {known}."}')
+    return list(names) or known
+
+
+def preview(site: Site, specimens: Iterable[Specimen], fields: Sequence[str]) -> Iterator[Line]:
+    reader = Reader(site)
+    for one in specimens:
+        if one.page is None:
+            yield Line(one.url, "", None, problem=one.error, fails=True)
+            continue
+        reading = reader.read(one.page, one.url, one.day, one.followed)
+        logged = {problem.field for problem in reading.problems}
+        if reading.gone:
+            yield Line(one.url, "", None, problem="the rule gone matches, so the item has ended")
+            continue
+        yield from (Line(one.url, "", None, problem=p.message, fails=True) for p in reading.problems if not p.field)
+        try:
+            candidates = list(reader.candidates(one.page, one.url, one.day, one.followed))
+        except UnreadableError:
+            continue  # it is among the reading's problems
+        for candidate in candidates:
+            key = reader.key_of(candidate, one.url)
+            for name, found in candidate.outcomes.items():
+                if name in fields:
+                    yield Line(
+                        one.url, key, name, found.value, found.raw, found.why, bool(found.why) and name in logged
+                    )
+
+
+def differences(lines: Iterable[Line], loaded: dict[str, Fields]) -> Iterator[tuple[Line, Any]]:
+    """The lines that fail or that differ from what was loaded, by key, each with the loaded value."""
+    for line in lines:
+        before = loaded.get(line.key, {}).get(line.field or "")
+        if line.fails or (line.field and before != line.value):
+            yield line, before

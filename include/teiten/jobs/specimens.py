@@ -1,0 +1,125 @@
+"""Pages to try rules on: from the archive, from the shop, or from files."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+
+from teiten.archive.day import ArchivedDay
+from teiten.archive.manifest import Entry
+from teiten.archive.records import Records
+from teiten.config.site import Site
+from teiten.crawl.failure import RequestError
+from teiten.crawl.fetcher import Fetcher
+from teiten.crawl.frontier import Frontier
+from teiten.crawl.source import status_text
+from teiten.errors import CrawlError, UnreadableError, UsageError
+from teiten.extract.links import LinkFinder
+from teiten.extract.reader import Followed
+from teiten.model import Request, Role, digest
+from teiten.page.address import normalise
+from teiten.page.document import Page
+from teiten.pipeline.access import access_to
+from teiten.pipeline.capture import frontier_of
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.pages import CapturedPages
+
+LISTS_TRIED = 10
+
+
+@dataclass(frozen=True)
+class Specimen:
+    url: str
+    day: date
+    page: Page | None
+    error: str = ""  # why there is no page
+    followed: Followed = lambda _: None
+
+
+class ArchivedPages:
+    def __init__(self, site: Site, day: date, pages: CapturedPages, records: Records) -> None:
+        self.day, self._pages, self._records = day, pages, records
+        roles = ("item", "list") if site.rows else ("item",)
+        # In an order that is much the same every day, so that a sample of two days holds the same items.
+        self.items = sorted(
+            (e for e in pages.entries if e.role in roles and e.outcome == "ok"), key=lambda e: digest(e.url)
+        )
+        self.entries = pages.entries
+
+    def specimen(self, entry: Entry) -> Specimen:
+        if entry.outcome != "ok":
+            return Specimen(entry.url, self.day, None, entry.error or "it was left for another day")
+        return Specimen(entry.url, self.day, Page.of(self._records.response(entry)), followed=self._pages.followed)
+
+    def at(self, address: str) -> Specimen:
+        url = normalise(address)
+        if not (entry := next((one for one in self.entries if url in (one.url, one.final_url)), None)):
+            raise UsageError(f"The archive of {self.day} does not hold {address}.")
+        return self.specimen(entry)
+
+
+@contextmanager
+def archived_pages(deployment: Deployment, site: Site, day: date) -> Iterator[ArchivedPages]:
+    archived = ArchivedDay(deployment.archive, site.name, day)
+    if not (capture := archived.committed()):
+        raise UsageError(f"The archive holds no pages of {site.name} for {day}.")
+    with Records(archived) as records:
+        yield ArchivedPages(site, day, CapturedPages(site, day, capture, records), records)
+
+
+class LivePages:
+    """Asks as politely as a crawl does, and stores nothing."""
+
+    def __init__(self, site: Site, day: date, frontier: Frontier, fetcher: Fetcher) -> None:
+        self._site, self._day, self._frontier, self._fetcher = site, day, frontier, fetcher
+        self._replies: dict[Request, Page | None] = {}
+
+    def at(self, address: str) -> Specimen:
+        return self._specimen(Request(normalise(address) or address), "item")
+
+    def some(self, most: int) -> Sequence[Specimen]:
+        frontier, finder, with_rows = self._frontier, LinkFinder(self._site), []
+        leads, trouble = list(frontier.starts), "the rules under links find no item page"
+        for _ in range(LISTS_TRIED):
+            if not leads or frontier.items or with_rows:
+                break
+            one = self._specimen((lead := leads.pop(0)).request, lead.role)
+            if one.page is None:
+                trouble = f"{one.url} cannot be had: {one.error}"
+                continue
+            found = finder.find(one.page) if lead.role == "list" else finder.in_sitemap(one.page)
+            leads += frontier.add(lead, found)
+            with_rows += [one] * bool(found.rows)
+        if not (with_rows or frontier.items):
+            raise CrawlError(f"There is no page to try: {trouble}.")
+        sample = sorted(frontier.items, key=lambda request: digest(request.url))[:most]
+        return with_rows or [self._specimen(request, "item") for request in sample]
+
+    def _specimen(self, request: Request, role: Role) -> Specimen:
+        try:
+            page = self._page(request, role)
+        except UnreadableError as error:
+            return Specimen(request.url, self._day, None, str(error))
+        return Specimen(request.url, self._day, page, "" if page else "HTTP 404 or 410", self._followed)
+
+    def _followed(self, request: Request) -> Page | None:
+        if request not in self._replies:
+            self._replies[request] = self._page(request, "follow")
+        return self._replies[request]
+
+    def _page(self, request: Request, role: Role) -> Page | None:
+        try:
+            response = self._fetcher.get(request, role)
+        except RequestError as error:
+            raise UnreadableError(str(error)) from None
+        if response.status >= 300 and response.status not in (404, 410):
+            raise UnreadableError(status_text(response))
+        return Page.of(response) if response.status < 300 else None
+
+
+@contextmanager
+def live_pages(deployment: Deployment, site: Site) -> Iterator[LivePages]:
+    frontier = frontier_of(site, day := deployment.today(site))
+    access = access_to(deployment, site)
+    with Fetcher(site.fetch, frontier.scope, access, chromium=deployment.settings.chromium) as fetcher:
+        yield LivePages(site, day, frontier, fetcher)
