@@ -14,7 +14,8 @@ _OTHERS = re.compile(
 
 _OLD = r"(?:old|was|compare(?: at)?|original|previous|prev|former|before|list|retail)"
 _OLD_PRICE = re.compile(
-    rf"\b(?:{_OLD} ?(?:price|amount)|prices? (?:\w+ )?(?!list|retail){_OLD}\b(?! tax)|price(?:old|was)|compare ?at|rrp|msrp|uvp"
+    rf"\b(?:{_OLD} ?(?:price|amount)|prices? (?:\w+ )?(?!list|retail){_OLD}\b(?! tax)|price(?:old|was)"
+    r"|compare ?at|rrp|msrp|uvp"
     r"|strike(?:d|through|out)?\b|struck|crossed|line ?through|streichpreis|prix barre)|^(?:old|was)$"
 )
 _A_STATE = re.compile(r"\b(?:has|with|no|not|without|show|hide|hover)\b")

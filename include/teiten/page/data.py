@@ -23,7 +23,7 @@ _ASSIGNED = re.compile(
 # A name is matched backwards from its "=", since searching forwards would try every word of a script.
 _NAME_REVERSED = re.compile(r"\s*(?:\][\"']([\w$-]+)[\"']\[|([\w$]+))")
 _QUOTED = re.compile(_STRING, re.S)
-_TOKEN = re.compile(rf"(?:\s|{_COMMENT})*+(?:({_STRING})|([\[\]{{}}:,])|(void 0|[\w$.!+-]+))", re.S)
+_TOKEN = re.compile(rf"(?:\s|{_COMMENT})*+(?:({_STRING})|([\[\]{{}}:,])|(void 0|[\w$.!+-]+))?", re.S)
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?", re.A)
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|(.))", re.S)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": ""}
@@ -64,6 +64,7 @@ class _Reader:
     """Reads JSON and JavaScript literals. Its allowances bound the time that one page can take."""
 
     def __init__(self) -> None:
+        self._assignments = 20_000
         self._tokens = 300_000
         self._rescans = 100_000_000  # json counts the lines before each error, from the start of the script
 
@@ -88,7 +89,8 @@ class _Reader:
 
     def assignments(self, text: str) -> Iterator[tuple[str, Any]]:
         position = 0
-        while (self._tokens > 0 or self._rescans > 0) and (match := _ASSIGNED.search(text, position)):
+        while self._assignments > 0 and (match := _ASSIGNED.search(text, position)):
+            self._assignments -= 1
             document, position = None, match.end()
             if not (name := _NAME_REVERSED.match(text[max(match.start() - 100, 0) : match.start()][::-1])):
                 continue
@@ -117,6 +119,9 @@ class _Reader:
             string, mark, word = token.groups()
             self._tokens -= 1 + (token.end() - position) // 100
             position = token.end()
+            if not (string or mark or word):
+                self._tokens -= (len(text) - position) // 100 if text.startswith(("'", '"', "`"), position) else 0
+                break
             if string:
                 parts.append(json.dumps(_unquoted(string)))
             elif word:

@@ -7,10 +7,11 @@ from typing import Any
 
 from teiten.extract.auto import codes, words
 from teiten.extract.auto.prices import LIKELY, SURE, Amount, amounts_on
+from teiten.extract.auto.settling import settled_price
 from teiten.extract.auto.state import State, state_of
 from teiten.extract.auto.stock import VisibleStock, visible_stock
 from teiten.extract.auto.view import View
-from teiten.extract.structured import schema_values
+from teiten.extract.structured import schema_values, values_in
 from teiten.extract.structured.nodes import types_of
 from teiten.extract.structured.offers import stock_in
 from teiten.extract.structured.subject import likeness, subject_of, words_of
@@ -28,12 +29,12 @@ def product(page: Page, currency: str | None = None) -> dict[str, Any]:
     """`currency` decides where the page does not say, or has a sign that several currencies share."""
     view = page.memo(View)
     currency = _stated(page, "priceCurrency") or currency
-    declared = [price for price in schema_values(page, "price") if price["amount"]]
+    declared = _declared_prices(page, currency)
     amounts, stock = amounts_on(view, currency), visible_stock(view)
-    complete = declared and _stated(page, "sku") and _stated(page, "availability")
-    state = State() if complete else state_of(page, currency)
-    price = _price(declared, amounts, state, currency)
     labelled = codes.labelled_codes(view, words.SKU)
+    complete = declared and (labelled or _stated(page, "sku")) and (stock.plainly or _stated(page, "availability"))
+    state = State() if complete else state_of(page, currency)
+    price = settled_price(declared, state.price, amounts)
     if not _is_product_page(page, view, amounts, stock, bool(declared or state.price), bool(labelled)):
         return dict.fromkeys(FIELDS)
     title = _title(page, view, state)
@@ -100,37 +101,16 @@ def _title(page: Page, view: View, state: State) -> str | None:
     return text_of(view.heading) if view.heading is not None else state.title or stated
 
 
-def _price(declared: list[Price], amounts: list[Amount], state: State, currency: str | None) -> Price | None:
-    best = amounts[0] if amounts and amounts[0].score >= LIKELY else None
-    if not declared:
-        if state.price and (shown := _shown(state.price, amounts)) and (not best or shown.score > best.score - 2):
-            return shown.price
-        return best.price if best and (best.score >= SURE or not state.price) else state.price
-    price: Price = {"amount": declared[0]["amount"], "currency": declared[0]["currency"] or currency}
-    if best is None:
-        return price
-    if best.price["amount"] == price["amount"]:
-        return {"amount": price["amount"], "currency": price["currency"] or best.price["currency"]}
-    if best.score < SURE or (price["currency"] and best.price["currency"] not in (price["currency"], None)):
-        return price
-    # Data goes stale in a sale, and often leaves out the tax. It stands if the page shows it as a price too.
-    shown = _shown(price, amounts)
-    outdone = shown is None or shown.untaxed and not best.untaxed
-    of_a_variant = any(other["amount"] == best.price["amount"] for other in declared)
-    before_tax = best.untaxed and best.price["amount"] < price["amount"]
-    return best.price if (outdone or of_a_variant) and not before_tax else price
-
-
-def _shown(price: Price, amounts: list[Amount]) -> Amount | None:
-    same = [one for one in amounts if one.price["amount"] == price["amount"] and not one.in_card]
-    if not same or (any(one.former for one in same) and same[0].score < amounts[0].score):
-        return None
-    return same[0]
+def _declared_prices(page: Page, currency: str | None) -> list[Price]:
+    subject = page.memo(subject_of)
+    nodes = () if subject.is_list else (*subject.nodes, subject.open_graph)
+    prices = (price for node in nodes for price in values_in(node, "price", page.url) if price["amount"])
+    return [{"amount": price["amount"], "currency": price["currency"] or currency} for price in prices]
 
 
 def _in_stock(declared: bool | None, visible: VisibleStock, state: State) -> bool | None:
     """Themes print InStock whatever the stock, so plain wording that the buy button bears out wins over data."""
-    if visible.stated is not None and visible.plainly and visible.stated == visible.can_buy:
+    if visible.firmly:
         return visible.stated
     if declared is not None:
         return declared

@@ -1,6 +1,7 @@
 """A product's code and brand outside structured data: beside a label, in the markup, or in the address."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -12,7 +13,7 @@ from teiten.page.document import Page
 
 _REACH = 12_000
 _CODE = r"[A-Za-z0-9](?:[A-Za-z0-9_./-]{0,38}[A-Za-z0-9])?"
-_CODE_AFTER = re.compile(rf"([ .:#°º】\]]*)\n?[ :#]*({_CODE}(?: [A-Z0-9-]{{1,12}}(?= [A-Z0-9]|$)){{0,3}})", re.M)
+_CODE_AFTER = re.compile(rf"([ .:#°º】\]–-]*)\n?[ :#]*({_CODE}(?: [A-Z0-9-]{{1,12}}(?= [A-Z0-9]|$)){{0,3}})", re.M)
 _NAME_AFTER = re.compile(r"(?: ?[:】]\s?|\n:?\s?)([^\n:|]{2,40})(?=$| \|)", re.M)
 _KEY_BEFORE = re.compile(r"""([\w-]{1,40})\\?["']?\s{0,3}[:=]\s{0,3}\[?\\?["']?\Z""")
 _NAMES_A_CODE = re.compile(r"(?:id|sku|no|code|num|number|ref)s?$|^value$|^data-", re.I)
@@ -30,9 +31,9 @@ def _after(view: View, label: re.Pattern[str], value: re.Pattern[str]) -> Iterat
     labels = label.finditer(view.lower, max(view.anchor - 400, 0), view.anchor + _REACH)
     for found in sorted(labels, key=lambda found: view.remoteness(found.start())):
         before = view.lower[max(found.start() - 20, 0) : found.start()]
-        if (match := value.match(view.text, found.end())) and not words.NOT_THE_SHOPS.search(before):
-            if not view.in_card(view.element_at(found.start())):
-                yield match, before[-1:] in "\n【"
+        match = value.match(view.text, found.end())
+        if match and not words.NOT_THE_SHOPS.search(before) and not view.in_card(view.element_at(found.start())):
+            yield match, before[-1:] in "\n【"
 
 
 def labelled_codes(view: View, label: re.Pattern[str]) -> list[str]:
@@ -40,9 +41,9 @@ def labelled_codes(view: View, label: re.Pattern[str]) -> list[str]:
     for match, starts_line in _after(view, label, _CODE_AFTER):
         code, marked = match[2], bool(match[1].strip())
         alone = view.text[match.end() : match.end() + 1] in "\n"
-        if (re.search(r"\d", code) or (code.isupper() and alone)) and len(code) > 2 and is_code(code):
-            if marked or starts_line or alone:
-                codes.append(code if alone else code.split()[0])
+        like_a_code = (re.search(r"\d", code) or (code.isupper() and alone)) and len(code) > 2 and is_code(code)
+        if like_a_code and (marked or starts_line or alone):
+            codes.append(code if alone else code.split()[0])
     return codes
 
 
@@ -82,7 +83,17 @@ def code_in_address(page: Page) -> str | None:
             candidates += reversed([part for part in re.split(r"[-_,.+]", stem) if len(part) > 4])
             candidates += reversed(re.findall(r"\d{5,}", stem))
     coded = [code for code in dict.fromkeys(candidates) if re.fullmatch(_CODE, code) and re.search(r"\d", code)]
-    return next((code for code in coded[:12] if len(code) > 3 and _is_given_as_id(code, page.text)), None)
+    given = (_posted_like(code, page) or (code if _is_given_as_id(code, page.text) else None) for code in coded[:12])
+    return next((code for code in given if code and len(code) > 3), None)
+
+
+def _posted_like(code: str, page: Page) -> str | None:
+    """A canonical address names one variant or their parent. The forms post the variant that is on show."""
+    if len(code) < 8 or code.isdecimal():
+        return None
+    values = (field.get("value", "") for field in page.tree.iter("input") if field.get("type") == "hidden")
+    alike = Counter(one for one in values if len(one) == len(code) and one[:2] == code[:2] and one.isalnum())
+    return alike.most_common(1)[0][0] if alike else None
 
 
 def _is_given_as_id(code: str, source: str) -> bool:

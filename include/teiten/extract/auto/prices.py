@@ -32,6 +32,7 @@ class Amount:
     end: int
     score: float = 0
     former: bool = False
+    undercut: bool = False  # by a lower amount beside it, with nothing to say that it is an old price
     untaxed: bool = False
     regular: bool = False  # which is the price, unless a lower one stands beside it
     in_card: bool = False
@@ -41,6 +42,9 @@ def amounts_on(view: View, currency: str | None) -> list[Amount]:
     """The likeliest first."""
     offset = max(view.anchor - _BEFORE_NAME, 0)
     figures = figures_in(view.text[offset : view.anchor + _AFTER_NAME])
+    for first, second in pairwise(figures):
+        if not first.signs and view.text[offset + first.end : offset + second.start].strip() in ("-", "–", "~"):
+            first.signs = second.signs if len(first.digits) + 2 > len(second.digits) else []
     money = [figure for figure in figures if figure.signs or _is_bare_price(view, figure, offset)]
     money = sorted(money, key=lambda figure: view.remoteness(offset + figure.start))[:_MOST_AMOUNTS]
     amounts: list[Amount] = []
@@ -65,10 +69,10 @@ def amounts_on(view: View, currency: str | None) -> list[Amount]:
 def _is_bare_price(view: View, figure: Figure, offset: int) -> bool:
     """A figure with no sign, alone in an element that calls itself a price. The sign is often drawn by CSS."""
     element = view.element_at(offset + figure.start)
-    if view.size_of(element) > len(figure.digits) + 8 or figure.digits.isdecimal() and len(figure.digits) < 2:
+    if view.size_of(element) > len(figure.digits) + 8 or (figure.digits.isdecimal() and len(figure.digits) < 2):
         return False
     if not re.fullmatch(
-        r"[.,:]?[-–]?\*?|\(?税込\)?|\w{1,3}\.", view.text_in(element).replace(figure.digits, "").strip()
+        r"[.,:]?[-–]?\*?|\(?税込\)?|[^\d%x()]{1,4}\.?", view.text_in(element).replace(figure.digits, "").strip()
     ):
         return False
     after = view.text[offset + figure.end : offset + figure.end + 2]
@@ -122,8 +126,7 @@ def _weigh_words(amount: Amount, view: View, earliest: int, latest: int) -> None
         price_words.ASIDE_BEFORE.search(label if label.rstrip().endswith(":") or not label.isascii() else beside)
         or words.ASIDE_BEFORE.search(beside)
         or price_words.THRESHOLD_BEFORE.search(beside)
-        or re.search(r"(?:^|[ (:])[-+]\Z", beside)
-        and earliest <= line_start
+        or (re.search(r"(?:^|[ (:])[-+]\Z", beside) and earliest <= line_start)
         or any(one.match(after) for one in (price_words.ASIDE_AFTER, words.ASIDE_AFTER, price_words.THRESHOLD_AFTER))
     )
     rate = price_words.RATE_BEFORE.search(beside) or price_words.RATE_AFTER.match(after)
@@ -138,9 +141,13 @@ def _weigh_words(amount: Amount, view: View, earliest: int, latest: int) -> None
         + 0.8 * bool(price_words.CURRENT.search(label))
         + 0.8 * taxed
         - 6 * bool(aside)
-        - 2.5 * bool(rate)
+        - 2.5 * bool(rate or (beside.endswith("(") and not taxed))
         - 8 * amount.former
     )
+
+
+def _is_discount(ratio: Decimal, around: str) -> bool:
+    return any(abs(100 - 100 * ratio - int(percent)) <= 1 for percent in re.findall(r"(\d\d?) ?%", around))
 
 
 def _weigh_together(amounts: list[Amount], view: View) -> None:
@@ -151,16 +158,17 @@ def _weigh_together(amounts: list[Amount], view: View) -> None:
         low, high = sorted((first, second), key=lambda amount: amount.price["amount"])
         ratio = low.price["amount"] / high.price["amount"]
         between = view.lower[first.end : second.start]
+        side_by_side = not re.search(r"[^\W\d]{3}|[+x×]|\(\Z", between)
+        paired = high.regular or side_by_side or price_words.CURRENT.search(between)
         if low.untaxed and not high.untaxed and Decimal("0.75") < ratio < 1:
             high.score = max(high.score, low.score + 0.5)
-            high.former = low.former
         elif low is first and price_words.RANGE.fullmatch(between):
             low.score = max(low.score, high.score + 0.5)
-        elif Decimal("0.1") < ratio < 1 and low.score > high.score - 2.5 and low.untaxed <= high.untaxed:
-            if high.regular or not re.search(r"[^\W\d]{4}", between) or price_words.CURRENT.search(between):
-                low.score, high.score = max(low.score, high.score), min(low.score, high.score) - 1
-                high.former = True
-    repeats = Counter(amount.price["amount"] for amount in live if not amount.former)
+        elif Decimal("0.2") < ratio < 1 and paired and low.score > high.score - 2.5 and low.untaxed <= high.untaxed:
+            low.score, high.score = max(low.score, high.score), min(low.score, high.score) - 1
+            high.undercut = True
+            high.former = high.regular or _is_discount(ratio, view.text[max(first.start - 20, 0) : second.end + 20])
+    repeats = Counter(amount.price["amount"] for amount in live if not amount.undercut)
     struck = {amount.price["amount"] for amount in amounts if amount.former}
     for amount in live:
         amount.score += 0.4 * min(repeats[amount.price["amount"]] - 1, 2) - (amount.price["amount"] in struck) / 2

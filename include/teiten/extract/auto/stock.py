@@ -14,7 +14,7 @@ _REACH = 1500
 _SHORT_LINE = re.compile(r"^.{2,90}$", re.M)
 # Wording that is about something else, or about what would happen if the item ran out.
 _BESIDE_THE_POINT = re.compile(
-    r"\?|\b(?:if|when|wenn|falls|si|image|bild|photo|video|list|delivery|shipping|lieferung|livraison|pick ?-?up"
+    r"\?|\b(?:if|when|wenn|wann|falls|si|image|bild|photo|video|list|delivery|shipping|lieferung|livraison|pick ?-?up"
     r"|collect\w*|stores?|filiale|markt|magasin|tienda|sizes?|colou?rs?|größen?|tailles?|tallas?|reviews?|financ\w+"
     r"|credit|payment|price match|options?|notify|e-?mail|coming soon|brak(?! w maga| na stan| towaru))\b"
     r"|場合|際|店舗|再入荷|次第|ことが"
@@ -26,6 +26,7 @@ class VisibleStock:
     stated: bool | None
     plainly: bool  # in an element made for it, or on the button
     can_buy: bool
+    firmly: bool = False  # close to the product, and the buy button bears it out
 
 
 def visible_stock(view: View) -> VisibleStock:
@@ -39,16 +40,18 @@ def visible_stock(view: View) -> VisibleStock:
         close = list(view.close_around(element, 160))
         names = " ".join(map(names_of, close))
         plainly = bool(words.NAMES_STOCK.search(names)) or any(one.tag == "button" for one in close)
-        of_a_choice = any(one.tag == "label" for one in close) or words.NAMES_CHOICE.search(names)
-        if (plainly or (len(line[0]) <= 50 and distance < _REACH / 3)) and not view.in_card(element):
-            statements.append((distance * (1 if plainly else 3), stated, plainly and not of_a_choice, of_a_choice))
-    statements = [one for one in statements if one[1] or not one[3]]
+        choices = " ".join(names_of(one) for one in close if one.tag != "button")
+        of_a_choice = any(one.tag == "label" for one in close) or words.NAMES_CHOICE.search(choices)
+        in_passing = not plainly and (distance > _REACH / 3 or (stated and len(line[0]) > 50))
+        if not (in_passing or (of_a_choice and not stated) or view.in_card(element)):
+            statements.append((distance * (1 if plainly else 3), stated, plainly and not of_a_choice))
     if not statements:
         labels = (_stated(button.get("value", "").lower()) for button in view.buttons)
         sold_out = not can_buy and False in labels
         return VisibleStock(False if sold_out else None, sold_out, can_buy)
-    _, stated, plainly, _ = min(statements, key=lambda one: one[0])
-    return VisibleStock(stated, plainly, can_buy)
+    distance, stated, plainly = min(statements)
+    firmly = stated == can_buy and (distance < _REACH / 3 if plainly else bool(view.buttons) and not can_buy)
+    return VisibleStock(stated, plainly, can_buy, firmly)
 
 
 def _stated(line: str) -> bool | None:

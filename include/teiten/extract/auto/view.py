@@ -11,43 +11,53 @@ from lxml import etree
 from teiten.extract.auto import words
 from teiten.extract.structured import schema_values
 from teiten.extract.structured.subject import addresses_of, likeness, place_of, words_of
-from teiten.extract.surroundings import holds_others, names_of, spaced
-from teiten.extract.text import BLOCKS, UNSEEN, text_of, tidy, with_decimal_mark
+from teiten.extract.surroundings import names_of, names_others, spaced
+from teiten.extract.text import BLOCKS, UNSEEN, is_struck, text_of, tidy, with_decimal_mark
 from teiten.extract.types.currency import SIGN
 from teiten.extract.types.number import plain
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
-_MOST_TEXT = 150_000
+_MOST_TEXT = 300_000
 _LONGEST_CARD = 700
 _SKIPPED = UNSEEN | {"head", "svg", "select", "noscript", "textarea", "dialog"}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:\w{1,4}-{1,2})?(?:hidden|hide)|d-none|invisible)(?:\s|$)")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-(?:sm|md|lg|xl)-|(?:sm|md|lg|xl):)(?:block|flex|inline|grid|table)")
-_OVERLAY = re.compile(r"\b(?:modal|popup|popover|tooltip|cookies?|drawer|newsletter)\b")
+_OVERLAY = re.compile(
+    r"\b(?:modal|popup|popover|tooltip|cookies?|consent|gdpr|drawer|newsletter|filters?|facets?)\b"
+    r"|cookiebot|onetrust"
+)
+_SLIDE = re.compile(r"carousel|\bslide\b|\bowl item|\bproduct (?:card|tile|teaser|thumb)\b")
 _CENTS = re.compile(r"(?:([.,]) ?|€ ?)?(\d\d)(?: ?(\D{1,3}))?")
 _MONEY = re.compile(r"\d[.,]\d\d\b|\d ?(?:[€円元₽원]|zł|kr|Kč|,-)|[$£€¥₹\\] ?\d")
 
 
 @lru_cache(maxsize=8192)
-def _class_hides(classes: str) -> bool:
+def _names_hide(classes: str, id_: str) -> bool:
     hidden = _HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes)
-    return bool(hidden) and not re.search(r"\b(?:sr|visually)-hid", classes)
+    return bool(hidden and not re.search(r"\b(?:sr|visually)-hid", classes)) or names_others(classes, id_)
+
+
+@lru_cache(maxsize=8192)
+def _names_overlay(classes: str, id_: str) -> bool:
+    return bool(_OVERLAY.search(spaced(f"{classes} {id_}")))
 
 
 def _is_left_out(element: Element) -> bool:
     """Pages hide their whole body until scripts have run, so what holds the heading stays."""
-    if element.tag in _SKIPPED:
+    tag, attributes = element.tag, dict(element.items())
+    if tag in _SKIPPED:
         return True
-    if not element.attrib:
-        return holds_others(element)
-    classes = element.get("class", "")
-    hidden = (
-        element.get("hidden") is not None or _HIDING_STYLE.search(element.get("style", "")) or _class_hides(classes)
+    names = attributes.get("class", "")[:300], attributes.get("id", "")[:100]
+    suspect = (
+        tag in ("nav", "footer")
+        or "hidden" in attributes
+        or _names_hide(*names)
+        or ("style" in attributes and _HIDING_STYLE.search(attributes["style"]))
+        or (tag in ("div", "aside", "section") and (attributes.get("role") == "dialog" or _names_overlay(*names)))
     )
-    if hidden or (_OVERLAY.search(spaced(classes)) and element.tag in ("div", "aside", "section")):
-        return element.tag not in ("html", "body") and next(element.iterdescendants("h1"), None) is None
-    return holds_others(element)
+    return bool(suspect) and tag not in ("html", "body") and next(element.iter("h1", "main"), None) is None
 
 
 class View:
@@ -68,7 +78,9 @@ class View:
         self.heading = self._heading()
         self.anchor = self.spans[self.heading][1] if self.heading is not None else 0
         self._around_heading = set() if self.heading is None else {self.heading, *self.heading.iterancestors()}
-        self.buttons = [element for element in self.spans if self._buys(element) and not self.in_card(element)]
+        controls = (one for one in page.tree.iter("button", "input", "a") if one in self.spans)
+        buttons = (one for one in controls if self._buys(one) and not self.in_card(one))
+        self.buttons = sorted(buttons, key=lambda one: abs(self.spans[one][0] - self.anchor))
 
     def _walk(self, tree: Element) -> None:
         walk = etree.iterwalk(tree, events=("start", "end", "comment", "pi"))
@@ -108,7 +120,7 @@ class View:
         if len(text) < 9 and (last[-1].isdecimal() or last[-1] in ".,"):
             before = "".join(self._parts[-3:])
             if (cents := _CENTS.fullmatch(text)) and (not cents[3] or SIGN.fullmatch(cents[3].rstrip("*"))):
-                small = owner.tag in ("sup", "small") or re.search("cent|fraction|decimal|penn", names_of(owner))
+                small = self._holds_cents(owner)
                 sign = " €" if "€" in text else f" {cents[3]}" if cents[3] else ""
                 if re.search(r"\d[.,]\Z", before) and not cents[1]:
                     return cents[2] + sign
@@ -124,6 +136,14 @@ class View:
             if last[-1].isdecimal() and self._gap != "\n":
                 return "  " + text
         return (self._gap or " " * (last[-1].isalnum() and text[0].isalnum() and text[0].isascii())) + text
+
+    def _holds_cents(self, element: Element) -> bool:
+        if element.tag in ("sup", "small") or re.search(r"\bcents?\b|fraction|decimal|penn", names_of(element)):
+            return True
+        previous, parent = self._owners[-1], element.getparent()
+        together = parent is not None and parent in (previous, previous.getparent()) and not is_struck(previous)
+        names = " ".join(map(names_of, islice(element.iterancestors(), 2)))
+        return together and bool(words.NAMES_PRICE.search(names)) and not words.NAMES_CURRENT.search(names_of(element))
 
     def element_at(self, position: int) -> Element:
         return self._owners[bisect_right(self._starts, position) - 1]
@@ -186,7 +206,7 @@ class View:
         if element.tag == "input":
             if element.get("type", "").lower() not in ("submit", "image", "button"):
                 return False
-        elif element.tag not in ("button", "a") or self.size_of(element) > 60:
+        elif self.size_of(element) > 60:
             return False
         label = self.text_in(element) or element.get("value") or element.get("alt") or element.get("aria-label", "")
         label = label or next((image.get("alt", "") for image in element.iter("img")), "")
@@ -206,8 +226,10 @@ class View:
     def _is_card(self, box: Element) -> bool:
         if not self._advertises(box):
             return False
-        kind = box.get("class", "").split()[:1]
-        near = (*islice(box.itersiblings(box.tag), 3), *islice(box.itersiblings(box.tag, preceding=True), 3))
+        if _SLIDE.search(names_of(box)):
+            return True
+        tag, kind = str(box.tag), box.get("class", "").split()[:1]
+        near = (*islice(box.itersiblings(tag), 3), *islice(box.itersiblings(tag, preceding=True), 3))
         twins = sum(other.get("class", "").split()[:1] == kind and self._advertises(other) for other in near)
         pictured = any(link.find(".//img") is not None and self.links_away(link) for link in islice(box.iter("a"), 4))
         listed = box.tag in ("li", "article", "tr") or pictured or next(box.iter("img", "h2", "h3"), None) is not None
@@ -219,9 +241,9 @@ class View:
         return bool(_MONEY.search(self.text_in(box))) and any(map(self.links_away, islice(box.iter("a"), 4)))
 
     def remoteness(self, position: int) -> float:
-        """In characters, from the name or from the first buy button after it. What precedes the name is further."""
+        """In characters, from the name or from the buy button nearest to it. What precedes the name is further."""
         distance = position - self.anchor if position >= self.anchor else 3 * (self.anchor - position)
-        for button in self.buttons[:3]:
+        for button in self.buttons[:1]:
             start = self.spans[button][0]
             distance = min(distance, 60 + (start - position if position <= start else 3 * (position - start)))
         return distance

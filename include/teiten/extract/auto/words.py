@@ -15,7 +15,8 @@ def _label(words: str, unspaced: str) -> re.Pattern[str]:
 BUY = _any(
     r"add (?:\w+ )?to (?:my |shopping )?(?:cart|basket|bag|trolley)|^buy(?: it)?(?: now| online)?$|pre-?order|order now"
     r"|in den (?:waren|einkaufs)|zum warenkorb hinzu|jetzt kaufen|ajouter au panier|^j'ach[eè]te|^acheter|^commander"
-    r"|(?:añadir|agregar) a(?:l| la) (?:carr|cesta|bolsa)|^comprar|aggiungi al carrello|^acquista|in (?:de |het )?winkel"
+    r"|(?:añadir|agregar) a(?:l| la) (?:carr|cesta|bolsa)|^comprar|aggiungi al carrello|^acquista|in (?:de "
+    r"|het )?winkel"
     r"|aan winkel|^bestel|adicionar (?:ao|à) (?:carrinho|cesto|sacola)|do koszyka|kup teraz|i (?:varu|kund|handle)k"
     r"|i kurv|til kurv|^k[öøj]+[pb](?: n[uå])?$|ostoskoriin|do košíku|do košíka|^koupit|^kúpiť|kosárba|[îi]n co[șşs]\b"
     r"|sepete ekle|в корзину|^купит[ьи]|до кошика|στο καλάθι|הוסף לסל|(?:カート|かご|カゴ|バッグ)(?:に|へ)(?:入れ|追加)"
@@ -28,7 +29,8 @@ SKU = _label(
     rf"sku(?: ?{_NUMBER})?|(?:product|item|article|art\.?|catalog(?:ue)?|cat\.?|stock|web) ?{_NUMBER}"
     r"|(?:artikel|art\.?|bestell|produkt|product|vare|tuote)[ -]?(?:nummer|numero|nr\.?|code|kod|koodi)|varenr\.?"
     r"|r[ée]f(?:[ée]rence|erencia|erência)?\.?(?: (?:produit|article))?|code (?:produit|article)|num[ée]ro d'article"
-    r"|c[óo]d(?:igo|\.)?(?: d(?:el?|o))? (?:produc?to|art[íi](?:culo|go))|c[óo]digo|cod(?:ice|\.)(?: (?:prodotto|articolo))?"
+    r"|c[óo]d(?:igo|\.)?(?: d(?:el?|o))? (?:produc?to|art[íi](?:culo|go))|c[óo]digo|cod(?:ice"
+    r"|\.)(?: (?:prodotto|articolo))?"
     r"|riferimento|k[óo]d (?:produktu|towaru|zboží|tovaru)|n(?:ume)?r\.? (?:katalogowy|artykułu|produktu)|indeks"
     r"|cikkszám|cod produs|ürün kodu|stok kodu|produkta kods|prekės kodas|tootekood|артикул|код (?:товар[ау]|продукта)"
     r"|κωδικός(?: προϊόντος)?|קוד מוצר|מק\"ט",
@@ -39,7 +41,8 @@ MODEL = _label(
     "品番|型番|[貨货][號号]",
 )
 NOT_THE_SHOPS = re.compile(
-    r"(?:manufacturer|mfr|mfg|supplier|vendor|hersteller|promo|coupon|discount|voucher|use|zip|post|colou?r|メーカー)\S{0,3} ?\Z"
+    r"(?:manufacturer|mfr|mfg|supplier|vendor|hersteller|promo|coupon|discount|voucher|use|zip|post|colou?r"
+    r"|メーカー)\S{0,3} ?\Z"
 )
 BRAND = _label(
     r"brand(?: name)?|manufacturer|marke|hersteller|marque|fabricant|marca|fabricante|produttore|merk|marka|producent"
@@ -56,13 +59,17 @@ FORMER_BEFORE = re.compile(
     r"|prezzo (?:pieno|originale)|preisempfehlung|ursprünglich|previously|najniższa cena[^\n]*|\bde:|\bvan)[\s:]*\Z"
 )
 ASIDE_BEFORE = re.compile(
-    r"(?:payments? of|instal+ments?(?: of)?|as low as|cuotas(?: \w+){0,3}|parcelas(?: de)?|raten?(?: \w+){0,2}|fois(?: de)?"
-    r"|monat\w*(?: ab)?|\bmtl\.?(?: ab)?|per month|spend|worth|up to|under|subtotal|cart|basket|coupon|voucher|gutschein"
-    r"|(?:free|gratuite?|gratis|kostenlose?r?|offerte)\b[^\n\d]{0,36}|доставка|экономия|скидка|每期|運費|运费|滿|满|ポイント"
+    r"(?:payments? of|instal+ments?(?: of)?|as low as|cuotas(?: \w+){0,3}|parcelas(?: de)?|raten?(?: \w+){0,2}"
+    r"|fois(?: de)?"
+    r"|monat\w*(?: ab)?|\bmtl\.?(?: ab)?|per month|spend|worth|up to|under|subtotal|cart|basket|coupon|voucher"
+    r"|gutschein"
+    r"|(?:free|gratuite?|gratis|kostenlose?r?|offerte)\b[^\n\d]{0,36}|доставка|экономия|скидка|每期|運費|运费"
+    r"|滿|满|ポイント"
     r"|送料[^\n\d]{0,10}|\bused\b[^\n]{0,20}|gebraucht[^\n]{0,20})[\s:]*\Z"
 )
 ASIDE_AFTER = re.compile(
-    r"[ *]*(?:(?:de |di |für )?(?:shipping|delivery|postage|versand(?:kosten)?|livraison|spedizione|envío)\b(?! (?:incl|gratu|grat))"
+    r"[ *]*(?:(?:de |di |für )?(?:shipping|delivery|postage|versand(?:kosten)?|livraison|spedizione"
+    r"|envío)\b(?! (?:incl|gratu|grat))"
     r"|a month|monthly|mtl|im monat|gift card|coupon|voucher|gutschein|credit|back\b|/? ?мес)"
 )
 
@@ -74,17 +81,24 @@ NAMES_CURRENT = re.compile(
 )
 NAMES_REGULAR = re.compile(r"\b(?:regular|standard|normal|base|full)\b")
 NAMES_ASIDE = re.compile(
-    r"\bsav(?:e|ings?)\b|shipping|delivery|instal+ment|financ|monthly|klarna|afterpay|affirm|\bunit price|per unit|\bppu\b"
+    r"\bsav(?:e|ings?)\b|shipping|delivery|instal+ment|financ|monthly|klarna|afterpay|affirm|\bunit price"
+    r"|per unit|\bppu\b"
     r"|price per|\bpoints?\b|coupon|warranty|protection|insurance|\btier|filter|facet|\baddon|gift|subtotal|\bbanner"
     r"|\bexcl?\b|excluding|without tax|\bex vat|\btrade in"
 )
 NAMES_STOCK = re.compile(r"stock|availab|sold ?out|inventory|zaiko|lager|verfueg|dispo\b|disponib|voorraad")
-NAMES_CHOICE = re.compile(r"swatch|\bsizes?\b|\boptions?\b|\bvariants?\b|pickup|pick up|\bstores?\b|collect|legend")
+NAMES_CHOICE = re.compile(
+    r"swatch|(?<!font )(?<!text )\bsizes?\b(?! (?:mini|small|base|medium|large|xs|sm|md|lg|xl|\d))|\boptions?\b"
+    r"|\bvariants?\b|pickup|pick up|\bstores?\b|collect|legend"
+)
 NAMES_SKU = re.compile(r"\bsku\b|\b(?:product|item|article|art) (?:code|number|num|no|nr|ref|reference)\b")
 NAMES_TITLE = re.compile(r"\b(?:product|item|goods|prod) ?(?:\w+ )?(?:name|title|ttl)\b")
 NOT_A_PRODUCT = _any(
-    r"^(?:error )?(?:40[034]|410|429|50[023])(?:$| ?[-|:]| (?:not|error|forb|page|serv|bad|too))|(?:page|product|item) not found"
+    r"^(?:error )?(?:40[034]|410|429|50[023])(?:$| ?[-|:]| (?:not|error|forb|page|serv|bad|too))|(?:page"
+    r"|product|item) not found"
     r"|^not found|access denied|^just a moment|^attention required|robot check|are you a (?:robot|human)|^captcha"
-    r"|nicht gefunden|introuvable|no encontrad|non trovat|niet gevonden|見つかりません|search results|検索結果|suchergebnis"
-    r"|^(?:your |my )?(?:shopping )?(?:cart|basket|bag)(?:$| [-|])|^warenkorb$|^(?:mon |votre )?panier$|^ショッピングカート$"
+    r"|nicht gefunden|introuvable|no encontrad|non trovat|niet gevonden|見つかりません|search results|検索結果"
+    r"|suchergebnis"
+    r"|^(?:your |my )?(?:shopping )?(?:cart|basket|bag)(?:$| [-|])|^warenkorb$|^(?:mon |votre )?panier$"
+    r"|^ショッピングカート$"
 )

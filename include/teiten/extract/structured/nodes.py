@@ -46,7 +46,8 @@ def plain_value(value: Any) -> Any:
     if isinstance(value, dict):
         names = ("contentUrl", "url", "name") if types_of(value) & _ADDRESSED else ("value", "name", "url")
         inner = (one for name in ("@value", *names, "@id") for one in held(value, name))
-        return next((plain_value(one) for one in inner if not isinstance(one, dict) or "@value" in one), value)
+        literals = (one.get("@value") if isinstance(one, dict) else one for one in inner)
+        value = next((one for one in literals if not isinstance(one, dict | list | None)), value)
     if isinstance(value, str):
         for _ in range(2):  # a template often escapes what was escaped already
             value = _ENTITY.sub(lambda entity: unescape(entity[0]), value)

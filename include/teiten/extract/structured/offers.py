@@ -29,7 +29,7 @@ class Offer:
 
 def offer_nodes(node: Node) -> list[Node]:
     """An AggregateOffer gives way to the offers that it lists, which inherit its currency and availability."""
-    found = []
+    found: list[Node] = []
     for offer in children(node, "offers") or children(node, "offer") or children(node, "offerDetails"):
         shared = {name: held(offer, name) for name in ("priceCurrency", "availability") if held(offer, name)}
         inner = [{k: v for k, v in shared.items() if not held(one, k)} | one for one in children(offer, "offers")]

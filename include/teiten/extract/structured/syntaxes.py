@@ -146,7 +146,7 @@ def _marked_up(elements: list[Element], property_: str, type_: str) -> list[Thin
     for element in elements:
         names = element.get(property_, "").split() or (element.get("rel", "").split() if type_ == "typeof" else [])
         around = next((outer for outer in element.iterancestors() if outer in scopes), None)
-        owner = loose if around is None or _is_frame(scopes[around]) and "@type" in scopes[around] else scopes[around]
+        owner = loose if around is None or (_is_frame(scopes[around]) and "@type" in scopes[around]) else scopes[around]
         value: Any
         if element.get(type_) or (names and element.get("itemscope") is not None):
             value = scopes[element] = {"@type": element.get(type_)} if element.get(type_) else {}

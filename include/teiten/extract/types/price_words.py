@@ -10,7 +10,7 @@ def _before(words: str, japanese: str = "(?!)") -> re.Pattern[str]:
 _MEASURE = r"(?:kg|kilo\w*|g|gr|mg|l|lt|ltr|lit(?:er|re|ro)|ml|cl|m|sqm|cm|meter|metre|oz|fl\.? ?oz|lb|ft|sq\.? ?ft)"
 _PIECE = r"(?:count|ct|unit|item|each|ea|piece|pc|st|stk|stück|stuk|pièce|unité|ud|unidad|pz|szt)"
 _MONTH = r"(?:mo|month|monat|mois|mes|mese|maand|mês|mies|mån|md|mnd)"
-_TAX = r"(?:vat|tax(?:es)?|gst|mwst|ust|tva|iva|btw|moms|mva|alv)"
+_TAX = r"(?:vat|tax(?:es)?|gst|mwst|ust|tva|iva|btw|moms|mva|alv|dph|kdv|pvn|pvm|áfa|ндс|пдв)"
 
 FORMER = _before(
     r"was|were|(?:list|regular|original|old|retail|previous|normal)(?: price)?|reg|rrp|msrp|srp|compare at(?: price)?"
@@ -39,21 +39,23 @@ ASIDE_AFTER = re.compile(
     r"|引き?|オフ|お得|割引|値引|相当|分|還元|クーポン)"
 )
 RATE_BEFORE = re.compile(
-    rf"(?:(?:あたり|当たり?|単価|月々|grundpreis|unit price|jämförpris|jmf\.? ?pris)[ :]*約?"
+    r"(?:(?:あたり|当たり?|単価|月々|grundpreis|unit price|jämförpris|jmf\.? ?pris)[ :]*約?"
     rf"|\b{_MEASURE} ?=|\d ?x(?: de)?) ?\Z"
 )
 RATE_AFTER = re.compile(
-    rf"[ *]*(?:/|per\b|pro\b|je\b|par\b|le\b|por\b|al\b|pr\b\.?|za\b) ?[\d.,]* ?"
+    r"[ *]*(?:/|per\b|pro\b|je\b|par\b|le\b|por\b|al\b|pr\b\.?|za\b) ?[\d.,]* ?"
     rf"(?:(?:{_MEASURE}|{_PIECE}|{_MONTH})\b|[個本枚袋月])| (?:each|ea)\b"
 )
 THRESHOLD_BEFORE = _before(r"over|above|orders? of|über|dès|(?:versandkostenfrei|kostenloser versand) ab")
 THRESHOLD_AFTER = re.compile(r" ?(?:\(税[込抜別]\))?(?:以上|未満|or more\b)")
 WITH_TAX = re.compile(
-    rf"税込|込み|総額|\b(?:in[ck]l?(?:uding|usive|usief|\.)?|with|con|com|med|z|sis\.?) ?(?:\d+ ?% ?)?{_TAX}\b"
+    r"税込|込み|総額|\b(?:in[ck]l?(?:uding|usive|usief|\.)?|with|con|com|med|z|s|с|ar|su|cu"
+    rf"|sis\.?) ?(?:\d+ ?% ?)?{_TAX}\b"
     rf"|\b{_TAX} (?:in[ck]l|compris)|\bttc\b|\bbrutto\b"
 )
 WITHOUT_TAX = re.compile(
-    rf"税抜|税別|本体|\+ ?(?:消費)?税|(?:\b(?:ex[ck]?l?(?:uding|usive|usief)?|zzgl|plus|ohne|hors|sin|sem|senza|bez|eks"
+    r"税抜|税別|本体|\+ ?(?:消費)?税|(?:\b(?:ex[ck]?l?(?:uding|usive|usief)?|zzgl|plus|ohne|hors|sin|sem|senza"
+    r"|bez|без|fără|eks"
     rf"|ekskl|uten|utan|uden|before)\.?|\+) ?(?:\d+ ?% ?)?{_TAX}\b|\b{_TAX} (?:e[xs]cl|no incl)|\bht\b|\bnetto\b"
 )
 RANGE = re.compile(r" ?(?:\([^()]*\))? ?(?:[-–—~]|to|bis|à|a|tot|do|till?|から) ?")

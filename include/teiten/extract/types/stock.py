@@ -34,7 +34,8 @@ _SOON = (
 _LATER = (
     r"(?:from|on|starting|as of|in|ab|am|voraussichtlich|à partir d[eu]|dès|le|a partir del?|desde|el|dal|vanaf|od|från"
     r"|fra):? (?:the |dem |den |le |el |[a-zäé]+day,? )?"
-    r"(?:\d{1,2}(?:st|nd|rd|th|er|\.)? ?(?:of |de )?MONTH|MONTH\.? \d|\d{1,2}[./]\d{1,2}[./]|\d{4}-\d\d|\d\d?/\d\d?\b)\w*"
+    r"(?:\d{1,2}(?:st|nd|rd|th|er|\.)? ?(?:of |de )?MONTH|MONTH\.? \d|\d{1,2}[./]\d{1,2}[./]|\d{4}-\d\d"
+    r"|\d\d?/\d\d?\b)\w*"
 ).replace("MONTH", f"(?:{MONTH})")
 _NEARLY = r"almost|nearly|fast|bald|presque|bientôt|casi|quasi|bijna|quase|prawie|nästan|nesten|næsten|snart"
 _NO = (
@@ -43,10 +44,13 @@ _NO = (
     rf"|(?:{_AVAILABLE}) ?[:?] ?(?:no|nein|non|nee|não|nie|nej|nei|false)"
     rf"|(?:{_AVAILABLE}|back in stock) (?:again |wieder )?{_LATER}|ab [\d.]{{4,10}} (?:wieder )?(?:{_AVAILABLE})"
     r"|back in stock soon|back soon|coming soon|(?:notify|e-?mail) me"
+    r"|(?:cannot|can't) be (?:ordered|purchased)|nicht (?:mehr )?bestellbar|(?:nie je"
+    r"|není) možné (?:\w+ )?k(?:úpiť|oupit)"
     r"|no stock|hors stock|plus de stock|sin (?:stock|existencias)|fuera de stock"
     r"|no hay (?:stock|existencias)|sem (?:stock|estoque)|fora de (?:stock|estoque)|geen voorraad|brak)\b"
     r"|在庫[ :がは]*(?:切れ?|なし|無し?|ありません|ございません|×)"
-    r"|売り?切|品切|完売|欠品|缺[貨货]|售[完罄]|\d日(?:より|から)(?:販売|発売)|入荷待ち|入荷未定|入荷予定|再入荷(?! ?在庫)"
+    r"|売り?切|品切|完売|欠品|缺[貨货]|售[完罄]|\d日(?:より|から)(?:販売|発売)|入荷待ち|入荷未定|入荷予定"
+    r"|再入荷(?! ?在庫)"
     r"|(?:販売|取り?扱い?|受付|生産)を?(?:終了|停止|休止|中止)|廃[番盤]|(?:購入|注文)(?:いただけ|でき)ません"
 )
 _YES = (
