@@ -21,6 +21,7 @@ from teiten.page.markup import Element
 
 _BY_SOURCE = {"schema": 90, "label": 85, "url": 60, "json": 55, "python": 50, "auto": 20, "value": 10}
 _MARKED = re.compile(rf"\[@?(?:{'|'.join(MARKERS)}|rel|name) ?=")
+_PROSE = re.compile(r"(?:name|property) ?= ?['\"]?(?:\w+:)?(?:description|keywords)")  # written for search engines
 _STRUCK_OR_ASIDE = re.compile(r"(?:^|[ /])(?:del|s|strike|aside|nav|footer)(?![\w-])")
 
 
@@ -58,7 +59,7 @@ def _of_selector(selector: str, is_css: bool) -> int:
     wanted = re.sub(r":not\(.*\)|\[not\(.*", "", selector)
     score = _of_css(wanted) if is_css else _of_xpath(wanted)
     elsewhere = ASIDE_WORDS.search(wanted) or FORMER_WORDS.search(wanted) or _STRUCK_OR_ASIDE.search(wanted)
-    return score - 25 * bool(elsewhere) - 4 * (wanted != selector)
+    return score - 25 * bool(elsewhere) - 40 * bool(_PROSE.search(wanted)) - 4 * (wanted != selector)
 
 
 def _of_css(selector: str) -> int:

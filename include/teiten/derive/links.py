@@ -44,7 +44,8 @@ def links_by(rule: Written, page: Page) -> list[str]:
 
 def item_rules(page: Page) -> list[Written]:
     """One rule for each set of links that may be a list page's items, the likeliest first."""
-    return [rule for shelf in shelves_on(page) for rule in rules_for_links(page, shelf.urls)[:1]]
+    shelves = (shelf for shelf in shelves_on(page) if shelf.priced or not shelf.aside)
+    return [rule for shelf in shelves for rule in rules_for_links(page, shelf.urls)[:1]]
 
 
 def pagination_rule(page: Page) -> Written | None:

@@ -44,7 +44,7 @@ def _in_text(wanted: Wanted) -> Iterator[tuple[Element, str | None]]:
     seen: set[Element] = set()
     for holder in sorted(holders, key=is_aside):
         cut = False
-        for element in (holder, *islice(holder.iterancestors(), 3)):
+        for element in (holder, *islice(holder.iterancestors(), 0 if wanted.type == "url" else 3)):
             if element in seen or element.tag in ("body", "head", "html") or len(element) > 20:
                 break
             seen.add(element)

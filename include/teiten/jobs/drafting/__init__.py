@@ -1,0 +1,1 @@
+"""From a shop's address to a site file."""

@@ -1,0 +1,126 @@
+"""Drafts a site file from an address, and saves it."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from teiten.config.folder import ENDINGS, is_site_name
+from teiten.config.rule import FieldRule
+from teiten.errors import TeitenError, UsageError
+from teiten.extract.field import Field
+from teiten.extract.scope import Scope
+from teiten.jobs.drafting.choice import Choice, choose, known_values
+from teiten.jobs.drafting.examples import Example, choose_taught, example_of, find_example
+from teiten.jobs.drafting.plan import Plan, plan_for
+from teiten.jobs.drafting.route import Route, find_route
+from teiten.jobs.drafting.text import site_text
+from teiten.jobs.drafting.visit import Visit, visiting
+from teiten.jobs.exports import Listing, Row
+from teiten.page.address import normalise
+from teiten.page.document import Page
+from teiten.pipeline.deployment import Deployment
+
+
+@dataclass(frozen=True)
+class Draft:
+    name: str
+    text: str
+    rows: list[Row]  # {url, fields} for each sample
+    warnings: list[str]
+
+    @property
+    def preview(self) -> Listing:
+        return Listing([*self.rows[0]["fields"], "url"], iter(self.rows))
+
+
+def draft_site(
+    deployment: Deployment,
+    address: str,
+    name: str | None = None,
+    examples: Mapping[str, str] | None = None,
+    *,
+    render: bool = False,
+) -> Draft:
+    """Asks the shop for a few pages, and writes nothing."""
+    url, name = _url(address), site_name(address, name)
+    taught = [example_of(field, text, url) for field, text in (examples or {}).items()]
+    with visiting(deployment, url, render) as visit:
+        route = find_route(visit, url, taught=bool(taught))
+        samples, choices = _fields(route, taught, visit)
+    plan = plan_for(route, choices, samples, render)
+    rows = _rows(plan, samples)
+    values = {field: value for row in reversed(rows) for field, value in row["fields"].items() if value is not None}
+    return Draft(name, site_text(name, plan, len(samples), values), rows, plan.warnings)
+
+
+def site_name(address: str, given: str | None = None) -> str:
+    """By default the shop's host, without www and its ending."""
+    if given is None:
+        host = (urlsplit(_url(address)).hostname or "").removeprefix("www.")
+        if not re.search("[a-z]", host) or ":" in host:
+            return "shop"
+        return re.sub("[^a-z0-9]+", "-", re.sub(r"(\.(com?|ne|or))?\.[^.]+$", "", host)).strip("-")[:100] or "shop"
+    if not is_site_name(given):
+        raise UsageError(f'"{given}" cannot name a site. Use up to 100 of A-Z, a-z, 0-9, - and _.')
+    return given
+
+
+def file_for(deployment: Deployment, name: str, *, force: bool) -> Path:
+    """Where the site's file goes. Ask before drafting, so that the shop is not troubled for nothing."""
+    folder = deployment.settings.sites
+    if not folder.is_dir():
+        raise UsageError(f"There is no folder of site files at {folder}. Run `teiten init`, or set TEITEN_SITES.")
+    files = [folder / f"{name}{ending}" for ending in ENDINGS]
+    existing = next((file for file in files if file.exists()), None)
+    if existing and not force:
+        raise UsageError(f"{existing} exists. Choose another --name, or replace it with --force.")
+    return existing or files[0]
+
+
+def save(deployment: Deployment, draft: Draft, *, force: bool = False) -> Path:
+    """Whole or not at all, since Airflow may read the folder at any moment."""
+    file = file_for(deployment, draft.name, force=force)
+    partial = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
+    try:
+        try:
+            partial.write_text(draft.text, encoding="utf-8")
+            partial.replace(file)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise TeitenError(f"Cannot write {file}: {error.strerror}.") from None
+    return file
+
+
+def _url(address: str) -> str:
+    if not (url := normalise(address.strip())):
+        raise UsageError(f'"{address}" is not an address that begins with http:// or https://.')
+    if "@" in address.partition("//")[2].partition("/")[0]:
+        raise UsageError("An address cannot hold a user name or a password. Set fetch.auth in _defaults.yaml.")
+    return url.replace("{", "%7B").replace("}", "%7D")  # a site file would take these for placeholders
+
+
+def _fields(route: Route, taught: Sequence[Example], visit: Visit) -> tuple[list[Page], dict[str, Choice]]:
+    found = {example.name: find_example(example, route, visit) for example in taught}
+    samples = list(dict.fromkeys([*(page for page, _ in found.values()), *route.samples]))
+    known = known_values(samples)
+    chosen = {name: None if name in found else choose(name, values, samples) for name, values in known.items()}
+    for example in taught:
+        chosen[example.name] = choose_taught(example, found[example.name][1], known.get(example.name), samples)
+    if not (choices := {name: choice for name, choice in chosen.items() if choice}):
+        raise TeitenError(f"Found no field on {samples[0].url}. Teach one with --example, as in --example price=1,980.")
+    return samples, choices
+
+
+def _rows(plan: Plan, samples: Sequence[Page]) -> list[Row]:
+    fields = {
+        name: Field(FieldRule.model_validate(rule), in_row=False, currency=plan.currency)
+        for name, rule in plan.fields.items()
+    }
+    return [
+        {"url": page.url, "fields": {name: field.read(Scope(page)).value for name, field in fields.items()}}
+        for page in samples
+    ]

@@ -1,0 +1,109 @@
+"""Learns a field from one value that a person saw in the shop."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from teiten.config.rule import Type
+from teiten.config.site import ITEM_COLUMNS
+from teiten.derive.candidates import rules_for_value
+from teiten.derive.names import is_aside
+from teiten.derive.shelves import cards_on
+from teiten.derive.trying import Written, folded, matches_of, read, same
+from teiten.errors import TeitenError, UsageError
+from teiten.extract.text import text_of
+from teiten.jobs.drafting.choice import TYPES, Choice, merit, ranked, tried
+from teiten.jobs.drafting.route import Route
+from teiten.jobs.drafting.visit import Visit
+from teiten.model import count
+from teiten.page.document import Page
+from teiten.page.markup import Element
+
+_MOST_POINTED_TO = 3
+_MOST_SEARCHED = 30
+_MOST_TRIED = 60
+_FIGURE = r"(?!0\d)\d(?:[\d., ]*\d)?"
+_BY_NAME: dict[Type, str] = {"price": "price|cost|価格", "stock": "stock|availab"}
+_BY_VALUE: dict[Type, str] = {
+    "url": r"https?://\S+",
+    "price": rf"[A-Z]{{0,2}}[$£€¥₹₩] ?{_FIGURE}|{_FIGURE} ?(?:円|€|kr|zł)",
+    "date": r"\d{4}[-/年]\d\d?[-/月]\d\d?日?",
+    "integer": r"0|[1-9]\d{0,5}|[1-9]\d{0,2}(?:,\d{3})+",
+    "number": r"\d{1,6}[.,]\d{1,3}",
+}
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    text: str
+    type: Type
+    value: Any
+
+
+def example_of(name: str, text: str, url: str) -> Example:
+    if name in ITEM_COLUMNS or not re.fullmatch(r"\w[\w -]{0,62}", name):
+        taken = ", ".join(ITEM_COLUMNS)
+        raise UsageError(f'"{name}" cannot name a field. Use up to 63 letters, digits, - and _, other than {taken}.')
+    if not text.strip():
+        raise UsageError(f"The example for {name} is empty. Give the value as the shop shows it.")
+    for type in _types_for(name, text):
+        if (value := read({"value": text}, Page(url, b""), type)) is not None:
+            return Example(name, text, type, value)
+    raise UsageError(f'The example "{text}" for {name} cannot be read as its type, {TYPES.get(name, "text")}.')
+
+
+def find_example(example: Example, route: Route, visit: Visit) -> tuple[Page, list[Written]]:
+    """An item that has the value, and the rules that read it there. Items whose cards show it are asked for first."""
+    pointed = _pointed_to(example, route)[:_MOST_POINTED_TO]
+    for pages in (visit.items(pointed), route.samples, visit.items(route.urls[:_MOST_SEARCHED])):
+        for page in pages:
+            found = ranked(example.name, rules_for_value(page, example.value, example.type))[:_MOST_TRIED]
+            if rules := [rule for rule in found if not _reads_an_aside(rule, page)]:
+                return page, rules
+    searched = len({*pointed, *route.urls[:_MOST_SEARCHED], *(page.url for page in route.samples)})
+    raise TeitenError(
+        f'No lasting rule reads "{example.text}" for {example.name} on the {count(searched, "item page")} tried.'
+        " Copy the whole value from the page of an item near the top of the list, or give that item's address."
+    )
+
+
+def choose_taught(example: Example, rules: list[Written], known: list[Any] | None, samples: Sequence[Page]) -> Choice:
+    """Of the rules that read the example, a sturdy one that reads the other samples too, and on them what is known."""
+
+    def worth(choice: Choice) -> float:
+        values = [repr(value) for value in choice.values if value is not None]
+        pairs = zip(choice.values, known or (), strict=False)
+        agreeing = sum(same(value, other, example.type) for value, other in pairs)
+        evidence = (25 * len(values) + 200 * agreeing) / len(samples) + 10 * (len(set(values)) > 1)
+        return merit(example.name, choice.rule) + evidence
+
+    return max((tried(rule, example.type, samples) for rule in rules), key=worth)
+
+
+def _types_for(name: str, text: str) -> list[Type]:
+    if name in TYPES:
+        return [TYPES[name]]
+    plain = folded(text).upper() if "$" in text else folded(text)
+    named = [type for type, words in _BY_NAME.items() if re.search(words, name, re.I)]
+    shaped = [type for type, shape in _BY_VALUE.items() if re.fullmatch(shape, plain)]
+    return [*(type for type in named if not (type == "stock" and shaped)), *shaped, "text"]
+
+
+def _pointed_to(example: Example, route: Route) -> list[str]:
+    bare = folded(example.text).strip("$£€¥円 ")
+    shown = re.compile(rf"(?<![\d.,]){re.escape(bare).replace(',', ',?')}(?![.,]?\d)")
+    cards = {url: card for page in route.lists for url, card in cards_on(page).items()}
+    urls = [url for url in route.urls if url in cards and shown.search(_words_on(cards[url]))]
+    in_address = [url for url in route.urls if example.type == "text" and bare in url.lower()]
+    return list(dict.fromkeys([*urls, *in_address]))
+
+
+def _words_on(card: Element) -> str:
+    """A long name is often cut short on the card, and whole in the link's title."""
+    return folded(" ".join([text_of(card), *(link.get("title", "") for link in card.iter("a"))]))
+
+
+def _reads_an_aside(rule: Written, page: Page) -> bool:
+    return any(isinstance(match, Element) and is_aside(match) for match in matches_of(rule, page)[:1])
