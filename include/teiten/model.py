@@ -180,3 +180,5 @@ class Incident:
     reopened: int = 0
     changed_by: str | None = None  # who put it in its state
     changed_at: datetime | None = None
+    proposal: str | None = None  # the evidence for a repair, as of `last_day`
+    proposal_diff: str | None = None

@@ -59,8 +59,10 @@ class PlannedHealth:
 
     def alert(self) -> None:
         from teiten.jobs.alerting import red_sites, send_digest
+        from teiten.jobs.repair.nightly import attach_proposals
 
         with plain_endings(), open_deployment(self.root) as deployment:
+            attach_proposals(deployment, _news())
             send_digest(deployment, red_sites(deployment, _news(), lambda site: link_to(dag_id_of(site))))
 
     def all_clear(self) -> None:

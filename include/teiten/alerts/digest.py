@@ -21,6 +21,7 @@ class RedSite:
     since: date
     extends: str | None
     link: str
+    repair: str = ""  # the evidence for one, where new rules are proposed
 
 
 def digest_of(red: Sequence[RedSite]) -> Message:
@@ -57,4 +58,6 @@ def _group(check: str, cause: str, sites: list[RedSite], room: int) -> str:
         text += f"\n- {one.site} on {one.day}{since}, assigned to {one.assignee or 'nobody'}: {one.link}"
         if at < SITES_WITH_EVIDENCE:
             text += "".join(f"\n  {verdict.check}: {inert(verdict.detail)}" for verdict in one.verdicts)
+            if one.repair:
+                text += f"\n  A repair is proposed; see teiten repair {one.site}. {inert(one.repair)}"
     return text

@@ -99,9 +99,9 @@ class ArchivedDay:
 
 
 def captured_days(archive: Archive, site: str) -> list[date]:
-    """Those that have a manifest, in the archive's last two months."""
+    """Those that have a manifest."""
     found: list[date] = []
-    for month in sorted(filter(_MONTH.fullmatch, archive.sizes(f"sites/{site}")))[-2:]:
+    for month in sorted(filter(_MONTH.fullmatch, archive.sizes(f"sites/{site}"))):
         days = (
             date.fromisoformat(f"{month}-{name}") for name in archive.sizes(f"sites/{site}/{month}") if name.isdigit()
         )

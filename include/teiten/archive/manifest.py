@@ -66,6 +66,7 @@ class End(msgspec.Struct, tag="end"):
     incomplete: str  # why discovery was not complete, if it was not
     dropped: list[str]  # requests from earlier in the day that a complete discovery no longer reaches
     total: int  # the requests that count after this line, so that a lost journal is noticed
+    link_rules: str = ""  # a digest of those that the crawl went by
 
 
 Line = Header | Pass | Entry | End
@@ -88,6 +89,7 @@ class Capture:
     dropped: set[str] = field(default_factory=set)
     incomplete: str = "the crawl did not finish"
     lost: int = 0
+    link_rules: str = ""
 
     def apply(self, line: Line) -> None:
         if isinstance(line, Entry):
@@ -104,6 +106,7 @@ class Capture:
             self.this_pass = {}
         elif isinstance(line, End):
             self.dropped.update(key for key in line.dropped if key in self.best)
+            self.link_rules = line.link_rules
             self.lost = max(0, line.total - self.total)
             # What a complete discovery reached stays in the capture, so a later failure takes nothing from it.
             self.incomplete = self.incomplete and line.incomplete

@@ -43,8 +43,8 @@ class CaptureWriter:
         """Without a response the entry is only a line, which may point to an earlier record."""
         self._append(entry, response_record(response, self._now()) if response else b"")
 
-    def end(self, incomplete: str, dropped: list[str]) -> None:
-        self._append(End(incomplete, dropped, self.capture.total - len(dropped)))
+    def end(self, incomplete: str, dropped: list[str], link_rules: str) -> None:
+        self._append(End(incomplete, dropped, self.capture.total - len(dropped), link_rules))
 
     def __enter__(self) -> Self:
         return self

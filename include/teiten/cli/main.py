@@ -10,12 +10,15 @@ from teiten.cli.extract import extract
 from teiten.cli.health import health, log
 from teiten.cli.incidents import incidents
 from teiten.cli.local.commands import demo, init, up
+from teiten.cli.new import new
+from teiten.cli.repair import repair
+from teiten.cli.rules import preview, test
 from teiten.cli.run import import_, run
 from teiten.cli.terminal import exit_status, say, show_log
 from teiten.errors import TeitenError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo, init, up, run, export, changes, log, health, extract):
+for command in (demo, init, up, new, run, export, changes, log, health, preview, test, repair, extract):
     app.command()(command)
 app.command("import")(import_)
 app.add_typer(incidents, name="incidents")

@@ -1,6 +1,9 @@
 """teiten run and teiten import."""
 
 import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -9,8 +12,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teiten.cli.data import SiteArgument
+from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import exit_status, progress_bar, say
-from teiten.errors import NothingArchivedError, TeitenError
+from teiten.errors import NothingArchivedError, TeitenError, UsageError
 
 if TYPE_CHECKING:
     from teiten.config.site import Site
@@ -21,6 +25,11 @@ def run(
     sites: Annotated[list[str], typer.Argument(metavar="SITE...", help="Names of site files, without .yaml.")],
     day: Annotated[str, typer.Option(help="A date, yesterday, a month or FROM..TO.")] = "today",
     refetch: Annotated[bool, typer.Option("--refetch", help="Ask for every page of a live day again.")] = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Print what reading the archived days again would change. Nothing is fetched."),
+    ] = False,
+    format: FormatOption = Format.table,
 ) -> None:
     """Fetch, store, parse and load sites, without Airflow.
 
@@ -34,6 +43,8 @@ def run(
     from teiten.config.days import parse_days
     from teiten.pipeline.deployment import Deployment
 
+    if dry_run and refetch:
+        raise UsageError("--dry-run fetches nothing, so it cannot go with --refetch.")
     status = 0
     new_pass = f"run-{os.urandom(4).hex()}" if refetch else None
     with Deployment.from_environment() as deployment:
@@ -47,7 +58,7 @@ def run(
         days = [(site, one) for site in plans for one in parse_days(day, deployment.today(site))]
         if days:
             _ = deployment.warehouse, deployment.archive  # what is wrong with these is said once, not for each site
-        status = max(status, _run_days(deployment, days, new_pass))
+        status = max(status, _rehearse(deployment, days, format) if dry_run else _run_days(deployment, days, new_pass))
     raise typer.Exit(status)
 
 
@@ -72,20 +83,45 @@ def import_(
         raise typer.Exit(_run_days(deployment, [(loaded, one) for one in days], fetching=False))
 
 
+def _rehearse(deployment: "Deployment", days: list[tuple["Site", date]], format: Format) -> int:
+    from teiten.jobs.exports import Listing, Row
+    from teiten.jobs.rehearsal import COLUMNS, rehearse
+
+    statuses = [0]
+
+    def rows() -> Iterator[Row]:
+        for site, day in days:
+            kinds: Counter[str] = Counter()
+            with _reported(site, day, statuses):
+                for row in rehearse(deployment, site, day):
+                    kinds[row["kind"]] += 1
+                    yield row
+                would = f"{kinds['added']:,} items would be added and {kinds['removed']:,} taken out"
+                say(f"{site.name} {day}: {would}, and {kinds['changed']:,} values would change.")
+
+    show(Listing(COLUMNS, rows(), priced=frozenset(("old", "new"))), format)
+    return max(statuses)
+
+
+@contextmanager
+def _reported(site: "Site", day: date, statuses: list[int]) -> Iterator[None]:
+    """One day's failure does not stop the others."""
+    try:
+        yield
+    except NothingArchivedError as error:
+        say(f"{site.name} {day} skipped: {error}")
+    except TeitenError as error:
+        say(f"{site.name} {day} failed: {error}")
+        statuses.append(exit_status(error))
+
+
 def _run_days(
     deployment: "Deployment", days: list[tuple["Site", date]], new_pass: str | None = None, fetching: bool = True
 ) -> int:
     from teiten.pipeline.run import read_day, run_day
 
-    status = 0
+    statuses, steps = [0], partial(run_day, new_pass=new_pass) if fetching else read_day
     for site, day in days:
-        try:
-            with progress_bar(f"{site.name} {day}") as progress:
-                steps = partial(run_day, new_pass=new_pass) if fetching else read_day
-                steps(deployment, site, day, progress=progress)
-        except NothingArchivedError as error:
-            say(f"{site.name} {day} skipped: {error}")
-        except TeitenError as error:
-            say(f"{site.name} {day} failed: {error}")
-            status = max(status, exit_status(error))
-    return status
+        with _reported(site, day, statuses), progress_bar(f"{site.name} {day}") as progress:
+            steps(deployment, site, day, progress=progress)
+    return max(statuses)

@@ -1,6 +1,7 @@
 """The folder of site files: which sites there are, and each one with what it extends."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,8 +25,9 @@ def is_site_name(name: str) -> bool:
 class SiteFolder:
     """Reads each shared file once, so make a new one to see later edits."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, edited: Mapping[Path, str] | None = None) -> None:
+        """`edited` holds texts to read in place of their files."""
+        self.path, self._edited = path, edited or {}
         self._shared: dict[Path, Source] = {}
 
     def names(self) -> list[str]:
@@ -60,7 +62,7 @@ class SiteFolder:
         file = self.file(name)
         if not is_site_name(name):
             raise Place(file, 1).error("rename the file: a site's name is up to 100 of A-Z, a-z, 0-9, - and _")
-        chain, seen = [read_source(file)], [file]
+        chain, seen = [read_source(file, self._edited.get(file))], [file]
         while (parent := chain[-1].values.get("extends")) is not None:
             place = chain[-1].place(("extends",))
             if not isinstance(parent, str) or Path(parent).name != parent or not (self.path / parent).is_file():
@@ -103,5 +105,5 @@ class SiteFolder:
 
     def _read_shared(self, file: Path) -> Source:
         if file not in self._shared:
-            self._shared[file] = read_source(file)
+            self._shared[file] = read_source(file, self._edited.get(file))
         return self._shared[file]

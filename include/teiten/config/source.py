@@ -50,12 +50,22 @@ class Source:
         return self.places[path] if path in self.places else self.place(path[:-1])
 
     def over(self, base: "Source") -> "Source":
-        return Source(_merge(base.values, self.values), base.places | self.places)
+        # A rule that is written as bare XPath has no `xpath` key of its own to carry its place.
+        bare = {
+            (*path, "xpath"): place for path, place in self.places.items() if _is_rule(path) and self._is_text(path)
+        }
+        return Source(_merge(base.values, self.values), base.places | bare | self.places)
+
+    def _is_text(self, path: KeyPath) -> bool:
+        value: Any = self.values
+        for key in path:
+            value = value.get(key) if isinstance(value, dict) else None
+        return isinstance(value, str)
 
 
-def read_source(file: Path) -> Source:
+def read_source(file: Path, edited: str | None = None) -> Source:
     # YAML allows no tab even before a comment or on a blank line.
-    text = re.sub(r"(?m)^[^\S\r\n]+(?=#|\r?$)", "", _text(file))
+    text = re.sub(r"(?m)^[^\S\r\n]+(?=#|\r?$)", "", _text(file) if edited is None else edited)
     source = Source(places={(): Place(file, 1)})
     _check_typing(file, text)
     try:

@@ -50,7 +50,7 @@ def cards_on(page: Page) -> dict[str, Element]:
     }
 
 
-def _shape_of(url: str) -> str:
+def shape_of(url: str) -> str:
     """What the addresses of one kind of page have in common."""
     parts = urlsplit(url)
     folders = parts.path.strip("/").split("/")
@@ -69,7 +69,7 @@ def _shelves(page: Page) -> list[Shelf]:
     groups: dict[tuple[object, ...], dict[Element, str]] = defaultdict(dict)
     for link, url in addresses_on(page).items():
         if _host(url) == host and url != page.url and not _NO_ITEM.search(url) and not text_of(link).isdecimal():
-            groups[is_aside(link), _shape_of(url), *(outer.tag for outer in link.iterancestors())][link] = url
+            groups[is_aside(link), shape_of(url), *(outer.tag for outer in link.iterancestors())][link] = url
     shelves = sorted((_shelf(links) for links in groups.values()), key=lambda shelf: -shelf.score)
     joined: list[Shelf] = []
     for shelf in shelves:
@@ -84,7 +84,7 @@ def _shelves(page: Page) -> list[Shelf]:
 
 def _belongs(shelf: Shelf, other: Shelf) -> bool:
     """The same items linked again, or more of them in a block of their own."""
-    shapes = {_shape_of(url) for url in (min(shelf.urls), min(other.urls))}
+    shapes = {shape_of(url) for url in (min(shelf.urls), min(other.urls))}
     more = shelf.priced and other.priced and shelf.aside == other.aside and len(shapes) == 1
     return shelf.urls <= other.urls or (more and set(shelf.cards).isdisjoint(other.cards))
 

@@ -13,19 +13,19 @@ _MEANS_MORE = re.compile(r"null|true|false|yes|no|on|off|y|n|\.inf|\.nan|\.\d.*"
 
 def rule_text(rule: Written) -> str:
     """A lone XPath is written bare, so the text fits after a key but not inside brackets."""
-    return scalar_text(rule["xpath"]) if rule.keys() == {"xpath"} else _flow(rule)
+    return scalar_text(rule["xpath"]) if rule.keys() == {"xpath"} else flow_text(rule)
 
 
 def scalar_text(text: str) -> str:
     """For a value that has its line to itself."""
-    return text if text.isprintable() and _PLAIN_ALONE.fullmatch(text) else _flow(text)
+    return text if text.isprintable() and _PLAIN_ALONE.fullmatch(text) else flow_text(text)
 
 
-def _flow(value: Any) -> str:
+def flow_text(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_flow(key)}: {_flow(one)}" for key, one in value.items()) + "}"
+        return "{" + ", ".join(f"{flow_text(key)}: {flow_text(one)}" for key, one in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_flow, value))}]"
+        return f"[{', '.join(map(flow_text, value))}]"
     if value is None or isinstance(value, bool):
         return json.dumps(value)
     if not isinstance(value, str) or (_PLAIN.fullmatch(value) and not _MEANS_MORE.fullmatch(value)):

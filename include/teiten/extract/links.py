@@ -47,6 +47,7 @@ class LinkFinder:
         )
         self._rows = Rows(site.rows) if site.rows else None
         self._follow = follow_links(site)
+        self.fingerprint = digest(str(links.model_dump(exclude_defaults=True)))
 
     def find(self, page: Page) -> Found:
         scope, items, lists = Scope(page), self._items, self._lists

@@ -54,7 +54,7 @@ class Reader:
 
     def read(self, page: Page, url: str, day: date, followed: Followed = lambda _: None) -> Reading:
         """`url` is the address that was asked for, and `page.url` is where redirects ended."""
-        if self._gone and self._gone.within(Scope(page, None, day, url)):
+        if self.is_gone(page, url, day):
             return Reading(url, gone=True)
         reading = Reading(url)
         try:
@@ -69,6 +69,9 @@ class Reader:
             why = "no field's rule finds anything" if candidates else "the rule for rows finds nothing"
             return Reading(url, problems=[Problem("no_content", f"{why} on this page")], unread=True)
         return reading
+
+    def is_gone(self, page: Page, url: str, day: date) -> bool:
+        return self._gone is not None and self._gone.within(Scope(page, None, day, url))
 
     def candidates(self, page: Page, url: str, day: date, followed: Followed) -> Iterator[Candidate]:
         """Raises UnreadableError if a rule for rows cannot be applied."""

@@ -17,6 +17,8 @@ def after_night(latest: Incident | None, day: date, verdicts: Sequence[Verdict],
     if not red or (latest and day < latest.last_day):
         return latest
     checks, detail = tuple(verdict.check for verdict in red), " ".join(verdict.detail for verdict in red)
+    if latest and day > latest.last_day and latest.state != "accepted":
+        latest = replace(latest, proposal=None, proposal_diff=None)  # it was for other pages
     if latest and latest.state in ("open", "snoozed"):
         return replace(latest, last_day=day, checks=checks, detail=detail)
     if latest and day == latest.last_day:

@@ -29,8 +29,10 @@ def red_sites(deployment: Deployment, days: Sequence[tuple[str, date]], link: Ca
             red = [verdict for verdict in stored_verdicts(connection, site_id, day) if verdict.status == "alert"]
             incident = latest_incident(connection, site_id)
         if red and incident and incident.state == "open":
+            repair = " ".join(line for line in (incident.proposal or "").splitlines() if not line.startswith(" "))
+            repair *= bool(incident.proposal_diff)
             extends = deployment.sites.oversight(name).extends
-            found.append(RedSite(name, day, red, incident.assignee, incident.first_day, extends, link(name)))
+            found.append(RedSite(name, day, red, incident.assignee, incident.first_day, extends, link(name), repair))
     return found
 
 

@@ -104,7 +104,7 @@ def _faults(reader: Reader, file: Path) -> Iterator[str]:
         raise ValueError(f"it is in format {case.format}; upgrade teiten")
 
     def opened(saved: _SavedPage | None) -> Page | None:
-        return saved and Page(saved.url, file.with_name(saved.file).read_bytes(), "text/html; charset=utf-8")
+        return Page(saved.url, file.with_name(saved.file).read_bytes(), "text/html; charset=utf-8") if saved else None
 
     page = opened(case.page)
     assert page
@@ -118,5 +118,5 @@ def _faults(reader: Reader, file: Path) -> Iterator[str]:
         return
     for item, expected in zip(reading.items, case.items, strict=True):
         for name, value in expected.items():
-            if (got := item.fields.get(name)) != value:
-                yield f'{name}: got "{shown(got)}", expected "{shown(value)}"'
+            if (read := item.fields.get(name)) != value:
+                yield f'{name}: got "{shown(read)}", expected "{shown(value)}"'

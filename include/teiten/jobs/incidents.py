@@ -23,7 +23,8 @@ def incident_listing(deployment: Deployment, *, ended_too: bool) -> Listing:
     with deployment.warehouse.reading() as connection:
         found = list_incidents(connection, ended_too=ended_too)
     rows = (
-        {name: site if name == "site" else getattr(one, name) for name in COLUMNS} | {"checks": list(one.checks)}
+        {name: site if name == "site" else getattr(one, name) for name in (*COLUMNS, "proposal", "proposal_diff")}
+        | {"checks": list(one.checks)}
         for site, one in found
     )
     return Listing(COLUMNS, rows, "" if found else "There is no incident." if ended_too else "No incident is open.")

@@ -17,7 +17,7 @@ from teiten.jobs.cases import save_case
 from teiten.jobs.exports import Listing, Row
 from teiten.jobs.extracting import saved_page
 from teiten.jobs.previews import Line, chosen_fields, differences, preview
-from teiten.jobs.specimens import Specimen, archived_pages, live_pages
+from teiten.jobs.specimens import ArchivedPages, LivePages, Specimen, archived_pages, live_pages
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.items import fields_by_key
@@ -61,9 +61,11 @@ def _specimens(
     if not pages:
         return stack.enter_context(live_pages(deployment, site)).some(SHOWN), "Pages from the shop, just now."
     addresses = [page for page in pages if page.startswith(("http://", "https://"))]
-    source = addresses and stack.enter_context(
-        archived_pages(deployment, site, day) if day else live_pages(deployment, site)
-    )  # type: ignore[arg-type]
+    source: ArchivedPages | LivePages | None = None
+    if addresses and day:
+        source = stack.enter_context(archived_pages(deployment, site, day))
+    elif addresses:
+        source = stack.enter_context(live_pages(deployment, site))
 
     def from_file(name: str) -> Specimen:
         page = saved_page(Path(name))

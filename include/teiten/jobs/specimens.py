@@ -44,6 +44,7 @@ class ArchivedPages:
         self.items = sorted(
             (e for e in pages.entries if e.role in roles and e.outcome == "ok"), key=lambda e: digest(e.url)
         )
+        self.lists = [entry for entry in pages.entries if entry.role == "list" and entry.outcome == "ok"]
         self.entries = pages.entries
 
     def specimen(self, entry: Entry) -> Specimen:
@@ -78,7 +79,7 @@ class LivePages:
         return self._specimen(Request(normalise(address) or address), "item")
 
     def some(self, most: int) -> Sequence[Specimen]:
-        frontier, finder, with_rows = self._frontier, LinkFinder(self._site), []
+        frontier, finder, with_rows = self._frontier, LinkFinder(self._site), list[Specimen]()
         leads, trouble = list(frontier.starts), "the rules under links find no item page"
         for _ in range(LISTS_TRIED):
             if not leads or frontier.items or with_rows:

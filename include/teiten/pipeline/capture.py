@@ -14,6 +14,7 @@ from teiten.crawl.frontier import Frontier, Lead
 from teiten.crawl.scope import Scope
 from teiten.crawl.series import Series
 from teiten.crawl.source import Source
+from teiten.extract.links import LinkFinder
 from teiten.pipeline.crawl import Crawl, Result
 from teiten.pipeline.earlier import Earlier
 from teiten.pipeline.step import Progress, logged_progress
@@ -69,5 +70,9 @@ class Capturing:
             unreached = capture.best.keys() - {entry.key for entry in result.entries()} - capture.dropped
             # The replies to `follow` stay, since an item page that was not asked for again still leads to one.
             dropped = sorted(key for key in unreached if capture.best[key].role != "follow")
-            writer.end(result.incomplete, [] if result.incomplete or result.shrunk else dropped)
+            writer.end(
+                result.incomplete,
+                [] if result.incomplete or result.shrunk else dropped,
+                LinkFinder(self.site).fingerprint,
+            )
         return result

@@ -6,9 +6,10 @@ from teiten.archive.manifest import Capture, Entry, entry_key
 from teiten.archive.records import Records
 from teiten.config.address import CURSOR, PAGE
 from teiten.config.site import Site
-from teiten.crawl.scope import origin
+from teiten.crawl.scope import Scope, origin
 from teiten.crawl.series import PAST_THE_END
 from teiten.errors import UnreadableError
+from teiten.extract.links import LinkFinder
 from teiten.extract.reader import Reader
 from teiten.model import Problem, Reading, Request
 from teiten.page.document import Page
@@ -62,6 +63,23 @@ class CapturedPages:
         if rowless and entry.role == "list" and (entry.lists or self._numbered):
             reading.problems = []  # a page that only leads to other lists, or the one after the last
         return reading
+
+    def missed_by_other_rules(self) -> tuple[list[Entry], str]:
+        """Item pages that today's link rules lead to and the day's crawl did not, and a list page that it did not.
+
+        They cannot be had any more, but their items must not count as removed.
+        """
+        finder, captured = LinkFinder(self._site), {entry.url for entry in self.entries}
+        if self._capture.link_rules in ("", finder.fingerprint):
+            return [], ""
+        items, lists, scope = set[str](), set[str](), Scope(captured)
+        for entry in (entry for entry in self.entries if entry.role == "list" and entry.outcome == "ok"):
+            found = finder.find(Page.of(self._records.response(entry)))
+            items.update(link.url for link in found.items if link.url in scope)
+            lists.update(link.url for link in found.lists if link.url in scope)
+        why = "the link rules of the time did not lead to it"
+        gap = f"the list page {min(lists - captured)} is not in the archive, since {why}" if lists - captured else ""
+        return [Entry(url, "item", "refused", "", error=why) for url in sorted(items - captured)], gap
 
     def _apply_rules(self, entry: Entry) -> Reading:
         reading = self.reader.read(Page.of(self._records.response(entry)), entry.url, self._day, self.followed)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import date
 
 from teiten.alerts.trackers import ErrorGroup
@@ -22,28 +24,53 @@ from teiten.warehouse.outcomes import record_parse
 CAUSES_SHOWN = 4
 
 
+@dataclass(frozen=True)
+class Parsed:
+    site: Site
+    readings: Readings
+    stats: DayStats
+    causes: "_Causes"
+    fingerprint: str
+
+    @property
+    def tried(self) -> str:
+        return count(self.stats.tried, "row" if self.site.rows else "item page")
+
+    def check(self) -> None:
+        if trouble := _trouble(self.site, self.stats, self.tried):
+            raise ParseError(" ".join(filter(None, [trouble, str(self.causes), _remedy(self.site, self.stats)])))
+
+
 def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
-    with recorded(deployment, site, day, "parse") as (site_id, outcome):
-        archived = ArchivedDay(deployment.archive, site.name, day)
-        if not (capture := archived.committed()):
-            raise NothingArchivedError(f"{day} has no manifest yet. Run fetch and store_raw first.")
-        tally, causes = Tally(site, capture.incomplete), _Causes()
-        with Records(archived) as records:
-            pages = CapturedPages(site, day, capture, records)
-            with read_pages(pages.read, pages.entries, progress or logged_progress()) as readings:
-                for reading in readings:
-                    tally.add(reading)
-                    causes.add(reading.url, reading.problems)
-                stats = tally.stats()
-                record_parse(deployment.warehouse, site_id, day, stats, _page_log(readings) if stats.problems else ())
-                outcome.figures = {"items": stats.items, "tried": stats.tried, "failed": stats.failed, **stats.problems}
-                track(deployment, site, site_id, day, causes.groups(site.name, day))
-                tried = count(stats.tried, "row" if site.rows else "item page")
-                if trouble := _trouble(site, stats, tried):
-                    raise ParseError(" ".join(filter(None, [trouble, str(causes), _remedy(site, stats)])))
-                ParsedDay(deployment.archive, site.name, day).write(pages.reader.fingerprint, stats, readings)
-        outcome.summary = f"{count(stats.items, 'item')} from {tried}. {causes}".strip()
+    with (
+        recorded(deployment, site, day, "parse") as (site_id, outcome),
+        parsed(deployment, site, day, progress) as result,
+    ):
+        stats = result.stats
+        record_parse(deployment.warehouse, site_id, day, stats, _page_log(result.readings) if stats.problems else ())
+        outcome.figures = {"items": stats.items, "tried": stats.tried, "failed": stats.failed, **stats.problems}
+        track(deployment, site, site_id, day, result.causes.groups(site.name, day))
+        result.check()
+        ParsedDay(deployment.archive, site.name, day).write(result.fingerprint, stats, result.readings)
+        outcome.summary = f"{count(stats.items, 'item')} from {result.tried}. {result.causes}".strip()
     return outcome
+
+
+@contextmanager
+def parsed(deployment: Deployment, site: Site, day: date, progress: Progress | None = None) -> Iterator[Parsed]:
+    """Reads the day, and stores nothing."""
+    archived = ArchivedDay(deployment.archive, site.name, day)
+    if not (capture := archived.committed()):
+        raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
+    with Records(archived) as records:
+        pages = CapturedPages(site, day, capture, records)
+        missed, gap = pages.missed_by_other_rules()
+        tally, causes = Tally(site, capture.incomplete or gap), _Causes()
+        with read_pages(pages.read, [*pages.entries, *missed], progress or logged_progress()) as readings:
+            for reading in readings:
+                tally.add(reading)
+                causes.add(reading.url, reading.problems)
+            yield Parsed(site, readings, tally.stats(), causes, pages.reader.fingerprint)
 
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:

@@ -64,13 +64,21 @@ def fields_by_key(warehouse: Warehouse, site_id: int, day: date, keys: Iterable[
     """Of those of the keys that were seen on the day."""
     query = select(items.c.item_key, spans.c.fields).join_from(items, spans).where(items.c.site_id == site_id)
     query = query.where(spans.c.next_day > day, spans.c.first_day <= day, spans.c.last_day >= day)
-    found = {}
+    found: dict[str, Fields] = {}
     with warehouse.reading() as connection:
         for batch in batches(map(digest, keys)):
             found |= {
                 key: from_json(text) for key, text in connection.execute(query.where(items.c.key_hash.in_(batch)))
             }
     return found
+
+
+def fields_by_address(warehouse: Warehouse, site_id: int, day: date, urls: Iterable[str]) -> dict[str, Fields]:
+    """Of those of the pages that gave an item on the day; of a page with variants, any one's."""
+    wanted = set(urls)
+    query = select(spans.c.url, spans.c.fields).where(held_on(site_id, day), spans.c.last_day >= day)
+    with warehouse.reading() as connection:
+        return {url: from_json(text) for url, text in _streamed(connection, query) if url in wanted}
 
 
 def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change]:

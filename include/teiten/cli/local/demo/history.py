@@ -11,6 +11,7 @@ from teiten.config.settings import Settings
 from teiten.config.site import Site
 from teiten.errors import ParseError
 from teiten.jobs.checks import Checking
+from teiten.jobs.repair.nightly import attach_proposals
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import run_day
 from teiten.warehouse.days import loaded_days
@@ -38,4 +39,5 @@ def live_through(settings: Settings, site: Site, day: date) -> None:
     with Deployment(replace(settings, fixed_now=due_time(site, day))) as deployment:
         with suppress(ParseError):  # a broken shop's day, which the checks are there to find
             run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
-        list(Checking(deployment, days=lambda _: [day]).run([site.name]))
+        judged = Checking(deployment, days=lambda _: [day]).run([site.name])
+        attach_proposals(deployment, [(one.site, one.day) for one in judged if one.red])

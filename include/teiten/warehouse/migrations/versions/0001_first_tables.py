@@ -167,6 +167,8 @@ def upgrade() -> None:
         Column("reopened", Integer, nullable=False),
         Column("changed_by", LongText),
         Column("changed_at", Moment),
+        Column("proposal", LongText),
+        Column("proposal_diff", LongText),
         Column("created_at", Moment, nullable=False),
         Index("incidents_by_site", "site_id", "id"),
         **TABLE_OPTIONS,

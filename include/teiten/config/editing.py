@@ -1,0 +1,142 @@
+"""Changes a rule in a site file's text, and leaves its comments and layout as they are."""
+
+import codecs
+import os
+import re
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import unified_diff
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.nodes import MappingNode, Node
+
+from teiten.config.rule import SOURCES
+from teiten.errors import TeitenError, UsageError
+
+Flow = Callable[[Any], str]
+"""Writes a value as one line of YAML."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    file: Path
+    before: str
+    after: str
+
+    @property
+    def diff(self) -> str:
+        before, after = (text.splitlines() for text in (self.before, self.after))
+        return "\n".join(unified_diff(before, after, f"a/{self.file.name}", f"b/{self.file.name}", n=2, lineterm=""))
+
+
+def text_of_file(file: Path) -> str:
+    """With its own line endings."""
+    data = file.read_bytes()
+    return data.decode(_encoding(data))
+
+
+def save(edits: Sequence[Edit]) -> None:
+    """Each file is replaced whole, and none is if someone has changed one meanwhile."""
+    try:
+        for edit in edits:
+            if (text_of_file(edit.file) if edit.file.exists() else "") != edit.before:
+                raise UsageError(f"{edit.file.name} has been changed meanwhile, so nothing was written.")
+        for edit in edits:
+            _replace(edit.file.resolve(), edit.after)
+    except OSError as error:
+        raise TeitenError(f"Cannot write {error.filename}: {error.strerror}. Apply the diff by hand.") from None
+
+
+def _replace(file: Path, text: str) -> None:
+    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
+    try:
+        with draft.open("wb") as stream:
+            stream.write(text.encode(_encoding(file.read_bytes() if file.exists() else b"")))
+            stream.flush()
+            os.fsync(stream.fileno())
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _encoding(data: bytes) -> str:
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return "utf-16" if utf16 else "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+
+
+def with_rule(text: str, path: Sequence[str], source: Mapping[str, Any], dropped: Sequence[str], flow: Flow) -> str:
+    """The text with the rule at `path` looking where `source` says, and without its `dropped` keys."""
+    for key in dropped:
+        if _find(text, (*path, key))[1] == len(path) + 1:
+            text = _without(text, _find(text, path)[0], key)
+    node, depth = _find(text, path)
+    if depth < len(path):
+        nested: Any = dict(source)
+        for key in reversed(path[depth + 1 :]):
+            nested = {key: nested}
+        return _with_pair(text, node, f"{flow(path[depth])}: {flow(nested)}")
+    if not isinstance(node, MappingNode):
+        return _spliced(text, node.start_mark.index, _end(text, node), flow(dict(source)))
+    pairs = [f"{key}: {flow(value)}" for key, value in source.items()]
+    glue = ", " if node.flow_style else _newline(text) + " " * node.start_mark.column
+    if old := next(((key, value) for key, value in node.value if key.value in SOURCES), None):
+        return _spliced(text, old[0].start_mark.index, _end(text, old[1]), glue.join(pairs))
+    return _with_pair(text, node, glue.join(pairs))
+
+
+def _find(text: str, path: Sequence[str]) -> tuple[Node, int]:
+    """The deepest node along the path, and how deep that is."""
+    # Tabs become spaces, one for one, so that positions stay true.
+    node = YAML(typ="safe", pure=True).compose(text.replace("\t", " ").replace("\u3000", " "))
+    for depth, name in enumerate(path):
+        pairs = node.value if isinstance(node, MappingNode) else ()
+        if (inner := next((value for key, value in pairs if key.value == name), None)) is None:
+            return node, depth
+        node = inner
+    return node, len(path)
+
+
+def _end(text: str, node: Node) -> int:
+    """A block's own end lies past the comments that follow it."""
+    if isinstance(node.value, list) and not getattr(node, "flow_style", None):
+        return _end(text, node.value[-1][1] if isinstance(node, MappingNode) else node.value[-1])
+    return len(text[: node.end_mark.index].rstrip())
+
+
+def _spliced(text: str, start: int, end: int, new: str) -> str:
+    """Comments within the part that is replaced move to the lines above it."""
+    line_start = text.rfind("\n", 0, start) + 1
+    indent = re.match(" *", text[line_start:])[0]  # type: ignore[index]
+    unquoted = re.sub(r"""(?<![\w)\]=])("[^"\n]*"|'[^'\n]*')""", "", text[start:end])
+    comments = re.findall(r"(?:^|\s)(#[^\r\n]*)(?=\r?\n)", unquoted)
+    above = "".join(f"{indent}{comment}{_newline(text)}" for comment in comments)
+    return text[:line_start] + above + text[line_start:start] + new + text[end:]
+
+
+def _without(text: str, mapping: Node, name: str) -> str:
+    at = next(n for n, (key, _) in enumerate(mapping.value) if key.value == name)
+    key, value = mapping.value[at]
+    if getattr(mapping, "flow_style", None) and at:
+        return text[: _end(text, mapping.value[at - 1][1])] + text[_end(text, value) :]
+    if getattr(mapping, "flow_style", None):
+        return text[: key.start_mark.index] + text[_end(text, value) :].lstrip(" ,")
+    head, tail = text[: key.start_mark.index], text[_end(text, value) :].lstrip(" ")
+    return head + tail if tail.startswith("#") else head.rstrip(" ") + tail.partition("\n")[2]
+
+
+def _with_pair(text: str, mapping: Node, pair: str) -> str:
+    if getattr(mapping, "flow_style", None):
+        at = text.index("{", mapping.start_mark.index) + 1
+        return f"{text[:at]}{pair}{', ' * bool(mapping.value)}{text[at:]}"
+    end = _end(text, mapping)
+    at = end + len(re.match(r"[^\r\n]*", text[end:])[0])  # type: ignore[index]
+    return f"{text[:at]}{_newline(text)}{' ' * mapping.start_mark.column}{pair}{text[at:]}"
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"

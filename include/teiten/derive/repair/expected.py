@@ -1,0 +1,77 @@
+"""What a page should give today, from what it gave on a good day."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+from itertools import islice
+from typing import Any, NamedTuple
+
+from teiten.derive.names import FORMER_WORDS, is_aside, names_of
+from teiten.derive.trying import amount_of
+from teiten.errors import UnreadableError
+from teiten.extract.auto import visible_price
+from teiten.extract.scope import Scope
+from teiten.extract.text import is_struck, text_of
+from teiten.extract.types.price import read_price
+from teiten.page.document import Page
+from teiten.page.markup import Element
+
+_CALLED_FORMER = re.compile(
+    r"\b(was|rrp|msrp|uvp|statt|vorher|avant|antes|regular|list price|originally)\b|通常|定価|元値|参考価", re.I
+)
+_MOST = 60
+
+
+class Known(NamedTuple):
+    """An item's page today, and one of its values on the good day."""
+
+    url: str
+    scope: Scope
+    page: Page  # to derive rules from: the scope's page, or its row standing alone
+    value: Any
+    sold_out: bool = False  # today, so that it needs no price
+    reduced: bool = False  # `value` is today's lower price, beside which the known one stands struck out
+
+
+def with_reductions(known: Known, decimal: str | None) -> Known:
+    """A struck-out figure agrees with yesterday perfectly, and is the wrong one."""
+    was = amount_of(known.value) if known.value is not None else None
+    for element in (one for one in _former(known.page) if was and _amount(text_of(one), decimal) == was):
+        for now in _beside(element, known.page, decimal):
+            if was and now and was / 20 < now < was:
+                return known._replace(value={"amount": now, "currency": known.value["currency"]}, reduced=True)
+    return known
+
+
+def is_former(element: Element) -> bool:
+    for one in (element, *islice(element.iterancestors(), 2)):
+        if is_struck(one) or FORMER_WORDS.search(names_of(one)):
+            return True
+    parent = element.getparent()
+    before = element.getprevious()
+    lead = (parent.text if parent is not None else "") if before is None else before.tail or text_of(before)
+    # A label belongs to the figure after it, unless it holds a figure of its own.
+    label = lead if lead and len(lead) < 30 and not re.search(r"\d", lead) else ""
+    return bool(_CALLED_FORMER.search(label + re.split(r"\d", text_of(element)[:30])[0]))
+
+
+def _former(page: Page) -> Iterator[Element]:
+    figures = (one for one in page.tree.iter("*") if one.text and len(one.text) < 40 and re.search(r"\d", one.text))
+    return islice((one for one in figures if is_former(one) and not is_aside(one)), _MOST)
+
+
+def _beside(element: Element, page: Page, decimal: str | None) -> Iterator[Decimal | None]:
+    for outer in islice(element.iterancestors(), 3):
+        if len(text := text_of(outer, as_price=True)) < 80:
+            yield _amount(text, decimal)
+    if visible := page.memo(visible_price):
+        yield visible[1]["amount"]
+
+
+def _amount(text: str, decimal: str | None) -> Decimal | None:
+    with suppress(UnreadableError):
+        return read_price(text, decimal)["amount"]
+    with suppress(UnreadableError):  # a figure that is called the old price, with no other beside it
+        return read_price(_CALLED_FORMER.sub("", text), decimal)["amount"]
+    return None

@@ -1,0 +1,167 @@
+"""Decides whether a field is broken, and builds a rule that reads both the new pages and the old."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from teiten.config.rule import FieldRule
+from teiten.derive.names import is_aside
+from teiten.derive.repair.expected import Known, is_former, with_reductions
+from teiten.derive.repair.grades import POINTS, Grade, grade
+from teiten.derive.repair.search import FEW, AbstentionError, search
+from teiten.derive.repair.trial import Chain, Trial, chain_of
+from teiten.derive.trying import Written, amount_of
+from teiten.extract.auto import visible_price
+from teiten.extract.scope import Scope
+
+NEW_RULES = 3  # for a shop with several templates at once
+TIDY_ABOVE, MOST_OPTIONS = 4, 6
+
+
+@dataclass(frozen=True)
+class Graded:
+    known: Known
+    value: Any
+    grade: Grade
+
+
+@dataclass(frozen=True)
+class Mended:
+    chain: Chain
+    before: list[Graded]
+    after: list[Graded]
+
+
+@dataclass(frozen=True)
+class Past:
+    """Pages of the good day and of earlier ones, which must go on being read as they are."""
+
+    scopes: Sequence[Scope]
+    good_day: date
+
+
+def mend_field(
+    rule: FieldRule, currency: str | None, knowns: Sequence[Known], past: Past, is_key: bool
+) -> Mended | None:
+    """None if the field is not broken; AbstentionError if it is, and no rule can be trusted."""
+    trial, old = Trial(rule, currency), chain_of(rule)
+    if rule.type == "price" and not rule.many:
+        knowns = [with_reductions(known, rule.decimal) for known in knowns]
+    before = graded(trial, old, knowns)
+    misread = _misread(trial, old, before)
+    bad = [one.known for one in before if one.grade == "missing" or (misread and one.grade in ("wrong", "moved"))]
+    if len(bad) < max(0.05 * len(knowns), 1 if len(knowns) < 2 * FEW or misread else 2):
+        return None
+    # A rule that misreads is still right by chance on some pages, so the new one is looked for on them all.
+    wanted = knowns if misread and len(bad) > 0.6 * len(knowns) else bad
+    try:
+        new = _new_rules(trial, wanted, is_key)
+    except AbstentionError:
+        if _may_be_real(before, rule):
+            return None
+        raise
+    chain = _tidied(trial, _arranged(trial, old, new, knowns, past), knowns, past)
+    after = graded(trial, chain, knowns)
+    if _points(after) <= _points(before) or _count(after, "wrong") > max(0.15 * len(after), _count(before, "wrong")):
+        raise AbstentionError("the rule that reads the broken pages misreads the others")
+    return Mended(chain, before, after)
+
+
+def graded(trial: Trial, chain: Chain, knowns: Sequence[Known]) -> list[Graded]:
+    values = trial.values(chain, [known.scope for known in knowns])
+    return [
+        Graded(known, value, grade(value, known, trial.rule.type)) for known, value in zip(knowns, values, strict=True)
+    ]
+
+
+def _misread(trial: Trial, chain: Chain, before: list[Graded]) -> bool:
+    """Whether the values that differ are another element's, and not the shop's own changes."""
+    differing = [one for one in before if one.grade in ("wrong", "moved") and one.known.value is not None]
+    if not differing:
+        return False
+    elements = [trial.element(chain, one.known.scope) for one in differing[:20]]
+    is_price = trial.rule.type == "price"
+    if (
+        sum(one is not None and (is_aside(one) or (is_price and is_former(one))) for one in elements)
+        > len(elements) / 2
+    ):
+        return True
+    wrong, read = _count(differing, "wrong"), sum(one.value is not None for one in before)
+    if wrong >= max(0.1 * read, 1):
+        return True
+    if not is_price:
+        return len(before) >= 2 * FEW and len(differing) >= 0.25 * read
+    rises = sum((amount_of(one.value) or 0) > (amount_of(one.known.value) or 0) for one in differing)
+    both_ways = min(rises, len(differing) - rises) > 0.1 * len(differing) and len(differing) >= max(0.3 * read, FEW)
+    # The page itself still shows the known price as the one to pay.
+    shown = [(one, one.known.page.memo(visible_price)) for one in differing[:20]]
+    contradicted = sum(price is not None and grade(price[1], one.known, "price") == "same" for one, price in shown)
+    return both_ways or (contradicted > 0.6 * len(shown) and len(differing) >= 0.25 * read)
+
+
+def _may_be_real(before: list[Graded], rule: FieldRule) -> bool:
+    """With no better rule to be had: a few pages without a value, stock that moved, a watched page that changed."""
+    missing, wrong = _count(before, "missing"), _count(before, "wrong")
+    had = sum(one.known.value is not None for one in before)
+    if len(before) < FEW:
+        return not missing
+    return wrong <= 0.25 * had and missing <= (0.05 if rule.required else 0.5) * had
+
+
+def _new_rules(trial: Trial, knowns: Sequence[Known], is_key: bool) -> Chain:
+    chain = [search(trial, knowns, is_key).rule]
+    while len(chain) < NEW_RULES:
+        left = [one.known for one in graded(trial, chain, knowns) if one.grade == "missing"]
+        if len(left) < 2:
+            break
+        try:
+            chain.append(search(trial, left, is_key).rule)
+        except AbstentionError:
+            break  # the evidence says how many pages are left
+    return chain
+
+
+def _arranged(trial: Trial, old: Chain, new: Chain, knowns: Sequence[Known], past: Past) -> Chain:
+    """The simplest arrangement that reads today best and the past unchanged. Dates are the last resort."""
+    since = past.good_day + timedelta(1)
+    was = trial.values(old, past.scopes)
+    dated_new = [option | {"since": since} for option in new]
+    ended = [option | {"until": min(option.get("until", date.max), past.good_day)} for option in old]
+    # An old option that only ever misreads today would do so whenever the new ones find nothing.
+    harmful = [_only_misreads(graded(trial, [option], knowns)) for option in old]
+    kept = [retired if harm else option for option, retired, harm in zip(old, ended, harmful, strict=True)]
+    arrangements = [new] * (len(old) == 1 and bool(past.scopes))
+    arrangements += [new + kept, kept + new, dated_new + kept, kept + dated_new, ended + dated_new]
+    safe = [chain for chain in arrangements if trial.values(chain, past.scopes) == was]
+    if not past.scopes:
+        safe = [chain for chain in safe if dated_new[0] in chain]  # with no old page to try, only dates are sure
+    return max(safe, key=lambda chain: round(_points(graded(trial, chain, knowns)), 6))
+
+
+def _only_misreads(results: list[Graded]) -> bool:
+    read = [one for one in results if one.value is not None]
+    return _count(read, "wrong") + _count(read, "moved") > 0.6 * len(read)
+
+
+def _tidied(trial: Trial, chain: Chain, knowns: Sequence[Known], past: Past) -> Chain:
+    scopes = [*past.scopes, *(known.scope for known in knowns)]
+    wanted = trial.values(chain, scopes)
+    for option in list[Written](reversed(chain)):
+        without = [other for other in chain if other is not option]
+        if len(chain) > TIDY_ABOVE and trial.values(without, scopes) == wanted:
+            chain = without
+    if len(chain) > MOST_OPTIONS:
+        raise AbstentionError(
+            f"it would take more than {MOST_OPTIONS} rules under first_of; remove those for days you no longer replay"
+        )
+    return chain
+
+
+def _points(results: list[Graded]) -> float:
+    return sum(POINTS[one.grade] for one in results)
+
+
+def _count(results: list[Graded], wanted: Grade) -> int:
+    return Counter(one.grade for one in results)[wanted]

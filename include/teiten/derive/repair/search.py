@@ -1,0 +1,127 @@
+"""Finds the one new rule that reads a field on the pages where the present rule does not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from teiten.derive.candidates import rules_for, rules_for_value, sturdiness
+from teiten.derive.names import is_aside
+from teiten.derive.repair.expected import Known, is_former
+from teiten.derive.repair.grades import POINTS, convincing, grade, is_reworded
+from teiten.derive.repair.trial import Trial
+from teiten.derive.trying import Written, distinct, same
+from teiten.derive.written import rule_text
+from teiten.errors import TeitenError
+from teiten.extract.auto import visible_price
+from teiten.extract.text import UNSEEN, text_of
+
+SEEDS, PER_SEED, SCREEN = 6, 40, 12
+FEW = 4  # with fewer pages than this left over, none are held out
+
+
+class AbstentionError(TeitenError):
+    """No rule can be trusted, and why."""
+
+
+@dataclass
+class Candidate:
+    rule: Written
+    values: list[Any]
+    points: float
+    in_markup: bool
+
+
+def search(trial: Trial, knowns: Sequence[Known], exact: bool) -> Candidate:
+    """`exact` is for a key, which cannot be reworded without every item becoming another."""
+    type = trial.rule.type
+    seeds = _seeds(knowns)
+    derived = distinct(rule for known in seeds for rule in islice(_rules_on(known, trial, exact), PER_SEED))
+    if not derived:
+        raise AbstentionError("its known values are no longer on the pages")
+    others = [known for known in knowns if not any(known is seed for seed in seeds)]
+    held_out = others if len(others) >= FEW else knowns
+    candidates = []
+    for rule in derived:
+        screened = [grade(trial.value(rule, known.scope), known, type) for known in held_out[:SCREEN]]
+        if screened.count("wrong") > max(2, len(screened) / 2):
+            continue
+        values = trial.values([rule], [known.scope for known in knowns])
+        proven = convincing(trial.values([rule], [known.scope for known in held_out]), held_out, type)
+        grades = [grade(value, known, type) for value, known in zip(values, knowns, strict=True)]
+        elements = [trial.element([rule], known.scope) for known in seeds]
+        misplaced = any(one is not None and (is_aside(one) or (type == "price" and is_former(one))) for one in elements)
+        struck = any(one == "wrong" and known.reduced for one, known in zip(grades, knowns, strict=True))
+        # Text may be repeated in a breadcrumb, which will do if many pages bear it out.
+        unsound = struck or (exact and "reworded" in grades) or (misplaced and (type != "text" or len(knowns) < FEW))
+        if proven and convincing(values, knowns, type) and not unsound:
+            in_markup = any(element is not None for element in elements)
+            candidates.append(Candidate(rule, values, sum(POINTS[one] for one in grades), in_markup))
+    if not candidates:
+        raise AbstentionError("no rule that finds its known values holds on the other pages")
+    candidates.sort(key=lambda one: (-round(one.points, 6), -sturdiness(one.rule)))
+    return _against_rivals(candidates, knowns, trial)
+
+
+def _seeds(knowns: Sequence[Known]) -> list[Known]:
+    """With different values, and both reduced and not, since each may have markup of its own."""
+    unlike = list({str(known.value): known for known in reversed(knowns) if known.value is not None}.values())[::-1]
+    reduced = [known for known in unlike if known.reduced][:2]
+    more = [known for known in knowns if known.value is not None and not any(known is one for one in unlike)]
+    return [*reduced, *(known for known in (*unlike, *more) if not any(known is one for one in reduced))][:SEEDS]
+
+
+def _rules_on(known: Known, trial: Trial, exact: bool) -> Iterator[Written]:
+    value = known.value[0] if isinstance(known.value, list) and known.value else known.value
+    found = rules_for_value(known.page, value, trial.rule.type, decimal=trial.rule.decimal)
+    yield from found[: PER_SEED * 3 // 4]
+    if trial.rule.type == "text" and not exact:
+        texts = (
+            one
+            for one in known.page.tree.iter("*")
+            if one.tag not in UNSEEN and len(one) < 4 and (one.text or len(one))
+        )
+        for element in islice((one for one in texts if is_reworded(text_of(one), str(value))), 6):
+            yield from rules_for(element, known.page)[:3]
+    if trial.rule.type == "price" and (visible := known.page.memo(visible_price)):
+        yield from rules_for(visible[0], known.page)[:3]
+
+
+def _against_rivals(ranked: list[Candidate], knowns: Sequence[Known], trial: Trial) -> Candidate:
+    """Data that is not kept up to date agrees with yesterday better than the truth does."""
+    best, type = ranked[0], trial.rule.type
+    for rival in ranked[1:]:
+        disputed = [
+            (known, ours, theirs)
+            for known, ours, theirs in zip(knowns, best.values, rival.values, strict=True)
+            if ours is not None and theirs is not None and not same(ours, theirs, type) and ours != theirs
+        ]
+        ours, theirs = ([grade(one[side], one[0], type) for one in disputed] for side in (1, 2))
+        covers = sum(value is not None for value in rival.values) >= 0.8 * sum(
+            value is not None for value in best.values
+        )
+        if not disputed or not covers or "wrong" in theirs or (type == "text" and best.points > rival.points):
+            continue
+        if type == "text" and "same" not in ours and "wrong" not in ours:
+            continue  # two wordings of the same thing
+        winner = _nearer_the_page(best, rival, disputed, type)
+        if winner is None and "moved" in ours and best.points > rival.points:
+            continue  # it follows changes too, and agrees more often
+        if winner is None:
+            raise AbstentionError(
+                f"two rules cannot be told apart: {rule_text(best.rule)} and {rule_text(rival.rule)} both agree with"
+                f" most known values, and differ on {disputed[0][0].url}"
+            )
+        best = winner
+    return best
+
+
+def _nearer_the_page(
+    one: Candidate, other: Candidate, disputed: list[tuple[Known, Any, Any]], type: str
+) -> Candidate | None:
+    if type == "price":
+        seen = [(shown[1], a, b) for known, a, b in disputed if (shown := known.page.memo(visible_price))]
+        for side, candidate in ((1, one), (2, other)):
+            if sum(same(row[0], row[side], "price") for row in seen) >= 0.8 * len(disputed):
+                return candidate
+    return None if one.in_markup == other.in_markup else one if one.in_markup else other

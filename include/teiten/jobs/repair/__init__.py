@@ -1,0 +1,1 @@
+"""Proposes, and applies, new rules for a site that broke."""

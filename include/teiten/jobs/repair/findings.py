@@ -1,0 +1,115 @@
+"""Goes through a site's rules, and says of each broken one what would mend it and on what evidence."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from teiten.config.rule import LinkRule
+from teiten.derive.repair.fields import Graded, Mended, mend_field
+from teiten.derive.repair.links import ListPage, mend_links
+from teiten.derive.repair.search import FEW, AbstentionError
+from teiten.derive.repair.trial import Chain, chain_of
+from teiten.extract.links import LinkFinder
+from teiten.extract.shapes import shown
+from teiten.jobs.repair.sampling import Sample
+from teiten.model import count
+from teiten.page.document import Page
+
+EXAMPLES = 2
+
+
+@dataclass
+class Finding:
+    path: tuple[str, ...]  # of the rule in the site file
+    evidence: str
+    chain: Chain | None = None  # None where it is left alone
+    examples: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.path[-1] if self.path[0] == "fields" else ".".join(self.path)
+
+
+def findings(sample: Sample) -> Iterator[Finding]:
+    site = sample.site
+    for kind in ("items", "lists"):
+        if rule := getattr(site.links, kind):
+            yield from _of_links(sample, kind, rule)
+    if not sample.pairs:
+        yield Finding(
+            ("fields",), f"no item of {sample.day} can be matched, by address or by key, to one of {sample.good_day}"
+        )
+        return
+    for name, rule in site.fields.items():
+        if (site.variants and name in site.variants.fields) or not (knowns := sample.knowns(name)):
+            continue
+        try:
+            mended = mend_field(rule, site.currency, knowns, sample.past_of(name), name in site.key)
+        except AbstentionError as why:
+            yield Finding(("fields", name), str(why))
+            continue
+        if mended:
+            yield Finding(("fields", name), _evidence(sample, mended, rule.type), mended.chain, _examples(mended))
+
+
+def _of_links(sample: Sample, kind: str, rule: LinkRule) -> Iterator[Finding]:
+    site, finders = sample.site, dict[str, LinkFinder]()
+
+    def find(chain: Chain, page: Page) -> set[str]:
+        if repr(chain) not in finders:
+            tried = LinkRule.model_validate({"first_of": chain, "address": rule.address})
+            links = site.links.model_copy(update={"items": None, "lists": None, kind: tried})
+            finders[repr(chain)] = LinkFinder(site.model_copy(update={"links": links, "rows": None}))
+        return {request.url for request in getattr(finders[repr(chain)].find(page), kind)}
+
+    old, cleaner = chain_of(rule), LinkFinder(site)
+    lists = [ListPage(sample.lists[url], find(old, page)) for url, page in sample.good_lists.items()]
+    try:
+        mended = mend_links(old, lists, find, lambda url: next((one.url for one in cleaner.cleaned([url])), None))
+    except AbstentionError as why:
+        yield Finding(("links", kind), str(why))
+        return
+    if mended:
+        evidence = (
+            f"finds {mended.found:,} of the {count(mended.known, 'link')} known from {sample.good_day} (now"
+            f" {mended.found_before:,}), and {mended.others:,} new ones of the same kind,"
+            f" on {count(len(lists), 'list page')}"
+        )
+        yield Finding(("links", kind), evidence + _thin(len(lists) < 2 and mended.known < FEW), mended.chain)
+
+
+def _evidence(sample: Sample, mended: Mended, type: str) -> str:
+    def agreeing(results: list[Graded]) -> int:
+        return sum(one.grade in ("same", "blank") and not one.known.reduced for one in results)
+
+    grades = Counter("reduced" if one.known.reduced and one.grade == "same" else one.grade for one in mended.after)
+    kind = type if type in ("price", "stock") else "ordinary"
+    others = {
+        "reduced": "are reduced, with the old price beside them",
+        "moved": f"look like {kind} changes",
+        "reworded": "are reworded",
+        "wrong": "differ",
+        "missing": "still give nothing",
+    }
+    said = f"agrees with {sample.good_day} on {agreeing(mended.after):,} of {count(len(mended.after), 'item')}"
+    said += f" (now {agreeing(mended.before):,})" + "".join(
+        f"; {grades[g]:,} {words}" for g, words in others.items() if grades[g]
+    )
+    alike = len({str(one.known.value) for one in mended.after}) == 1
+    return said + _thin(len(mended.after) < 2 * FEW or alike)
+
+
+def _thin(it_is: bool) -> str:
+    return ". The evidence is thin, with so few different pages to try it on: check it by eye" * it_is
+
+
+def _examples(mended: Mended) -> list[str]:
+    altered = [(old, new) for old, new in zip(mended.before, mended.after, strict=True) if old.value != new.value]
+    picked = [
+        *[one for one in altered if one[1].grade == "same"][:1],
+        *(one for one in altered if one[1].grade != "same"),
+    ]
+    return [
+        f'{new.known.url}: expected "{shown(new.known.value)}", reads "{shown(new.value)}" (now "{shown(old.value)}")'
+        for old, new in picked[: 1 + EXAMPLES]
+    ]
