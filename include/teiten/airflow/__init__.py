@@ -1,7 +1,8 @@
-"""What the files in dags/ call. Users hold copies of those files, so these names stay."""
+"""What the files in dags/ and plugins/ call. Users hold copies of those files, so these names stay."""
 
 from teiten.airflow.failures import RetryWhatMayPass
 from teiten.airflow.health import planned_health
+from teiten.airflow.pages import web_pages
 from teiten.airflow.sites import check_site_files, planned_sites
 
-__all__ = ["RetryWhatMayPass", "check_site_files", "planned_health", "planned_sites"]
+__all__ = ["RetryWhatMayPass", "check_site_files", "planned_health", "planned_sites", "web_pages"]

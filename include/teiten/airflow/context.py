@@ -19,11 +19,15 @@ def dag_id_of(site: str) -> str:
     return f"site_{site}"
 
 
-def link_to(dag_id: str) -> str:
+def base_url() -> str:
     from airflow.sdk.configuration import conf
 
-    base = conf.get("api", "base_url", fallback="") or "http://localhost:8080"
-    return f"{base.rstrip('/')}/dags/{dag_id}"
+    given = conf.get("api", "base_url", fallback="") or ""
+    return given.rstrip("/") if "://" in given else f"http://localhost:{conf.get('api', 'port', fallback='8080')}"
+
+
+def link_to(dag_id: str) -> str:
+    return f"{base_url()}/dags/{dag_id}"
 
 
 def moment_of(context: Context) -> datetime:

@@ -51,7 +51,7 @@ class SiteFolder:
     def oversight(self, name: str | None = None) -> Oversight:
         """The deployment's; or as much of a site's as can be read, so that a bad file still reaches its team."""
         sources = [lambda: self.source(name)] if name else []
-        for source in (*sources, self._defaults):
+        for source in (*sources, self.defaults):
             with suppress(UsageError, ValidationError):
                 given = {key: value for key, value in source().values.items() if key in Oversight.model_fields}
                 return Oversight.model_validate(given | {"name": name or ""})
@@ -74,7 +74,7 @@ class SiteFolder:
                 raise place.error(f"extends goes round in a circle: {' > '.join(f.name for f in seen)} > {parent}")
             seen.append(self.path / parent)
             chain.append(self._read_shared(seen[-1]))
-        merged = self._defaults()
+        merged = self.defaults()
         for source in reversed(chain):
             merged = source.over(merged)
         return merged
@@ -91,7 +91,7 @@ class SiteFolder:
                 f"There is no folder of site files at {self.path}. Run `teiten init`, or set TEITEN_SITES."
             )
 
-    def _defaults(self) -> Source:
+    def defaults(self) -> Source:
         defaults = self._read_shared(file) if (file := self._find("_defaults")) else Source()
         if "extends" in defaults.values:
             raise defaults.place(("extends",)).error("the defaults cannot extend another file")

@@ -42,7 +42,9 @@ def _paths(node: Any, path: str, wanted: Wanted, depth: int) -> Iterator[Written
         for value in node:
             yield from _paths(value, path + _pick(value), wanted, depth - 1)
     elif path and isinstance(node, str | int | float):
-        if wanted.type == "stock" and not re.search("stock|avail", path.rpartition(".")[2], re.I):
+        if wanted.type == "stock" and not re.search(
+            "stock|avail|buyable|purchas|orderable|sellable|salable", path.rpartition(".")[2], re.I
+        ):
             return
         if wanted.type == "stock" or (len(str(node)) < 2000 and wanted.may_be_in(str(node))):
             yield {"json": path}

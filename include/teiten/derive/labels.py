@@ -52,6 +52,9 @@ def _before(element: Element) -> Iterator[str]:
         yield from labels_within(loose)[-1:]
     elif before is not None and len(before) < 4:
         text = text_of(before)
-        marked = before.tag == "label" or _LABEL_CLASS.search(before.get("class", ""))
+        marked = before.tag == "label" or bool(_LABEL_CLASS.search(before.get("class", "")))
+        # One of several pairs that are built alike is a row of a table in all but name.
+        twins = (other for other in (parent.getprevious(), parent.getnext()) if other is not None)
+        marked = marked or (len(parent) == 2 and any(other.tag == parent.tag and len(other) == 2 for other in twins))
         if marked or f"{text}{tidy(before.tail or '')}".endswith((":", "：", "】")) or _USUAL.fullmatch(text):
             yield text

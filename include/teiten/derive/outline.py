@@ -10,6 +10,7 @@ from teiten.derive.names import is_generated, is_stable, stem_of
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
+_FIELD_NAME = re.compile(r"data-(?:[a-z]+-)?(?:fact|spec|attr|attribute|prop|property|key|slot|part|element|ui)")
 MARKERS = (
     *("itemprop", "property", "data-testid", "data-test-id", "data-test", "data-qa", "data-cy", "data-automation"),
     *("data-automation-id", "data-hook", "data-role", "data-component", "data-field", "data-price-type"),
@@ -47,7 +48,7 @@ def named_steps(element: Element) -> list[str]:
                     steps.append(f"[class*={stem}]")
         elif name == "id":
             steps += [f"#{value}"] * is_stable(value)
-        elif name in MARKERS or name == _NAMED_BY.get(str(element.tag)):
+        elif name in MARKERS or name == _NAMED_BY.get(str(element.tag)) or _FIELD_NAME.fullmatch(name):
             if is_stable(value):
                 steps.append(f"[{name}={value}]")
             elif re.fullmatch(r"\w[\w:. -]*", value) and not any(map(is_generated, re.split("[:. ]", value))):

@@ -11,6 +11,7 @@ Element = etree._Element
 
 _DEPTH = 1500  # libxml2 gives up at 2,048
 _RAW_TEXT = frozenset({"script", "style", "xmp", "iframe", "noembed", "noframes", "plaintext"})
+_OF_THE_BODY = frozenset({"main", "header", "nav", "section", "article", "aside", "footer", "figure"})
 _EARLY_END = re.compile(
     rb"(<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\2|\Z))|</(?:body|html)\b[^<>]*>", re.I | re.S
 )
@@ -27,7 +28,20 @@ def parse(markup: bytes) -> Element:
     if too_deep:
         shallow: Any = _Shallow()  # the stubs ask for callbacks that lxml treats as optional
         root, _ = _parsed(etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=shallow)))
+    _out_of_the_head(root)
     return root
+
+
+def _out_of_the_head(root: Element) -> None:
+    """With no <body> tag, libxml2 leaves HTML5's elements in the head, where a browser would have begun the body."""
+    head = root.find("head")
+    first = None if head is None else next((one for one in head.iterchildren("*") if one.tag in _OF_THE_BODY), None)
+    if first is not None:
+        body = root.find("body")
+        body = etree.SubElement(root, "body") if body is None else body
+        strays = [first, *first.itersiblings()]
+        strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
+        body[:0] = strays
 
 
 def _parsed(markup: bytes) -> tuple[Element, bool]:

@@ -1,6 +1,7 @@
 """A deployment: its settings, clock, site files, secrets and stores."""
 
 import sys
+from copy import copy
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from teiten.config.days import day_at
 from teiten.config.folder import SiteFolder
 from teiten.config.oversight import Oversight
 from teiten.config.settings import Settings
-from teiten.pipeline.secrets import Connections, Secrets, connection_from_environment
+from teiten.pipeline.secrets import Connections, NoSecrets, Secrets, connection_from_environment
 
 if TYPE_CHECKING:
     from teiten.archive.store import Archive
@@ -30,6 +31,13 @@ class Deployment:
     @classmethod
     def from_environment(cls, root: Path | None = None, connections: Connections = connection_from_environment) -> Self:
         return cls(Settings.from_environment(root), connections)
+
+    def afresh(self) -> Self:
+        """With the same stores, the site files as they are now, and no secrets: for a request to the web pages."""
+        twin = copy(self)
+        twin.warehouse, twin.archive = self.warehouse, self.archive
+        twin.sites, twin.secrets = SiteFolder(self.settings.sites), NoSecrets()
+        return twin
 
     def now(self) -> datetime:
         return self.settings.now()

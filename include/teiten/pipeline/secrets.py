@@ -71,3 +71,14 @@ class Secrets:
         if not (found := (connection.get("extra") or {}).get(key) if key else connection.get(part)):
             raise UsageError(f'{reference[0]} cannot be filled in: the connection "{name}" has no {reference["part"]}.')
         return str(found)
+
+
+class NoSecrets(Secrets):
+    def __init__(self) -> None:
+        super().__init__(lambda _: None)
+
+    def apart(self) -> Secrets:
+        return self
+
+    def _value(self, reference: re.Match[str]) -> str:
+        raise UsageError(f"{reference[0]} is not filled in here. Use the command line for a shop that needs a secret.")

@@ -17,10 +17,9 @@ def init(folder: Annotated[Path, typer.Argument(help="Created if it does not exi
 
     for name, result in lay_out(folder).items():
         typer.echo(f"{name}: {result}")
-    sites = folder / "include" / "sites"
     typer.echo(
-        f"\nCopy {sites / '_example.yaml'} to {sites / 'myshop.yaml'} and edit it.\n"
-        f"Then, in {folder.resolve()}, try it with `teiten run myshop` and schedule it with `teiten up`.",
+        f"\nIn {folder.resolve()}, draft a site file with `teiten new URL`, or copy include/sites/_example.yaml.\n"
+        "Then try it with `teiten run NAME`, and schedule it with `teiten up`.",
         err=True,
     )
 

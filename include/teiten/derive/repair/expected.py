@@ -20,6 +20,7 @@ from teiten.page.markup import Element
 _CALLED_FORMER = re.compile(
     r"\b(was|rrp|msrp|uvp|statt|vorher|avant|antes|regular|list price|originally)\b|通常|定価|元値|参考価", re.I
 )
+_FOR_SOME = re.compile(r"member|\bclub|subscri|per month|monthly|instal+ment|mitglied|monatl|会員|月々|分割|定期", re.I)
 _MOST = 60
 
 
@@ -54,6 +55,13 @@ def is_former(element: Element) -> bool:
     # A label belongs to the figure after it, unless it holds a figure of its own.
     label = lead if lead and len(lead) < 30 and not re.search(r"\d", lead) else ""
     return bool(_CALLED_FORMER.search(label + re.split(r"\d", text_of(element)[:30])[0]))
+
+
+def is_for_some_buyers(element: Element) -> bool:
+    """A members' price or an instalment can equal the price on many items."""
+    label = element.getprevious()
+    words = f"{names_of(element)} {text_of(element)[:40]} {'' if label is None else text_of(label)[:30]}"
+    return bool(_FOR_SOME.search(re.split(r"\d", words)[0]))
 
 
 def _former(page: Page) -> Iterator[Element]:

@@ -12,7 +12,7 @@ from teiten.derive.shelves import addresses_on, shape_of
 from teiten.derive.trying import Written, distinct
 from teiten.page.document import Page
 
-NEW_RULES, SEEDS, PER_SEED = 3, 4, 12
+NEW_RULES, SEEDS, PER_SEED, MOST_OPTIONS = 3, 4, 12, 4
 Find = Callable[[Chain, Page], set[str]]
 Clean = Callable[[str], str | None]
 
@@ -48,7 +48,8 @@ def mend_links(old: Chain, lists: Sequence[ListPage], find: Find, clean: Clean) 
     if not lost or (len(lost) < 0.05 * len(wanted) and before):
         return None
     new, found = list[Written](), set(before)
-    while (lost := lost - found) and len(new) < NEW_RULES:
+    # A straggler or two are items that have moved on to another page and are only recommended on this one.
+    while len(lost := lost - found) > (0.1 * len(wanted) if new else 0) and len(new) < NEW_RULES:
         seeds = sorted(zip(lists, written, strict=True), key=lambda one: -len(lost & set(one[1].values())))[:SEEDS]
         rules = distinct(
             rule
@@ -70,9 +71,10 @@ def mend_links(old: Chain, lists: Sequence[ListPage], find: Find, clean: Clean) 
         new, found = [*new, rule], found | urls
     if not new:
         raise AbstentionError("no rule finds the known addresses without also leading to other kinds of page")
-    # Past days keep the pages that they captured, so an old option stays only while it finds something of its own.
+    # Old options that find nothing stay behind the new, for a shop that tests two designs or goes back.
+    idle = [option for option in old if not reach([option])]
     useful = [option for option in old if (reach([option]) & wanted) - reach(_joined(new))]
-    chain = _joined([*new, *useful])
+    chain = [*_joined([*new, *useful]), *idle][:MOST_OPTIONS]
     after = reach(chain)
     return MendedLinks(chain, len(wanted), len(before & wanted), len(after & wanted), len(after - wanted))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from teiten.derive.candidates import rules_for, rules_for_value, sturdiness
 from teiten.derive.names import is_aside
-from teiten.derive.repair.expected import Known, is_former
+from teiten.derive.repair.expected import Known, is_for_some_buyers, is_former
 from teiten.derive.repair.grades import POINTS, convincing, grade, is_reworded
 from teiten.derive.repair.trial import Trial
 from teiten.derive.trying import Written, distinct, same
@@ -50,7 +50,10 @@ def search(trial: Trial, knowns: Sequence[Known], exact: bool) -> Candidate:
         proven = convincing(trial.values([rule], [known.scope for known in held_out]), held_out, type)
         grades = [grade(value, known, type) for value, known in zip(values, knowns, strict=True)]
         elements = [trial.element([rule], known.scope) for known in seeds]
-        misplaced = any(one is not None and (is_aside(one) or (type == "price" and is_former(one))) for one in elements)
+        misplaced = any(
+            one is not None and (is_aside(one) or (type == "price" and (is_former(one) or is_for_some_buyers(one))))
+            for one in elements
+        )
         struck = any(one == "wrong" and known.reduced for one, known in zip(grades, knowns, strict=True))
         # Text may be repeated in a breadcrumb, which will do if many pages bear it out.
         unsound = struck or (exact and "reworded" in grades) or (misplaced and (type != "text" or len(knowns) < FEW))

@@ -6,10 +6,9 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from teiten.config.folder import ENDINGS
 from teiten.config.mistakes import explain
 from teiten.config.site import Site
-from teiten.config.source import Source, read_source
+from teiten.config.source import Source
 from teiten.crawl.failure import RequestError
 from teiten.crawl.fetcher import Fetcher
 from teiten.crawl.scope import Scope
@@ -73,9 +72,7 @@ def visiting(deployment: Deployment, url: str, render: bool) -> Iterator[Visit]:
 
 def _bare_site(deployment: Deployment, url: str, render: bool) -> Site:
     """There is no site file yet, so only the defaults say how to fetch."""
-    files = (deployment.settings.sites / f"_defaults{ending}" for ending in ENDINGS)
-    defaults = next((read_source(file) for file in files if file.is_file()), Source())
-    merged = Source({"fetch": {"render": "true"}} if render else {}).over(defaults.over(Source()))
+    merged = Source({"fetch": {"render": "true"}} if render else {}).over(deployment.sites.defaults())
     bare = {"name": "new", "pages": url, "fields": {"title": "//h1"}, "fetch": merged.values.get("fetch", {})}
     try:
         return Site.model_validate(bare)

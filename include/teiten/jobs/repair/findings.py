@@ -71,8 +71,8 @@ def _of_links(sample: Sample, kind: str, rule: LinkRule) -> Iterator[Finding]:
         return
     if mended:
         evidence = (
-            f"finds {mended.found:,} of the {count(mended.known, 'link')} known from {sample.good_day} (now"
-            f" {mended.found_before:,}), and {mended.others:,} new ones of the same kind,"
+            f"finds {mended.found:,} of the {count(mended.known, 'link')} known from {sample.good_day}"
+            f" (the present rule: {mended.found_before:,}), and {mended.others:,} new ones of the same kind,"
             f" on {count(len(lists), 'list page')}"
         )
         yield Finding(("links", kind), evidence + _thin(len(lists) < 2 and mended.known < FEW), mended.chain)
@@ -80,23 +80,30 @@ def _of_links(sample: Sample, kind: str, rule: LinkRule) -> Iterator[Finding]:
 
 def _evidence(sample: Sample, mended: Mended, type: str) -> str:
     def agreeing(results: list[Graded]) -> int:
-        return sum(one.grade in ("same", "blank") and not one.known.reduced for one in results)
+        return sum(_grade(one) == "same" for one in results)
 
-    grades = Counter("reduced" if one.known.reduced and one.grade == "same" else one.grade for one in mended.after)
+    grades = Counter(map(_grade, mended.after))
     kind = type if type in ("price", "stock") else "ordinary"
     others = {
         "reduced": "are reduced, with the old price beside them",
         "moved": f"look like {kind} changes",
+        "sold out": "are sold out and show none",
         "reworded": "are reworded",
         "wrong": "differ",
         "missing": "still give nothing",
     }
     said = f"agrees with {sample.good_day} on {agreeing(mended.after):,} of {count(len(mended.after), 'item')}"
-    said += f" (now {agreeing(mended.before):,})" + "".join(
+    said += f" (the present rule: {agreeing(mended.before):,})" + "".join(
         f"; {grades[g]:,} {words}" for g, words in others.items() if grades[g]
     )
     alike = len({str(one.known.value) for one in mended.after}) == 1
     return said + _thin(len(mended.after) < 2 * FEW or alike)
+
+
+def _grade(one: Graded) -> str:
+    if one.grade == "blank":
+        return "same" if one.known.value is None else "sold out"
+    return "reduced" if one.known.reduced and one.grade == "same" else one.grade
 
 
 def _thin(it_is: bool) -> str:
@@ -110,6 +117,7 @@ def _examples(mended: Mended) -> list[str]:
         *(one for one in altered if one[1].grade != "same"),
     ]
     return [
-        f'{new.known.url}: expected "{shown(new.known.value)}", reads "{shown(new.value)}" (now "{shown(old.value)}")'
+        f'{new.known.url}: expected "{shown(new.known.value)}", reads "{shown(new.value)}"'
+        f' (the present rule: "{shown(old.value)}")'
         for old, new in picked[: 1 + EXAMPLES]
     ]

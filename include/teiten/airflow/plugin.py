@@ -1,0 +1,57 @@
+"""Hands the web pages Airflow's login, its permissions for each DAG, and its REST API."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from airflow.api_fastapi.app import get_auth_manager
+from airflow.api_fastapi.core_api.security import GetUserDep
+from fastapi import FastAPI, Request
+
+from teiten.airflow.context import dag_id_of
+from teiten.airflow.rereading import RestApi, reread
+from teiten.config.oversight import Oversight
+from teiten.config.settings import Settings
+from teiten.pipeline.deployment import Deployment
+from teiten.web.app import create_app
+
+if TYPE_CHECKING:
+    from airflow.api_fastapi.auth.managers.base_auth_manager import ResourceMethod
+
+
+@dataclass(frozen=True)
+class AirflowUser:
+    _user: Any
+    _token: str
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self._user, "username", None) or self._user.get_name())
+
+    def visible(self, sites: Collection[str]) -> set[str]:
+        return self._permitted(sites, "GET")
+
+    def changeable(self, sites: Collection[str]) -> set[str]:
+        return self._permitted(sites, "PUT")
+
+    def may_add_sites(self) -> bool:
+        """Whoever may edit every DAG."""
+        return get_auth_manager().is_authorized_dag(method="PUT", user=self._user)
+
+    def reread(self, site: Oversight, days: Sequence[date]) -> None:
+        reread(RestApi(self._token), site, days)
+
+    def _permitted(self, sites: Collection[str], method: "ResourceMethod") -> set[str]:
+        dag_ids = {dag_id_of(site) for site in sites}
+        permitted = get_auth_manager().filter_authorized_dag_ids(dag_ids=dag_ids, user=self._user, method=method)
+        return {site for site in sites if dag_id_of(site) in permitted}
+
+
+def _identify(request: Request, user: GetUserDep) -> AirflowUser:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return AirflowUser(user, token if scheme.lower() == "bearer" else request.cookies.get("_token", ""))
+
+
+def airflow_app(settings: Settings) -> FastAPI:
+    return create_app(Deployment(settings), _identify)

@@ -1,0 +1,5 @@
+"""The morning board."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

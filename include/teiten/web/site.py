@@ -1,0 +1,5 @@
+"""A site's page."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

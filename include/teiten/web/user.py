@@ -1,0 +1,23 @@
+"""The person behind a request, as whatever hosts the pages knows them."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from typing import Protocol
+
+from teiten.config.oversight import Oversight
+
+
+class User(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def visible(self, sites: Collection[str]) -> set[str]:
+        """Those of the sites that they may look at."""
+
+    def changeable(self, sites: Collection[str]) -> set[str]:
+        """Those whose incidents and rules they may change."""
+
+    def may_add_sites(self) -> bool: ...
+
+    def reread(self, site: Oversight, days: Sequence[date]) -> None:
+        """Has these days parsed and loaded again, in their name. Raises a TeitenError if that is refused."""

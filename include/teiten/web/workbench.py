@@ -1,0 +1,5 @@
+"""The rule workbench."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
