@@ -1,6 +1,7 @@
 """A site's tasks. Each imports its step when it runs, since Airflow parses the DAG files far more often."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -13,6 +14,7 @@ from teiten.airflow.context import moment_of, open_deployment
 from teiten.airflow.failures import alert_at_once, plain_endings
 from teiten.config.days import day_at
 from teiten.config.site import Site
+from teiten.errors import TeitenError
 from teiten.pipeline.deployment import Deployment
 
 if TYPE_CHECKING:
@@ -42,12 +44,22 @@ class SiteTasks:
         return self._run(parse)
 
     def load(self) -> dict[str, int]:
+        from teiten.jobs.rechecking import recheck
         from teiten.pipeline.load import load
 
-        return self._run(load)
+        def load_and_recheck(deployment: Deployment, site: Site, day: date) -> "Outcome":
+            outcome = load(deployment, site, day)
+            recheck(deployment, site.name, day)
+            return outcome
+
+        return self._run(load_and_recheck)
 
     def failed(self, context: Context) -> None:
+        from teiten.jobs.rechecking import recheck
+
         alert_at_once(self.root, self.name, context)
+        with suppress(TeitenError), open_deployment(self.root) as deployment:  # the task's log has said what is wrong
+            recheck(deployment, self.name, day_at(deployment.sites.oversight(self.name), moment_of(context)))
 
     def _run(self, step: Callable[[Deployment, Site, date], "Outcome"]) -> dict[str, int]:
         with plain_endings(), open_deployment(self.root) as deployment:

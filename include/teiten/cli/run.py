@@ -118,10 +118,12 @@ def _reported(site: "Site", day: date, statuses: list[int]) -> Iterator[None]:
 def _run_days(
     deployment: "Deployment", days: list[tuple["Site", date]], new_pass: str | None = None, fetching: bool = True
 ) -> int:
+    from teiten.jobs.rechecking import recheck
     from teiten.pipeline.run import read_day, run_day
 
     statuses, steps = [0], partial(run_day, new_pass=new_pass) if fetching else read_day
     for site, day in days:
         with _reported(site, day, statuses), progress_bar(f"{site.name} {day}") as progress:
             steps(deployment, site, day, progress=progress)
+            recheck(deployment, site.name, day)
     return max(statuses)

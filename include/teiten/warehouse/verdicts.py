@@ -25,6 +25,13 @@ def stored_verdicts(connection: Connection, site_id: int, day: date) -> list[Ver
     return sorted(found, key=lambda verdict: CHECKS.index(verdict.check))
 
 
+def crawl_verdicts(connection: Connection, site_id: int, first: date, last: date) -> dict[date, Verdict]:
+    """Oldest first. Every judged day has one."""
+    query = select(verdicts).filter_by(site_id=site_id, check_name="crawl").where(verdicts.c.day.between(first, last))
+    rows = connection.execute(query.order_by(verdicts.c.day))
+    return {row.day: Verdict("crawl", row.status, row.detail, row.cause) for row in rows}
+
+
 def paused_sites(connection: Connection) -> set[str]:
     return set(connection.scalars(select(sites.c.name).where(sites.c.paused)))
 
