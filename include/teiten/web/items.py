@@ -2,4 +2,7 @@
 
 from fastapi import APIRouter
 
+from teiten.web import archived
+
 router = APIRouter()
+router.include_router(archived.router)
