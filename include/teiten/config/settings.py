@@ -8,6 +8,8 @@ from pathlib import Path
 
 from teiten.errors import UsageError
 
+_NO = ("", "false", "no", "off", "0")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -18,6 +20,8 @@ class Settings:
     archive: str
     fixed_now: datetime | None = None
     chromium: str | None = None  # by default it is looked for on the path
+    sites_read_only: bool = False  # the web pages offer a diff in place of saving
+    allow_private: tuple[str, ...] = ()  # hosts, host:port and networks that the web pages may lead a crawl to
 
     @classmethod
     def from_environment(cls, root: Path | None = None, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -31,6 +35,8 @@ class Settings:
             archive=environment.get("TEITEN_ARCHIVE") or str(home / "archive"),
             fixed_now=_moment(environment["TEITEN_NOW"]) if environment.get("TEITEN_NOW") else None,
             chromium=environment.get("TEITEN_CHROMIUM") or None,
+            sites_read_only=environment.get("TEITEN_SITES_READ_ONLY", "").strip().lower() not in _NO,
+            allow_private=tuple(environment.get("TEITEN_ALLOW_PRIVATE", "").replace(",", " ").split()),
         )
 
     def now(self) -> datetime:

@@ -1,0 +1,1 @@
+"""What the rule workbench does: tries a text on pages, judges it, and saves it."""

@@ -1,5 +1,0 @@
-"""The rule workbench."""
-
-from fastapi import APIRouter
-
-router = APIRouter()
