@@ -4,6 +4,8 @@ import pytest
 from hypothesis import settings
 from sqlalchemy import create_engine
 
+from teiten.crawl.browser.installation import find_chromium
+from teiten.errors import UsageError
 from tests.home import Home
 from tests.shop import Shop
 
@@ -52,3 +54,11 @@ def database(request, tmp_path):
         yield engine.url.set(database=name).render_as_string(hide_password=False)
         connection.exec_driver_sql(f"DROP DATABASE {name}" + " WITH (FORCE)" * (request.param == "postgres"))
     engine.dispose()
+
+
+@pytest.fixture
+def chromium():
+    try:
+        find_chromium(None)
+    except UsageError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))

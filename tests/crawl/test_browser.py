@@ -1,5 +1,4 @@
 import json
-import os
 import select
 import socket
 import sys
@@ -12,7 +11,6 @@ import pytest
 from teiten.config.fetch import Fetch
 from teiten.crawl.access import Access
 from teiten.crawl.browser import public, tab
-from teiten.crawl.browser.installation import find_chromium
 from teiten.crawl.failure import PassingError, RefusedError, StoppedError
 from teiten.crawl.fetcher import Fetcher
 from teiten.crawl.scope import Scope
@@ -25,14 +23,6 @@ from tests.shop import Answer, Shop
 PARTIAL = "x-teiten-partial"
 SHOW = "const show = html => document.querySelector('main').insertAdjacentHTML('beforeend', html);"
 LOAD = "const load = (...how) => fetch(...how).then(reply => reply.text()).then(show);"
-
-
-@pytest.fixture
-def chromium():
-    try:
-        find_chromium(None)
-    except UsageError as error:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 @pytest.fixture
