@@ -8,7 +8,9 @@ import socket
 import subprocess
 import sys
 import time
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import psutil
 import requests
@@ -68,8 +70,10 @@ class Running:
         """With the address and login that the command printed."""
         wait_for(lambda: "Password:" in self.printed or self.process.poll() is not None, "the login", seconds=600)
         assert self.process.poll() is None, self.said
-        self.address, user, password = re.findall(r"(?:Address|User|Password): +(\S+)", self.printed)
-        reply = self._http.post(f"{self.address}/auth/token", json={"username": user, "password": password}, timeout=60)
+        self.address, user, self.password = re.findall(r"(?:Address|User|Password): +(\S+)", self.printed)
+        reply = self._http.post(
+            f"{self.address}/auth/token", json={"username": user, "password": self.password}, timeout=60
+        )
         self._http.headers["Authorization"] = f"Bearer {reply.json()['access_token']}"
 
     def stop(self, number=signal.SIGINT):
@@ -87,6 +91,9 @@ class Running:
 
     def get(self, path):
         return self.call("GET", path)
+
+    def plugin(self, method, path, **options):
+        return self._http.request(method, f"{self.address}/teiten/{path}", timeout=60, **options)
 
     def _send(self, method, path, body):
         replies = []
@@ -130,6 +137,9 @@ class Dag:
     def first_run(self):
         """The one that the scheduler starts by itself for the latest slot."""
         return wait_for(self.runs, f"a run of {self.id}")[0]
+
+    def today(self, zone):
+        return datetime.now(ZoneInfo(zone)).date()
 
     def trigger(self, **conf):
         run = self.airflow.call("POST", f"{self.path}/dagRuns", {"logical_date": None, "conf": conf})

@@ -28,6 +28,7 @@ fields:
         (GOOD + "  brand: //a[", 'shop.yaml:7: fields.brand.xpath: "//a[" is not XPath'),
         (GOOD + "  brand: {css: a, regex: '('}", "shop.yaml:7: fields.brand.regex: not a regular expression"),
         (GOOD + "  brand: {css: a, label: b}", "this one has css and label"),
+        (GOOD + "  brand:", "shop.yaml:7: fields.brand: should be a mapping of keys"),
         (GOOD + "  url: //a", 'shop.yaml:7: fields.url: every item has a "url" already'),
         (GOOD + "  brand: {css: a\nkey: b", "shop.yaml:8: not valid YAML"),
         (GOOD + "extends: _nothing.yaml", 'shop.yaml:7: extends: there is no file "_nothing.yaml"'),

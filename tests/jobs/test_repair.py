@@ -15,7 +15,8 @@ from tests.redesigns.score import play
 from tests.shop import Shop, links, product
 
 PRICES = {n: 20 + 7 * n for n in range(20)}
-NOT_MENDED = {"regular_or_sale": {"in_stock": "left"}}  # only a disabled button shows the stock
+# The stock is shown only by a disabled button, by an element with no name, or on too few pages of one arm.
+NOT_MENDED = {kind: {"in_stock": "left"} for kind in ("regular_or_sale", "utility_classes", "three_arms")}
 
 
 def mend(home, name="shop"):
@@ -67,10 +68,31 @@ def test_it_abstains_when_two_rules_cannot_be_told_apart(shop, home):
     home.run(1)
     for n, price in PRICES.items():
         left, right = (price + 1000 * (n % 10 == odd) for odd in (3, 4))
-        shop.routes[f"/p/{n}"] = f'<h1>Item {n}</h1><p class="left">{left}</p><p class="right">{right}</p>'
+        shop.routes[f"/p/{n}"] = f'<h1>Item {n}</h1><p class="code">{left}</p><p class="ref">{right}</p>'
     run(home, 2)
     proposal = propose(home, "shop")
-    assert proposal.edits == []
+    assert proposal.edits == [] and "cannot be told apart" in proposal.evidence
+
+
+def test_it_abstains_when_every_price_rose_and_the_known_one_is_still_there(shop, home):
+    shop.routes |= {f"/p/{n}": product(f"Item {n}", f"${p + 10}", f'<u class="a">${p}</u>') for n, p in PRICES.items()}
+    home.run(2)
+    assert "cannot be told apart" in propose(home, "shop").evidence
+
+
+@pytest.mark.parametrize("old", ["<del>${}</del>", '<span class="amount">${}</span>'])
+def test_items_on_sale_get_a_rule_of_their_own_and_not_the_whole_page(shop, home, old):
+    for n, price in PRICES.items():
+        tag = (
+            old.format(price) + f'<span class="special">${price - 5}</span>'
+            if n < 5
+            else f'<span class="amount">${price}</span>'
+        )
+        shop.routes[f"/p/{n}"] = f"<main><h1>Item {n}</h1>{tag}</main>"
+    run(home, 2)
+    assert "main" not in mend(home).diff
+    home.run(2)
+    assert home.prices(2) == {n: price - 5 * (n < 5) for n, price in PRICES.items()}
 
 
 def test_rules_do_not_pile_up_and_every_old_day_still_reads_right(shop, home):

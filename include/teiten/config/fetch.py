@@ -4,7 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    WithJsonSchema,
+    model_validator,
+)
 
 from teiten.config.address import Address
 from teiten.config.rule import Css, Rule
@@ -114,9 +122,9 @@ class Fetch(Section):
     timeout: Annotated[Seconds, Field(gt=0)] = 30
     """For a whole request."""
     retry: Retry = Retry()
-    budget: Annotated[Budget, PlainValidator(_budget), WithJsonSchema({"type": ["string", "integer"]})] = Field(
-        default_factory=Budget
-    )
+    budget: Annotated[
+        Budget, PlainValidator(_budget), PlainSerializer(repr), WithJsonSchema({"type": ["string", "integer"]})
+    ] = Field(default_factory=Budget)
     """A number of requests, or a duration such as 6h."""
     second_look: Annotated[Count, Field(le=10)] = 0
     """Asks again, up to so many times with fresh cookies, for a page that does not parse."""

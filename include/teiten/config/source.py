@@ -166,7 +166,7 @@ def _merge(base: dict[str, Any], over: dict[str, Any], path: KeyPath = ()) -> di
             value = _spelt_out(value)
         if is_rule and isinstance(old, str) and isinstance(value, dict):
             old = _spelt_out(old)
-        if value is None:
+        if value is None and (key in merged or path[-1:] != ("fields",)):  # a field that removes nothing is a slip
             merged.pop(key, None)
         else:
             merged[key] = (

@@ -14,13 +14,14 @@ from teiten.extract.auto import visible_price
 from teiten.extract.scope import Scope
 from teiten.extract.text import is_struck, text_of
 from teiten.extract.types.price import read_price
+from teiten.model import Price
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
 _CALLED_FORMER = re.compile(
     r"\b(was|rrp|msrp|uvp|statt|vorher|avant|antes|regular|list price|originally)\b|通常|定価|元値|参考価", re.I
 )
-_FOR_SOME = re.compile(r"member|\bclub|subscri|per month|monthly|instal+ment|mitglied|monatl|会員|月々|分割|定期", re.I)
+FOR_SOME = re.compile(r"member|\bclub|subscri|per month|monthly|instal+ment|mitglied|monatl|会員|月々|分割|定期", re.I)
 _MOST = 60
 
 
@@ -45,6 +46,27 @@ def with_reductions(known: Known, decimal: str | None) -> Known:
     return known
 
 
+def with_unmarked_reductions(knowns: list[Known]) -> list[Known]:
+    """A lower price that stands out on some pages is a sale. On all of them it may be the price without tax."""
+    lower = [lower_price(known) for known in knowns]
+    if sum(price is not None for price in lower) > 0.8 * len(knowns):
+        return knowns
+    return [
+        known._replace(value=price, reduced=True) if price else known
+        for known, price in zip(knowns, lower, strict=True)
+    ]
+
+
+def lower_price(known: Known) -> Price | None:
+    """What the page offers every buyer, if that is below the known price and the known price is still beside it."""
+    visible = None if known.reduced or not isinstance(known.value, dict) else known.page.memo(visible_price)
+    if not visible or not known.value["amount"] / 3 < visible[1]["amount"] < known.value["amount"]:
+        return None
+    beside = (*visible[0].itersiblings("*", preceding=True), *visible[0].itersiblings("*"))
+    shown = any(_amount(text_of(one), None) == known.value["amount"] for one in beside[:20])
+    return visible[1] | {"currency": known.value["currency"]} if shown and not is_for_some_buyers(visible[0]) else None
+
+
 def is_former(element: Element) -> bool:
     for one in (element, *islice(element.iterancestors(), 2)):
         if is_struck(one) or FORMER_WORDS.search(names_of(one)):
@@ -60,8 +82,11 @@ def is_former(element: Element) -> bool:
 def is_for_some_buyers(element: Element) -> bool:
     """A members' price or an instalment can equal the price on many items."""
     label = element.getprevious()
-    words = f"{names_of(element)} {text_of(element)[:40]} {'' if label is None else text_of(label)[:30]}"
-    return bool(_FOR_SOME.search(re.split(r"\d", words)[0]))
+    words = [
+        text_of(element)[:40],
+        *([] if label is None or re.search(r"\d", text_of(label)) else [text_of(label)[:30]]),
+    ]
+    return bool(FOR_SOME.search(" ".join([names_of(element), *(re.split(r"\d", one)[0] for one in words)])))
 
 
 def _former(page: Page) -> Iterator[Element]:

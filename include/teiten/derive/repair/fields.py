@@ -2,21 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from math import inf
 from typing import Any
 
 from teiten.config.rule import FieldRule
+from teiten.derive.candidates import sturdiness
 from teiten.derive.names import is_aside
-from teiten.derive.repair.expected import Known, is_former, with_reductions
+from teiten.derive.repair.expected import Known, is_former, with_reductions, with_unmarked_reductions
 from teiten.derive.repair.grades import POINTS, Grade, grade
 from teiten.derive.repair.search import FEW, AbstentionError, search
 from teiten.derive.repair.trial import Chain, Trial, chain_of
 from teiten.derive.trying import Written, amount_of
+from teiten.derive.written import rule_text
 from teiten.extract.auto import visible_price
 from teiten.extract.scope import Scope
 
 NEW_RULES = 3  # for a shop with several templates at once
+STURDY = 60  # a name, a label or structured data
 TIDY_ABOVE, MOST_OPTIONS = 4, 6
 
 
@@ -53,7 +58,12 @@ def mend_field(
     misread = _misread(trial, old, before)
     bad = [one.known for one in before if one.grade == "missing" or (misread and one.grade in ("wrong", "moved"))]
     if len(bad) < max(0.05 * len(knowns), 1 if len(knowns) < 2 * FEW or misread else 2):
+        _doubt_a_rise(trial, before)
         return None
+    if rule.type == "price" and not rule.many:
+        knowns = with_unmarked_reductions(list(knowns))
+        broken = {id(known.scope) for known in bad}
+        bad, before = [known for known in knowns if id(known.scope) in broken], graded(trial, old, knowns)
     # A rule that misreads is still right by chance on some pages, so the new one is looked for on them all.
     wanted = knowns if misread and len(bad) > 0.6 * len(knowns) else bad
     try:
@@ -92,13 +102,32 @@ def _misread(trial: Trial, chain: Chain, before: list[Graded]) -> bool:
     if wrong >= max(0.1 * read, 1):
         return True
     if not is_price:
-        return len(before) >= 2 * FEW and len(differing) >= 0.25 * read
+        constant = len({str(one.value) for one in before}) == 1 and len(differing) >= 3
+        return len(before) >= 2 * FEW and (constant or len(differing) >= 0.25 * read)
     rises = sum((amount_of(one.value) or 0) > (amount_of(one.known.value) or 0) for one in differing)
     both_ways = min(rises, len(differing) - rises) > 0.1 * len(differing) and len(differing) >= max(0.3 * read, FEW)
     # The page itself still shows the known price as the one to pay.
     shown = [(one, one.known.page.memo(visible_price)) for one in differing[:20]]
     contradicted = sum(price is not None and grade(price[1], one.known, "price") == "same" for one, price in shown)
     return both_ways or (contradicted > 0.6 * len(shown) and len(differing) >= 0.25 * read)
+
+
+def _doubt_a_rise(trial: Trial, before: list[Graded]) -> None:
+    """Every price has risen, and yesterday's still stands on the page with nothing to say which is paid."""
+    if trial.rule.type != "price":
+        return
+    risen = [one.known for one in before if (amount_of(one.value) or 0) > (amount_of(one.known.value) or inf)]
+    if len(risen) < max(0.8 * len(before), FEW):
+        return
+    try:
+        other = search(trial, risen, exact=False)
+    except AbstentionError:
+        return
+    if other.in_markup:
+        raise AbstentionError(
+            f"two rules cannot be told apart: the present one reads a higher price on {len(risen):,} items, and"
+            f" {rule_text(other.rule)} reads the known one; see {risen[0].url}"
+        )
 
 
 def _may_be_real(before: list[Graded], rule: FieldRule) -> bool:
@@ -111,13 +140,24 @@ def _may_be_real(before: list[Graded], rule: FieldRule) -> bool:
 
 
 def _new_rules(trial: Trial, knowns: Sequence[Known], is_key: bool) -> Chain:
-    chain = [search(trial, knowns, is_key).rule]
+    """Two sturdy rules are better than one flimsy one that does the work of both."""
+    chain = _covering(trial, knowns, is_key, 0)
+    if min(map(sturdiness, chain)) < STURDY:
+        with suppress(AbstentionError):
+            sturdy = _covering(trial, knowns, is_key, STURDY)
+            if _points(graded(trial, sturdy, knowns)) >= _points(graded(trial, chain, knowns)):
+                return sturdy
+    return chain
+
+
+def _covering(trial: Trial, knowns: Sequence[Known], is_key: bool, least_sturdy: int) -> Chain:
+    chain = [search(trial, knowns, is_key, least_sturdy).rule]
     while len(chain) < NEW_RULES:
         left = [one.known for one in graded(trial, chain, knowns) if one.grade == "missing"]
         if len(left) < 2:
             break
         try:
-            chain.append(search(trial, left, is_key).rule)
+            chain.append(search(trial, left, is_key, least_sturdy).rule)
         except AbstentionError:
             break  # the evidence says how many pages are left
     return chain

@@ -7,7 +7,7 @@ from typing import Any
 
 from teiten.derive.candidates import rules_for, rules_for_value, sturdiness
 from teiten.derive.names import is_aside
-from teiten.derive.repair.expected import Known, is_for_some_buyers, is_former
+from teiten.derive.repair.expected import FOR_SOME, Known, is_for_some_buyers, is_former
 from teiten.derive.repair.grades import POINTS, convincing, grade, is_reworded
 from teiten.derive.repair.trial import Trial
 from teiten.derive.trying import Written, distinct, same
@@ -15,6 +15,7 @@ from teiten.derive.written import rule_text
 from teiten.errors import TeitenError
 from teiten.extract.auto import visible_price
 from teiten.extract.text import UNSEEN, text_of
+from teiten.page.markup import Element
 
 SEEDS, PER_SEED, SCREEN = 6, 40, 12
 FEW = 4  # with fewer pages than this left over, none are held out
@@ -32,7 +33,7 @@ class Candidate:
     in_markup: bool
 
 
-def search(trial: Trial, knowns: Sequence[Known], exact: bool) -> Candidate:
+def search(trial: Trial, knowns: Sequence[Known], exact: bool, least_sturdy: int = 0) -> Candidate:
     """`exact` is for a key, which cannot be reworded without every item becoming another."""
     type = trial.rule.type
     seeds = _seeds(knowns)
@@ -42,7 +43,7 @@ def search(trial: Trial, knowns: Sequence[Known], exact: bool) -> Candidate:
     others = [known for known in knowns if not any(known is seed for seed in seeds)]
     held_out = others if len(others) >= FEW else knowns
     candidates = []
-    for rule in derived:
+    for rule in (rule for rule in derived if sturdiness(rule) >= least_sturdy):
         screened = [grade(trial.value(rule, known.scope), known, type) for known in held_out[:SCREEN]]
         if screened.count("wrong") > max(2, len(screened) / 2):
             continue
@@ -57,6 +58,9 @@ def search(trial: Trial, knowns: Sequence[Known], exact: bool) -> Candidate:
         struck = any(one == "wrong" and known.reduced for one, known in zip(grades, knowns, strict=True))
         # Text may be repeated in a breadcrumb, which will do if many pages bear it out.
         unsound = struck or (exact and "reworded" in grades) or (misplaced and (type != "text" or len(knowns) < FEW))
+        unsound = unsound or (type == "price" and bool(FOR_SOME.search(rule_text(rule))))
+        # A whole section reads as its only figure, until the day it holds another.
+        unsound = unsound or (type != "text" and "regex" not in rule and any(map(_is_a_section, elements)))
         if proven and convincing(values, knowns, type) and not unsound:
             in_markup = any(element is not None for element in elements)
             candidates.append(Candidate(rule, values, sum(POINTS[one] for one in grades), in_markup))
@@ -64,6 +68,14 @@ def search(trial: Trial, knowns: Sequence[Known], exact: bool) -> Candidate:
         raise AbstentionError("no rule that finds its known values holds on the other pages")
     candidates.sort(key=lambda one: (-round(one.points, 6), -sturdiness(one.rule)))
     return _against_rivals(candidates, knowns, trial)
+
+
+def _is_a_section(element: Element | None) -> bool:
+    if element is None:
+        return False
+    return (
+        element.tag in ("main", "article", "body") or element.find(".//h1") is not None or len(text_of(element)) > 120
+    )
 
 
 def _seeds(knowns: Sequence[Known]) -> list[Known]:
@@ -103,7 +115,13 @@ def _against_rivals(ranked: list[Candidate], knowns: Sequence[Known], trial: Tri
         covers = sum(value is not None for value in rival.values) >= 0.8 * sum(
             value is not None for value in best.values
         )
-        if not disputed or not covers or "wrong" in theirs or (type == "text" and best.points > rival.points):
+        even = "same" in ours and "same" in theirs and best.points == rival.points
+        if (
+            not disputed
+            or not covers
+            or ("wrong" in theirs and not even)
+            or (type == "text" and best.points > rival.points)
+        ):
             continue
         if type == "text" and "same" not in ours and "wrong" not in ours:
             continue  # two wordings of the same thing

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from teiten.config.rule import LinkRule
+from teiten.derive.repair.expected import lower_price
 from teiten.derive.repair.fields import Graded, Mended, mend_field
 from teiten.derive.repair.links import ListPage, mend_links
 from teiten.derive.repair.search import FEW, AbstentionError
@@ -36,9 +37,10 @@ def findings(sample: Sample) -> Iterator[Finding]:
         if rule := getattr(site.links, kind):
             yield from _of_links(sample, kind, rule)
     if not sample.pairs:
-        yield Finding(
-            ("fields",), f"no item of {sample.day} can be matched, by address or by key, to one of {sample.good_day}"
-        )
+        path = ("rows",) if site.rows else ("key",)
+        unmatched = f"no item of {sample.day} can be matched, by address or by key, to one of {sample.good_day}"
+        needed = " and ".join([*["rows"] * bool(site.rows), *site.key]) or "a key"
+        yield Finding(path, f"{unmatched}. Mend {needed} with `teiten preview {site.name}`, then run repair again")
         return
     for name, rule in site.fields.items():
         if (site.variants and name in site.variants.fields) or not (knowns := sample.knowns(name)):
@@ -96,6 +98,9 @@ def _evidence(sample: Sample, mended: Mended, type: str) -> str:
     said += f" (the present rule: {agreeing(mended.before):,})" + "".join(
         f"; {grades[g]:,} {words}" for g, words in others.items() if grades[g]
     )
+    if type == "price" and (lower := [one for one in mended.after if one.grade == "same" and lower_price(one.known)]):
+        said += f". A lower price stands beside it on {count(len(lower), 'page')}, such as {lower[0].known.url}"
+        said += ": check which one is paid"
     alike = len({str(one.known.value) for one in mended.after}) == 1
     return said + _thin(len(mended.after) < 2 * FEW or alike)
 

@@ -49,6 +49,8 @@ class Proposal:
 def propose(deployment: Deployment, name: str, day: date | None = None, good_day: date | None = None) -> Proposal:
     site = deployment.sites.load(name)
     day = day or latest_captured(deployment, site)
+    if good_day and good_day >= day:
+        raise UsageError(f"The good day, {good_day}, has to be before the broken one, {day}.")
     sample = take_sample(deployment, site, day, good_day or last_good_day(deployment, site, day))
     proposal, editor = Proposal(name, day, sample.good_day, list(findings(sample))), _Editor(deployment, sample)
     for finding in (finding for finding in proposal.findings if finding.chain):

@@ -1,0 +1,74 @@
+"""The plugin inside a running Airflow, in a real browser."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import requests
+from playwright.sync_api import expect, sync_playwright
+
+from teiten.crawl.browser.installation import find_chromium
+from tests.airflow.running import teiten, wait_for
+from tests.web.test_guards import every_route
+
+pytestmark = [pytest.mark.airflow, pytest.mark.server]
+PRICES = {n: 20 + 3 * n for n in range(12)}
+
+
+def test_the_morning(airflow, shop, zone, chromium, monkeypatch):
+    shop.sell(PRICES)
+    airflow.write_site("morning", shop.site(timezone=zone, health={"team": "admin"}))
+    dag = airflow.dag("site_morning")
+    assert dag.first_run().finish() == "success"
+    with monkeypatch.context() as yesterday:
+        yesterday.setenv("TEITEN_NOW", (datetime.now(UTC) - timedelta(1)).isoformat())
+        assert teiten(airflow.root, "run", "morning").returncode == 0
+    shop.routes = {path: page.replace('"price"', '"amount"') for path, page in shop.routes.items()}
+    # The pass of the morning saw the old design, which would stand in for pages that do not parse.
+    for file in (airflow.root / ".teiten/archive/sites/morning").glob(f"{dag.today(zone):%Y-%m/%d}/*"):
+        file.unlink()
+    dag.first_run().clear("fetch")
+    assert dag.first_run().finish() == "failed"
+    assert airflow.dag("health").trigger().finish() == "success"
+    shop.reset()
+
+    expect.set_options(timeout=120_000)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=find_chromium(None)) as browser:
+        page = browser.new_page(viewport={"width": 1500, "height": 900})
+        page.set_default_timeout(120_000)
+        page.goto(airflow.address)
+        page.locator("input[name=username]").fill("admin")
+        page.locator("input[name=password]").fill(airflow.password)
+        page.locator("button[type=submit]").click()
+        page.get_by_role("link", name="Shops").click()
+        frame = page.frame_locator("iframe")
+        row = frame.locator('[data-site="morning"]')
+        expect(row.locator('[data-check="parse"]')).to_have_attribute("data-status", "alert")
+        row.get_by_role("link", name="morning", exact=True).click()
+        frame.locator('a[href*="proposal"]').first.click()
+        expect(frame.locator("main")).to_contain_text("on 12 of 12 items")
+        frame.get_by_role("button", name="Apply").click()
+        frame.get_by_role("button", name=re.compile("Re-read")).first.click()
+        frame.get_by_role("link", name="Board").click()
+        expect(row.locator('[data-check="parse"]')).to_have_attribute("data-status", "ok")
+        expect(row.locator('[data-status="alert"]')).to_have_count(0)
+        row.get_by_role("button", name="Fixed").click()
+        expect(row).to_contain_text(re.compile("fixed by admin", re.I))
+
+        page.goto(f"{airflow.address}/dags/site_morning/plugin/teiten-site")
+        expect(frame.locator("h1")).to_contain_text("morning")
+
+    assert shop.visits == [] and ".amount" in airflow.site_file("morning").read_text()
+    assert len(dag.first_run().tries("parse")) == 3
+
+    days = f"{dag.today(zone) - timedelta(1)}..today"
+    assert airflow.plugin("POST", "reread", data={"site": "morning", "days": days}).ok
+    wait_for(lambda: len(dag.runs()) == 2, "the backfill")
+    assert [run.finish() for run in dag.runs()] == ["success"] * 2 and shop.visits == []
+
+
+def test_no_route_answers_without_airflows_login(airflow):
+    with requests.Session() as nobody:
+        nobody.trust_env = False
+        for method, path in every_route("morning"):
+            assert nobody.request(method, f"{airflow.address}/teiten/{path}", timeout=60).status_code == 401, path
