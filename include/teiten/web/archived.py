@@ -1,13 +1,13 @@
 """An archived page, and the frame that shows it."""
 
-from datetime import date
+from datetime import date, datetime
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
 from teiten.archive.day import captured_days
 from teiten.jobs.archived_reply import NotArchivedError, archived_reply
-from teiten.web.frozen import frozen
+from teiten.web.frozen import frozen, source_of
 from teiten.web.visit import Visit, Visiting
 
 router = APIRouter()
@@ -23,6 +23,26 @@ def frame(visit: Visiting, site: str, url: str, day: str = "") -> HTMLResponse:
     if reply.page is None:
         raise HTTPException(404, f"No answer was kept: {reply.entry.error or 'the page was left for another day'}.")
     return frozen(reply.page)
+
+
+@router.get("/sites/{site}/page")
+def page(visit: Visiting, site: str, url: str, day: str = "", source: bool = False) -> HTMLResponse:
+    visit.may_see(site)
+    chosen = _chosen_day(visit, site, day)
+    asked = {"site": site, "url": url, "day": chosen}
+    try:
+        reply = archived_reply(visit.deployment.archive, site, chosen, url)
+    except NotArchivedError as error:
+        missing = visit.page("items/page.html", **asked, reply=None, message=str(error))
+        missing.status_code = 404
+        return missing
+    return visit.page(
+        "items/page.html",
+        **asked,
+        reply=reply,
+        at=datetime.fromisoformat(reply.entry.at).astimezone(visit.deployment.sites.oversight(site).zone),
+        source=source_of(reply.page) if source and reply.page else None,
+    )
 
 
 def _chosen_day(visit: Visit, site: str, text: str) -> date:

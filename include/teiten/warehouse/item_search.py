@@ -1,0 +1,45 @@
+"""Finds a site's items by their latest values."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from sqlalchemy import func, or_, select
+
+from teiten.model import Fields, from_json, storable
+from teiten.warehouse.database import Warehouse
+from teiten.warehouse.tables import items
+
+Presence = Literal["held", "removed", "all"]
+_SEARCHED = (items.c.title, items.c.item_key, items.c.sku, items.c.brand, items.c.url)
+_MOST_WORDS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class FoundItem:
+    key: str
+    key_hash: str
+    first_seen: date
+    last_seen: date
+    removed_on: date | None
+    fields: Fields
+
+
+def search_items(
+    warehouse: Warehouse, site_id: int, words: str, presence: Presence, window: slice
+) -> tuple[int, list[FoundItem]]:
+    """How many items have every word, and those of them in the window, newest first."""
+    wanted = [items.c.site_id == site_id]
+    for word in storable(words).split()[:_MOST_WORDS]:
+        wanted.append(or_(*(column.icontains(word, autoescape=True) for column in _SEARCHED)))
+    if presence != "all":
+        wanted.append(items.c.removed_on.is_(None) if presence == "held" else items.c.removed_on.is_not(None))
+    days = (items.c.first_seen, items.c.last_seen, items.c.removed_on)
+    query = select(items.c.item_key, items.c.key_hash, *days, items.c.fields).where(*wanted)
+    query = query.order_by(items.c.first_seen.desc(), items.c.id.desc()).slice(window.start, window.stop)
+    with warehouse.reading() as connection:
+        total = connection.execute(select(func.count()).select_from(items).where(*wanted)).scalar_one()
+        return total, [
+            FoundItem(key, key_hash, first_seen, last_seen, removed_on, from_json(fields))
+            for key, key_hash, first_seen, last_seen, removed_on, fields in connection.execute(query)
+        ]
