@@ -1,6 +1,8 @@
 import pytest
 from lxml import html
 
+from teiten.errors import ParseError
+
 PRICES = {n: 100 + 7 * n for n in range(1, 13)}
 
 
@@ -14,7 +16,8 @@ def broken(home, shop):
     home.write(shop.site())
     home.run(1)
     redesign(shop)
-    home.run(2)
+    with pytest.raises(ParseError):
+        home.run(2)
     return home.sites.file("shop")
 
 

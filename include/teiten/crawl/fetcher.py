@@ -9,6 +9,7 @@ from teiten.crawl.browser.installation import find_chromium
 from teiten.crawl.client import NO_ACCESS, Client
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.courtesy import Courtesy
+from teiten.crawl.deadline import DeadlineAdapter
 from teiten.crawl.failure import RequestError
 from teiten.crawl.login import Session
 from teiten.crawl.scope import Scope
@@ -31,10 +32,11 @@ class Fetcher:
         access: Access = NO_ACCESS,
         allowed: float = float("inf"),
         chromium: str | None = None,
+        adapter: type[DeadlineAdapter] = DeadlineAdapter,
     ) -> None:
         self.stop = threading.Event()
         self._scope, self._access = scope, access
-        self._client = Client(settings, scope, access)
+        self._client = Client(settings, scope, access, adapter)
         self.courtesy = Courtesy(settings, scope, self._client, self.stop, allowed)
         self._session = Session(settings.login, access.login_fields, self._for_login)
         self.courtesy.exempt = self._session.is_login_page  # being sent there is how an ended session shows

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from teiten.web.workbench import proposal
+from teiten.web.workbench import new, proposal, rules
 
 router = APIRouter()
-for part in (proposal,):
+for part in (rules, proposal, new):
     router.include_router(part.router)

@@ -1,0 +1,84 @@
+"""A day's archived pages, kept at hand so that each keystroke need not read the manifest again."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import lru_cache
+from heapq import nsmallest
+
+from teiten.archive.day import MANIFEST, ArchivedDay
+from teiten.archive.manifest import Entry, entry_key
+from teiten.archive.records import Records
+from teiten.archive.store import Archive
+from teiten.errors import DamageError, UnreadableError, UsageError
+from teiten.jobs.specimens import Specimen
+from teiten.model import Request, Role, digest
+from teiten.page.address import normalise
+from teiten.page.document import Page
+
+SAMPLE, SAMPLE_BYTES = 20, 4 << 20
+DAYS_KEPT, PAGES_KEPT, LARGEST_KEPT = 4, 64, 1 << 20
+
+
+class Bench:
+    """Safe to share between threads."""
+
+    def __init__(self, archived: ArchivedDay, entries: list[Entry]) -> None:
+        self.day, self._archived = archived.day, archived
+        self._followed = {entry.key: entry for entry in entries if entry.role == "follow"}
+        shown = [entry for entry in entries if entry.role in ("item", "list") and entry.outcome == "ok"]
+        self._pages = {entry.final_url: entry for entry in shown if entry.final_url} | {e.url: e for e in shown}
+        self.items, self.lists = _some(shown, "item"), _some(shown, "list")
+
+    def find(self, address: str) -> Entry | None:
+        return self._pages.get(address) or self._pages.get(normalise(address) or "")
+
+    def specimen(self, entry: Entry) -> Specimen:
+        try:
+            return Specimen(entry.url, self.day, self._page(entry), followed=self._reply)
+        except DamageError as error:
+            return Specimen(entry.url, self.day, None, str(error))
+
+    def sample(self, with_rows: bool) -> Iterator[Specimen]:
+        room = SAMPLE_BYTES
+        for entry in [*self.lists, *self.items][:SAMPLE] if with_rows else self.items:
+            yield (one := self.specimen(entry))
+            if (room := room - len(one.page.content if one.page else b"")) < 0:
+                return
+
+    def _reply(self, request: Request) -> Page | None:
+        entry = self._followed.get(entry_key("follow", request.id))
+        if entry is None or not entry.good:
+            raise UnreadableError(f"follow: {request.url} is not in the archive of {self.day}")
+        return self._page(entry) if entry.outcome == "ok" else None
+
+    def _page(self, entry: Entry) -> Page:
+        where = self._archived.archive, self._archived.site, self.day, entry
+        return _small_page(*where) or _read(*where)
+
+
+def bench_of(archive: Archive, site: str, day: date) -> Bench:
+    if not (size := archive.sizes(ArchivedDay(archive, site, day).folder).get(MANIFEST)):
+        raise UsageError(f"The archive holds no pages of {site} for {day}.")
+    return _bench(archive, site, day, size)
+
+
+@lru_cache(DAYS_KEPT)
+def _bench(archive: Archive, site: str, day: date, _size: int) -> Bench:
+    """The manifest's size tells when another pass has been added."""
+    capture = (archived := ArchivedDay(archive, site, day)).committed()
+    return Bench(archived, capture.entries() if capture else [])
+
+
+@lru_cache(PAGES_KEPT)
+def _small_page(archive: Archive, site: str, day: date, entry: Entry) -> Page | None:
+    page = _read(archive, site, day, entry)
+    return page if len(page.content) <= LARGEST_KEPT else None
+
+
+def _read(archive: Archive, site: str, day: date, entry: Entry) -> Page:
+    with Records(ArchivedDay(archive, site, day)) as records:
+        return Page.of(records.response(entry))
+
+
+def _some(entries: list[Entry], role: Role) -> list[Entry]:
+    return nsmallest(SAMPLE, (entry for entry in entries if entry.role == role), key=lambda entry: digest(entry.url))

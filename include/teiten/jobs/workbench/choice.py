@@ -1,0 +1,45 @@
+"""The days and pages that the workbench offers, and the one that it opens on."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from teiten.archive.day import captured_days
+from teiten.errors import DamageError, UsageError
+from teiten.jobs.workbench.bench import SAMPLE, Bench, bench_of
+from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.page_log import log_lines
+
+
+@dataclass
+class Choice:
+    days: list[date]
+    day: date | None = None
+    url: str = ""
+    pages: dict[str, list[str]] = field(default_factory=dict)  # by heading
+    note: str = ""
+
+
+def choose_page(deployment: Deployment, site: str, day: date | None, url: str) -> Choice:
+    """By default a page that fails on the latest day."""
+    days = captured_days(deployment.archive, site)
+    if not (day := day or max(days, default=None)):
+        return Choice(days, note=f"Nothing is archived for {site} yet. Once it has run, its pages show here.")
+    try:
+        bench = bench_of(deployment.archive, site, day)
+    except (UsageError, DamageError) as error:
+        return Choice(days, note=str(error))
+    failing, asked = _failing(deployment, site, bench), bench.find(url)
+    items, lists = ([one.url for one in some if one.url not in failing] for some in (bench.items, bench.lists))
+    offered = [*failing, *items, *lists]
+    pages = {"Asked for": [asked.url] if asked and asked.url not in offered else []}
+    pages |= {"Failed that day": failing, "Item pages": items, "List pages": lists}
+    choice = Choice(days, day, asked.url if asked else next(iter(offered), ""), pages)
+    if not asked and (url or not offered):
+        choice.note = f"The archive of {day} holds no page{f' at {url}' if url else ' to try rules on'}."
+    return choice
+
+
+def _failing(deployment: Deployment, site: str, bench: Bench) -> list[str]:
+    site_id = deployment.warehouse.find_site(site) or 0
+    logged = dict.fromkeys(line.url for line in log_lines(deployment.warehouse, site_id, bench.day, bench.day))
+    return [url for url in logged if bench.find(url)][:SAMPLE]

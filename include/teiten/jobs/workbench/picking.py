@@ -1,0 +1,70 @@
+"""Rules for an element that someone has clicked, and how one gets into the text."""
+
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from teiten.archive.manifest import Entry
+from teiten.config.editing import with_rule
+from teiten.config.rule import Type
+from teiten.config.site import Site
+from teiten.derive.candidates import rules_for
+from teiten.derive.repair.trial import OWN_TO_AN_OPTION
+from teiten.derive.trying import Written
+from teiten.derive.written import flow_text
+from teiten.errors import UsageError
+from teiten.jobs.previews import Line, preview
+from teiten.jobs.workbench.bench import Bench
+from teiten.jobs.workbench.revision import Revision
+
+OFFERS = 6
+
+
+@dataclass(frozen=True)
+class Offer:
+    rule: Written
+    here: Line | None
+    reads: int
+    tried: int
+
+    @property
+    def text(self) -> str:
+        return flow_text(self.rule)
+
+
+def offers_for(revision: Revision, bench: Bench, entry: Entry, index: int, name: str, type: Type) -> list[Offer]:
+    """Those that read the most pages first, and then the sturdiest. `type` is for a new field."""
+    site, shown = revision.runnable(), bench.specimen(entry)
+    if name in site.item_fields and site.item_fields[name].from_ == "follow":
+        raise UsageError(f"{name} is read from the reply to follow, not from this page.")
+    if not shown.page or (element := next(islice(shown.page.tree.iter("*"), index, None), None)) is None:
+        raise UsageError("The page has no such element.")
+    sample, offers = list(bench.sample(bool(site.rows))), []
+    for rule in rules_for(element, shown.page)[:OFFERS]:
+        tried = _only(revision.with_text(text_with(revision, name, type, rule)).runnable(), name)
+        here = next((line for line in preview(tried, [shown], [name]) if line.field), None)
+        read = {line.page for line in preview(tried, sample, [name]) if line.value is not None}
+        offers.append(Offer(rule, here, len(read), len(sample)))
+    return sorted(offers, key=lambda offer: -offer.reads)
+
+
+def text_with(revision: Revision, name: str, type: Type, rule: Written) -> str:
+    site = revision.site
+    if not name:
+        raise UsageError("Give the new field a name.")
+    path = ("variants", "fields", name) if site.variants and name in site.variants.fields else ("fields", name)
+    source: dict[str, Any] = dict(rule)
+    if (old := site.item_fields.get(name)) is None or old.auto:  # `auto` implied the type
+        type = old.type if old else type
+        source |= {} if type == "text" else {"type": type}
+    places = revision.edited.source(revision.name).places
+    inherited = (key for key in OWN_TO_AN_OPTION if (place := places.get((*path, key))) and place.file != revision.file)
+    source |= {key: None for key in inherited if key not in source}
+    return with_rule(revision.text, path, source, [*OWN_TO_AN_OPTION, *source.keys() & {"type"}], flow_text)
+
+
+def _only(site: Site, name: str) -> Site:
+    """Without the other fields, which would only take time."""
+    if site.variants and name in site.variants.fields:
+        return site
+    return site.model_copy(update={"fields": {name: site.fields[name]}, "key": (), "variants": None})

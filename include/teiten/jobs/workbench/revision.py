@@ -1,0 +1,131 @@
+"""A text that someone puts forward for a site's file: the site that it makes, and whether it may be saved."""
+
+import re
+from collections.abc import Callable, Collection
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from teiten.config.editing import Edit, text_of_file
+from teiten.config.fetch import Fetch
+from teiten.config.folder import ENDINGS, SiteFolder, is_site_name
+from teiten.config.site import Site
+from teiten.config.source import MAX_BYTES, Place, read_source
+from teiten.crawl.reach import Reach
+from teiten.errors import UsageError
+from teiten.jobs.workbench.limits import new_python, out_of_reach, oversteps
+from teiten.jobs.workbench.saving import sites_using
+
+Visible = Callable[[Collection[str]], set[str]]
+
+
+class Revision:
+    def __init__(self, folder: SiteFolder, file: Path, text: str | None, visible: Visible) -> None:
+        """With no text, it is the file as it stands. The file need not exist."""
+        self.file, self.name, self._folder, self._visible = file, file.stem, folder, visible
+        self.saved, self.unreadable = _saved_text(file)
+        # A browser sends its own line endings.
+        newline = "\r\n" if "\r\n" in self.saved else "\n"
+        self.text = self.saved if text is None else re.sub(r"\r\n?|\n", newline, text.lstrip("\ufeff"))
+        self.edited = _WithFile(folder.path, file, self.text)
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.file, self.saved, self.text)
+
+    def with_text(self, text: str) -> "Revision":
+        return Revision(self._folder, self.file, text, self._visible)
+
+    def runnable(self) -> Site:
+        """The site, if its rules may be tried."""
+        if reasons := new_python(self._before, self.site):
+            raise UsageError("\n".join(reasons))
+        return self.site
+
+    @cached_property
+    def site(self) -> Site:
+        if len(self.text.encode()) > MAX_BYTES:
+            raise Place(self.file, 1).error(f"a site file is at most {MAX_BYTES:,} bytes")
+        self._check_extends()
+        return self.edited.load(self.name)
+
+    @cached_property
+    def users(self) -> list[str]:
+        """The other sites that lie over this file."""
+        return [name for name in sites_using(self._folder, [self.file]) if name != self.name]
+
+    def plain_refusals(self) -> list[str]:
+        """Those that are quick to find."""
+        return oversteps(self._before, self.site)
+
+    def refusals(self, reach: Reach) -> list[str]:
+        if self.users and not self.file.exists():
+            return [f"Another site extends {self.file.name}, so choose another name."]
+        found = self.plain_refusals() or out_of_reach(self._before, self.site, reach)
+        for name in () if found else self.users:
+            before, after = _loaded(self._folder, name), _loaded(self.edited, name)
+            if after:
+                before = before or self._bare
+                reasons = oversteps(before, after) or out_of_reach(before, after, reach)
+            else:
+                reasons = ["its file would no longer be valid."] if before else []
+            found += [f"For {name}, which extends this file: {reason}" for reason in reasons]
+        return found
+
+    @cached_property
+    def _before(self) -> Site:
+        return _loaded(self._folder, self.name) or self._bare
+
+    @cached_property
+    def _bare(self) -> Site:
+        """Stands for a site that is new or bad: it has been granted nothing but the defaults."""
+        try:
+            fetch = Fetch.model_validate(self._folder.defaults().values.get("fetch", {}))
+        except (UsageError, ValidationError):
+            fetch = Fetch()
+        return Site.model_construct(name=self.name, fields={}, fetch=fetch, alerts=self._folder.oversight().alerts)
+
+    def _check_extends(self) -> None:
+        """Before that file is read, since a mistake in it would be quoted."""
+        source, folder = read_source(self.file, self.text), self._folder.path
+        if (parent := source.values.get("extends")) is None or parent == self._saved_parent():
+            return
+        file = next((one for one in folder.iterdir() if one.name == parent and one.suffix in ENDINGS), None)
+        inside = file and file.resolve().is_relative_to(folder.resolve())
+        if not (file and inside and (file.stem[0] == "_" or (is_site_name(file.stem) and self._visible([file.stem])))):
+            raise source.place(("extends",)).error(f'extends: "{parent}" is no site file here that you may see')
+
+    def _saved_parent(self) -> object:
+        try:
+            return read_source(self.file, self.saved).values.get("extends")
+        except UsageError:
+            return None
+
+
+class _WithFile(SiteFolder):
+    def __init__(self, path: Path, file: Path, text: str) -> None:
+        super().__init__(path, {file: text})
+        self._file = file
+
+    def file(self, name: str) -> Path:
+        return self._file if name == self._file.stem else super().file(name)
+
+
+def _saved_text(file: Path) -> tuple[str, str]:
+    """The text, and why it is not the file's true one."""
+    try:
+        return text_of_file(file), ""
+    except FileNotFoundError:
+        return "", ""
+    except UnicodeDecodeError:
+        return file.read_text("utf-8", "replace"), f"{file.name} is not UTF-8, so it cannot be saved here."
+    except OSError as error:
+        return "", f"{file.name} cannot be read: {error.strerror}."
+
+
+def _loaded(folder: SiteFolder, name: str) -> Site | None:
+    try:
+        return folder.load(name)
+    except UsageError:
+        return None

@@ -1,0 +1,70 @@
+"""What a site's rules make of the page on the bench, and of a sample of others."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from teiten.archive.manifest import Entry
+from teiten.config.rule import Rule
+from teiten.config.site import Site
+from teiten.derive.brittle import warnings_for
+from teiten.derive.written import rule_text
+from teiten.extract.links import LinkFinder
+from teiten.jobs.previews import Line, preview
+from teiten.jobs.specimens import Specimen
+from teiten.jobs.workbench.bench import Bench
+from teiten.model import count
+
+SAMPLE_SECONDS = 0.25  # slow rules get a smaller sample, not a late answer
+MOST_LINES = 200
+
+
+@dataclass
+class Trial:
+    fields: list[str]
+    lines: list[Line] = field(default_factory=list)  # of the page on the bench
+    links: str = ""  # what the link rules find there, if it is a list
+    sample: dict[str, dict[str | None, Line]] = field(default_factory=dict)  # by page and field, a failing row first
+    brittle: list[str] = field(default_factory=list)
+
+    @property
+    def failures(self) -> Counter[str | None]:
+        return Counter(name for lines in self.sample.values() for name, line in lines.items() if line.fails)
+
+    @property
+    def failing_pages(self) -> list[str]:
+        return [url for url, lines in self.sample.items() if any(line.fails for line in lines.values())]
+
+
+def try_out(site: Site, bench: Bench | None, entry: Entry | None) -> Trial:
+    trial, shown = Trial(list(site.item_fields)), None
+    if bench and entry:
+        one = bench.specimen(entry)
+        if entry.role == "item" or site.rows:
+            trial.lines, shown = list(preview(site, [one], trial.fields))[:MOST_LINES], one
+        if entry.role == "list" and one.page:
+            found = LinkFinder(site).find(one.page)
+            items = count(len(found.rows), "row") if site.rows else count(len(found.items), "item link")
+            trial.links = f"The rules find {items} and {count(len(found.lists), 'list link')} on this list page."
+    end = time.monotonic() + SAMPLE_SECONDS
+    for one in bench.sample(bool(site.rows)) if bench else ():
+        lines = trial.sample[one.url] = {}
+        for line in preview(site, [one], trial.fields):
+            if line.field not in lines or line.fails > lines[line.field].fails:
+                lines[line.field] = line
+        if time.monotonic() > end:
+            break
+    trial.brittle = _brittle(site, shown)
+    return trial
+
+
+def _brittle(site: Site, shown: Specimen | None) -> list[str]:
+    rules: dict[str, Rule | None] = {"links.items": site.links.items, "links.lists": site.links.lists}
+    remarks = []
+    for name, rule in (rules | {"rows": site.rows} | site.item_fields).items():
+        on_the_page = name in site.fields and site.fields[name].from_ == "page" and not site.rows
+        pages = [shown.page] if on_the_page and shown and shown.page else []
+        for warning in warnings_for(rule, pages) if rule else ():
+            instead = f" Try: {rule_text(warning.instead)}" if warning.instead else ""
+            remarks.append(f"{name} is brittle: {warning.why.rstrip('.')}.{instead}")
+    return remarks

@@ -1,0 +1,195 @@
+import socket
+import sys
+from dataclasses import replace
+
+import pytest
+
+from teiten.config.settings import Settings
+from teiten.crawl.reach import Reach
+from tests.shop import Answer, Shop
+from tests.web.test_workbench import edited, form_of, words
+
+TEXT = "pages: [http://127.0.0.1:1/p]\nfields:\n  title: //h1\n"
+SECRET = "fetch: {headers: {X-Key: '${env:KEY}'}}\n"
+
+
+@pytest.fixture(autouse=True)
+def only_loopback_is_looked_up(monkeypatch):
+    real = socket.getaddrinfo
+
+    def look_up(host, *more, **options):
+        if host not in ("127.0.0.1", "shop.test"):
+            raise socket.gaierror
+        return real("127.0.0.1", *more, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+
+
+def allow(home, *entries):
+    home.settings = replace(home.settings, allow_private=entries)
+
+
+def refusal(web, home, old, new):
+    before = home.sites.file("shop").read_text()
+    reply = web.post("sites/shop/rules", **edited(web, old, new))
+    assert reply.status_code in (400, 403) and home.sites.file("shop").read_text() == before
+    assert "Copy the diff" in reply.text
+    return words(reply)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "{python: mine.f}",
+        '{"pyt\\x68on": mine.f}',
+        "{first_of: [//h1, {python: mine.f}]}",
+        "{<<: &a {python: mine.f}}\n  other: *a",
+        "//h1\ngone: {python: mine.f}",
+        "//h1\nlinks: {lists: {python: mine.f}}",
+        "//h1\nvariants: {rows: //li, key: size, fields: {size: {python: mine.f}}}",
+        "//h1\nextends: _coded.yaml",
+    ],
+)
+def test_python_is_neither_tried_nor_saved(web, home, shop, rule):
+    shop.sell({1: 10})
+    home.write(f"pages: {shop.url}/p/1\nfields:\n  title: //h1\n")
+    home.run(1)
+    home.write("fields: {code: {python: mine.f}}", "_coded")
+    (home.settings.sites / "mine.py").write_text("def f(page): return 1")
+    for path in ("preview", "day", "offers"):
+        reply = web.post(f"sites/shop/rules/{path}", **edited(web, "//h1", rule), element=1, field="title")
+        assert "python rule cannot" in reply.text
+    assert "python rule cannot" in refusal(web, home, "//h1", rule) and "mine" not in sys.modules
+
+
+def test_what_a_file_was_granted_stays_while_its_rules_change(web, home):
+    home.write(f"{TEXT}  code: {{python: ours.f}}\n{SECRET}")
+    assert "is saved" in web.post("sites/shop/rules", **edited(web, "//h1", "//h2")).text
+    assert "python rule cannot" in refusal(web, home, "ours.f", "ours.g")
+
+
+@pytest.mark.parametrize(
+    ("more", "why"),
+    [
+        (SECRET, "reference to a secret"),
+        ("alerts: {channels: 'json://127.0.0.1:1'}", "alerts.channels cannot"),
+        ("alerts: {rollbar_endpoint: 'http://127.0.0.1:1'}", "alerts.rollbar_endpoint cannot"),
+        ("fetch: {proxy: 'http://127.0.0.1:1'}", "fetch.proxy cannot"),
+        ("fetch: {ca: ../ca.pem}", "fetch.ca cannot"),
+        ("extends: ../outside.yaml", "is no site file here"),
+        ("extends: notes.txt", "is no site file here"),
+        ("extends: hidden.yaml", "is no site file here"),
+        ("sitemaps: http://127.0.0.1:2/map", "not at a public address"),
+        ("sitemaps: http://0x7f.1:2/map", "not at a public address"),
+        ("hosts: shop.test", "not at a public address"),
+        ("hosts: nowhere.test", "cannot be looked up"),
+        ("hosts: '*.shop.test'", "many hosts"),
+        ("sitemaps: 'http://127.0.0.{day:%d}/'", "many hosts"),
+    ],
+)
+def test_a_save_is_refused_with_its_reason(web, home, more, why):
+    home.write(TEXT)
+    home.write(TEXT, "hidden")
+    for file in ("notes.txt", "../outside.yaml"):
+        (home.settings.sites / file).write_text("timezone: UTC")
+    web.people["aki"].sites = {"shop"}
+    assert why in refusal(web, home, "fields:", f"{more}\nfields:")
+
+
+def test_an_allowed_private_host_can_be_added(web, home):
+    home.write(TEXT)
+    allow(home, "shop.test")
+    assert "is saved" in web.post("sites/shop/rules", **edited(web, "fields:", "hosts: shop.test\nfields:")).text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("shop", TEXT + SECRET), ("_defaults", SECRET), ("child", f"extends: shop.yaml\n{SECRET}")]
+)
+def test_secrets_are_not_led_to_a_new_address(web, home, name, text):
+    home.write(TEXT)
+    home.write(text, name)
+    allow(home, "127.0.0.0/8")
+    assert "fetched with secrets" in refusal(web, home, ":1/p", ":2/p")
+
+
+def test_a_file_that_another_site_extends_needs_the_right_to_that_one(web, home):
+    home.write(TEXT)
+    home.write("extends: shop.yaml", "child")
+    web.people["aki"].sites = {"shop"}
+    assert "1 other site" in refusal(web, home, "//h1", "//h2")
+
+
+@pytest.mark.parametrize(
+    ("allowed", "address", "permitted"),
+    [
+        ("", "93.184.216.34", True),
+        ("", "10.1.2.3", False),
+        ("", "::ffff:10.1.2.3", False),
+        ("other.test, 10.0.0.0/8", "10.1.2.3", True),
+        ("10.0.0.0/16", "10.1.2.3", False),
+        ("Shop.test", "10.1.2.3", True),
+        ("shop.test:8080", "10.1.2.3", True),
+        ("shop.test:80", "10.1.2.3", False),
+        ("10.1.2.3:8080", "10.1.2.3", True),
+        ("[fd00::1]:8080", "fd00::1", True),
+        ("test", "10.1.2.3", False),
+    ],
+)
+def test_which_addresses_are_permitted(tmp_path, allowed, address, permitted):
+    settings = Settings.from_environment(tmp_path, {"TEITEN_ALLOW_PRIVATE": allowed})
+    assert Reach(settings.allow_private).permits("shop.test", 8080, address) == permitted
+
+
+@pytest.fixture
+def stocked(home, shop):
+    shop.sell({n: 10 * n for n in range(1, 7)})
+    home.write("fetch: {delay: 0}", "_defaults")
+    return f"{shop.url}/list"
+
+
+def test_a_new_site_is_drafted_and_saved_once(web, home, shop, stocked):
+    allow(home, shop.url.removeprefix("http://"))
+    draft = web.post("new", address=stocked)
+    assert "Item 1" in draft.text and not home.sites.names()
+    form = form_of(draft) | {"name": "mugs"}
+    assert "is saved" in web.post("new/save", **form).text
+    for name in ("mugs", "MUGS", "../mugs", "_defaults"):
+        reply = web.post("new/save", name=name, text=f"# second\n{form['text']}")
+        assert reply.status_code == 400 and "# second" in reply.text
+    assert home.sites.names() == ["mugs"] and home.sites.file("mugs").read_text() == form["text"]
+
+
+def test_a_private_address_is_not_asked(web, shop, stocked):
+    assert "TEITEN_ALLOW_PRIVATE" in web.post("new", address=stocked).text and not shop.visits
+
+
+def test_a_host_is_judged_again_as_it_is_connected_to(web, shop, stocked, monkeypatch):
+    monkeypatch.setattr(Reach, "why_not", lambda *_: "")
+    assert "not at a public address" in web.post("new", address=stocked).text and not shop.visits
+
+
+def test_a_redirect_does_not_lead_to_another_private_address(web, home, shop, stocked):
+    allow(home, shop.url.removeprefix("http://"))
+    inner = Shop()
+    shop.routes["/list"] = Answer(status=302, headers={"Location": inner.url})
+    assert web.post("new", address=stocked).status_code == 400 and not inner.visits
+    inner.close()
+
+
+def test_a_new_site_inherits_no_secret(web, home, shop, stocked):
+    allow(home, "127.0.0.1")
+    home.write(SECRET, "_defaults")
+    assert "is not filled in here" in web.post("new", address=stocked).text and not shop.visits
+    assert "fetched with secrets" in web.post("new/save", name="mugs", text=TEXT).text and not home.sites.names()
+
+
+def test_a_new_site_does_not_become_the_missing_base_of_another(web, home):
+    allow(home, "127.0.0.1")
+    home.write(f"extends: mugs.yaml\n{SECRET}")
+    assert web.post("new/save", name="mugs", text=TEXT).status_code == 403
+
+
+def test_a_viewer_adds_no_site(web, stocked):
+    assert web.get("new", "viewer").status_code == 403
+    for path in ("new", "new/preview", "new/save"):
+        assert web.post(path, "viewer", address=stocked, name="mugs", text=TEXT).status_code == 403
