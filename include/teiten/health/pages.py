@@ -18,16 +18,9 @@ def pages(
     batch: int = 0,
 ) -> Verdict:
     """`arriving` is how many new items a good day brings, and `batch` the most that one has lately."""
-    week = good[-limits.days :]
-    counts = [day.stats.discovered for day in week]
     found = f"Discovery reached {count(today.discovered, 'page')}"
-    if len(counts) >= min(limits.learn, limits.days) or (week and week[0].accepted):
-        mean = fmean(counts)
-        room = max(limits.deviations * (stdev(counts) if len(counts) > 1 else 0), limits.change * mean)
-        low, high = max(mean - room, 0), mean + max(room, limits.rise)
-        # Items come and go at random, and a calm week understates how far that alone moves a count in a day.
-        stride = limits.turnover * sqrt(2 * arriving)
-        low, high = min(low, max(counts[-1] - stride, 0)), max(high, counts[-1] + max(stride, 1.5 * batch))
+    if band := expected_pages(good, limits, arriving, batch):
+        mean, low, high = band
         found += f" (usually {mean:,.0f}, and {low:,.0f} to {high:,.0f} would be normal)"
         if today.discovered < low:
             why = f"; {today.incomplete}" if today.incomplete else "; a rule under links may have broken"
@@ -41,3 +34,19 @@ def pages(
         detail = f"{found}, far fewer than the site held. Nothing is removed until the day is accepted."
         return Verdict("pages", "alert", detail, "far fewer pages")
     return Verdict("pages", "ok", f"{found}.")
+
+
+def expected_pages(
+    good: Sequence[GoodDay], limits: PagesLimits, arriving: float, batch: int
+) -> tuple[float, float, float] | None:
+    """The usual count, and the lowest and highest that are normal. None while there are too few good days."""
+    week = good[-limits.days :]
+    counts = [day.stats.discovered for day in week]
+    if len(counts) < min(limits.learn, limits.days) and not (week and week[0].accepted):
+        return None
+    mean = fmean(counts)
+    room = max(limits.deviations * (stdev(counts) if len(counts) > 1 else 0), limits.change * mean)
+    low, high = max(mean - room, 0), mean + max(room, limits.rise)
+    # Items come and go at random, and a calm week understates how far that alone moves a count in a day.
+    stride = limits.turnover * sqrt(2 * arriving)
+    return mean, min(low, max(counts[-1] - stride, 0)), max(high, counts[-1] + max(stride, 1.5 * batch))

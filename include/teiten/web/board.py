@@ -1,5 +1,43 @@
 """The morning board."""
 
+from datetime import timedelta
+
 from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from teiten.config.folder import is_site_name
+from teiten.jobs.board import Row, board_rows
+from teiten.web import actions
+from teiten.web.visit import Visiting
 
 router = APIRouter()
+router.include_router(actions.router)
+
+
+@router.get("/")
+def board(visit: Visiting, day: str = "", q: str = "", mine: bool = False) -> HTMLResponse:
+    deployment, user, picked = visit.deployment, visit.user, visit.day(None, day)
+    names = list(filter(is_site_name, deployment.sites.names()))
+    every = board_rows(deployment, user.visible(names), picked)
+    rows = [row for row in every if _matches(row, q) and (not mine or _assignee(row) == user.name.casefold())]
+    defaults = deployment.sites.oversight()
+    today = deployment.today(defaults)
+    return visit.page(
+        "board.html",
+        rows=rows,
+        any_site=bool(every),
+        changeable=user.changeable([row.site for row in rows]),
+        view={"day": str(picked or ""), "q": q, "mine": "1" if mine else ""},
+        day=picked or max((row.day for row in every if row.day), default=today),
+        today=today,
+        one_day=timedelta(1),
+        team=defaults.health.team,
+    )
+
+
+def _matches(row: Row, search: str) -> bool:
+    return all(word in f"{row.site.casefold()} {_assignee(row)}" for word in search.casefold().split())
+
+
+def _assignee(row: Row) -> str:
+    return (row.incident.assignee or "").casefold() if row.incident else ""

@@ -1,0 +1,108 @@
+"""A site's figures up to a day, each beside what the checks expected of it."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from teiten.config.days import months_before
+from teiten.config.oversight import Health, Oversight
+from teiten.health.night import Night
+from teiten.health.pages import expected_pages
+from teiten.jobs.checks import _History
+from teiten.model import DayStats, StepRecord
+from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.evidence import Evidence
+from teiten.warehouse.faults import LogGroup, log_groups, red_days
+
+LOG_LINES = 50
+Band = tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Series:
+    points: list[tuple[date, float | None]]
+    band: list[tuple[date, float, float]]
+    red: Collection[date]
+
+
+@dataclass(frozen=True)
+class Figures:
+    steps: list[StepRecord]
+    parsed: bool
+    pages: Series
+    new_items: Series
+    failures: Series
+    coverage: dict[str, Series]
+    log: list[LogGroup]
+
+
+def site_figures(deployment: Deployment, site: Oversight, day: date, span: int) -> Figures:
+    """Over the `span` days that end with `day`, or as many of them as the site has lived."""
+    site_id, health = deployment.warehouse.find_site(site.name) or 0, site.health
+    with deployment.warehouse.reading() as connection:
+        evidence = Evidence(connection, site_id)
+        first = min(day, max(day - timedelta(span - 1), evidence.begun() or day))
+        history = _History(site, evidence, first, day)
+        days = [first + timedelta(number) for number in range((day - first).days + 1)]
+        nights = [Night(one, **history.up_to(one)) for one in days]
+        red, steps = red_days(connection, site_id, first, day), evidence.steps(day)
+        log = log_groups(connection, site_id, day, LOG_LINES)
+    fields = dict.fromkeys(name for night in reversed(nights) if night.stats for name in night.stats.fields)
+    return Figures(
+        steps=[steps[step] for step in ("fetch", "store_raw", "parse", "load") if step in steps],
+        parsed=nights[-1].stats is not None,
+        pages=_series(nights, _pages, lambda night: _pages_band(night, health), red["pages"] | red["crawl"]),
+        new_items=_series(nights, _added, lambda night: _added_band(night, health), red["new_items"]),
+        failures=_series(
+            nights,
+            lambda night: _failure_rate(night.stats) if night.stats else None,
+            lambda night: (0, min(health.parse.above + night.tolerated(_failure_rate), 1)),
+            red["parse"],
+        ),
+        coverage={name: _coverage(nights, name, red["parse"]) for name in fields},
+        log=log,
+    )
+
+
+def _series(
+    nights: Sequence[Night], value: Callable[[Night], float | None], band: Callable[[Night], Band], red: set[date]
+) -> Series:
+    bands = [(night.day, *edges) for night in nights if (edges := band(night))]
+    return Series([(night.day, value(night)) for night in nights], bands, red)
+
+
+def _pages(night: Night) -> int | None:
+    return night.stats.discovered if night.stats else None
+
+
+def _pages_band(night: Night, health: Health) -> Band:
+    expected = expected_pages(night.good, health.pages, night.arriving, night.largest_batch)
+    return (round(expected[1]), round(expected[2])) if expected else None
+
+
+def _added(night: Night) -> int | None:
+    """Not of the first day, on which every item is new."""
+    return night.loaded.added if night.loaded and len(night.arrivals) > 1 else None
+
+
+def _added_band(night: Night, health: Health) -> Band:
+    """The check judges runs of days and has no band, so this is the range of the good days in its window."""
+    since = months_before(night.day, health.new_items.months)
+    added = [one.added for one in night.arrivals[1:] if since <= one.day < night.day and one.day not in night.alerted]
+    return (min(added), max(added)) if added else None
+
+
+def _failure_rate(stats: DayStats) -> float:
+    return stats.failed / max(stats.tried, 1)
+
+
+def _coverage(nights: Sequence[Night], name: str, red: set[date]) -> Series:
+    """Pages that were lost to another field do not count, so that only the broken field's line falls."""
+    fields = {night.day: night.stats.fields[name] for night in nights if night.stats and name in night.stats.fields}
+    shares = {
+        day: field.present / total
+        for day, field in fields.items()
+        if (total := field.present + max(field.empty, field.failed))
+    }
+    failed = {day for day, field in fields.items() if field.failed}
+    return Series([(night.day, shares.get(night.day)) for night in nights], [], red & failed)

@@ -1,0 +1,165 @@
+from dataclasses import replace
+
+import pytest
+from lxml import html
+
+from teiten.errors import UsageError
+from teiten.jobs.board import board_rows
+from teiten.jobs.checks import Checking
+from teiten.model import CHECKS, Incident, Verdict
+from teiten.warehouse.incidents import latest_incident, save_incident
+from teiten.warehouse.verdicts import record_paused, store_verdicts
+from tests.home import Home, day
+from tests.web.hosting import Person
+
+ACTIONS = ["fix", "accept", "assign", "snooze", "reread"]
+
+
+def judged(home, name, number, red=(), detail="It broke.", **incident):
+    home.write({"pages": "http://shop.example", "fields": {"title": "//h1"}}, name)
+    site_id = home.warehouse.site_id(name, home.now())
+    verdicts = [Verdict(check, "alert" if check in red else "ok", detail) for check in CHECKS]
+    with home.warehouse.writing() as connection:
+        store_verdicts(connection, site_id, day(number), verdicts, home.now())
+        if red:
+            opened = Incident(None, "open", "aki", day(number), day(number), tuple(red), detail)
+            save_incident(connection, site_id, replace(opened, **incident), home.now())
+
+
+def incident(home, name):
+    with home.warehouse.reading() as connection:
+        return latest_incident(connection, home.warehouse.find_site(name))
+
+
+def rows(answer):
+    assert answer.status_code == 200, answer.text
+    return {row.get("data-site"): row for row in html.fromstring(answer.text).xpath("//tr[@data-site]")}
+
+
+def statuses(row):
+    return row.xpath(".//*[@data-check]/@data-status")
+
+
+@pytest.fixture
+def morning(home):
+    home.number = 3
+    judged(home, "apples", 3)
+    judged(home, "mended", 2, ["pages"], assignee="noor")
+    judged(home, "mended", 3)
+    judged(home, "zips", 3, ["parse"], proposal="Evidence", proposal_diff="+")
+
+
+def test_broken_sites_come_first_and_a_green_one_still_awaits_fixed(web, morning):
+    board = rows(web.get(""))
+    assert list(board) == ["zips", "mended", "apples"]
+    assert statuses(board["zips"]) == ["ok", "ok", "ok", "alert", "ok"]
+    assert [name for name, row in board.items() if row.xpath(".//button[.='Fixed']")] == ["zips", "mended"]
+    assert [name for name, row in board.items() if row.xpath(".//a[.='Proposal']")] == ["zips"]
+
+
+def test_the_rows_are_the_same_on_every_database(tmp_path, database):
+    with Home(tmp_path, TEITEN_DATABASE=database) as home:
+        judged(home, "early", 1)
+        judged(home, "late", 1)
+        judged(home, "late", 2, ["parse"])
+        found = [(row.site, row.day, row.red, row.unresolved) for row in board_rows(home, ["early", "late", "new"])]
+        assert found == [("late", day(2), True, True), ("early", day(1), False, False), ("new", None, False, False)]
+        assert not any(row.red or row.incident for row in board_rows(home, ["early", "late"], day(1)))
+        assert board_rows(home, []) == []
+
+
+def test_search_mine_and_the_day_narrow_the_board(web, morning):
+    assert list(rows(web.get("", q="APP"))) == ["apples"]
+    assert list(rows(web.get("", q="noor"))) == ["mended"]
+    assert list(rows(web.get("", mine=1))) == ["zips"]
+    assert "No site matches" in web.get("", q="pears").text
+    earlier = rows(web.get("", day="yesterday"))
+    assert (statuses(earlier["mended"])[1], statuses(earlier["zips"])) == ("alert", ["none"] * 5)
+    assert web.get("", day="soon").status_code == 400
+
+
+def test_a_paused_site_is_grey(web, home, morning):
+    with home.warehouse.writing() as connection:
+        record_paused(connection, ["zips"])
+    assert statuses(rows(web.get(""))["zips"]) == ["paused"] * 5
+
+
+def test_an_empty_board_offers_a_first_shop(web):
+    assert "There are no sites yet" in web.get("").text
+
+
+def test_fixed_says_who_and_keeps_the_filters(web, home, morning):
+    answer = web.post("fix", site="zips", q="zip")
+    assert list(rows(answer)) == ["zips"]
+    assert "Fixed by aki" in rows(answer)["zips"].text_content()
+    assert web.post("fix", site="zips").status_code == 400
+
+
+def test_many_sites_change_at_once_and_one_refusal_does_not_stop_the_rest(web, home, morning):
+    assert "apples has no open incident" in web.post("assign", site=["apples", "zips", "mended"], to="kim").text
+    web.post("snooze", site=["zips", "mended"], until=day(9))
+    for name in ("zips", "mended"):
+        assert (incident(home, name).assignee, incident(home, name).snoozed_until) == ("kim", day(9))
+
+
+@pytest.mark.parametrize("action", ["assign", "snooze"])
+def test_an_action_that_lacks_something_is_refused(web, morning, action):
+    assert web.post(action, site="zips").status_code == 400
+    assert web.post(action, to="kim", until=day(9)).status_code == 400
+
+
+def test_accepting_turns_the_day_green(web, home, shop):
+    home.write(shop.site())
+    for number in range(1, 6):
+        shop.sell(dict.fromkeys(range(3 if number == 5 else 12), 5))
+        home.run(number)
+        list(Checking(home).run(["shop"]))
+    assert "alert" in statuses(rows(web.get(""))["shop"])
+    row = rows(web.post("accept", site="shop"))["shop"]
+    assert "alert" not in statuses(row) and "Accepted by aki" in row.text_content()
+
+
+def test_rereading_covers_the_incident_or_else_the_latest_day(web, morning):
+    web.post("reread", site=["mended", "apples"])
+    web.post("reread", site="zips", days=f"{day(2)}..{day(9)}")
+    both = [day(2), day(3)]
+    assert web.people["aki"].rereads == [("mended", both), ("apples", [day(3)]), ("zips", both)]
+    assert web.post("reread", site="zips", days=day(9)).status_code == 400
+
+
+def test_the_board_refreshes_once_a_reread_has_started(web, home, shop):
+    def refuse(*_):
+        raise UsageError("The DAG is paused.")
+
+    shop.sell({1: 5})
+    home.write(shop.site())
+    home.run(1)
+    list(Checking(home).run(["shop"]))
+    web.people["kim"] = Person("kim")
+    web.people["kim"].reread = refuse
+    assert "The DAG is paused" in web.post("reread", "kim", site="shop").text
+    assert "data-refresh" not in web.get("").text
+    answer = web.post("reread", site="shop")
+    assert statuses(rows(answer)["shop"]) == ["pending"] * 5 and "data-refresh" in answer.text
+
+
+@pytest.mark.parametrize("action", ACTIONS)
+def test_nothing_changes_unless_every_site_may_be_changed(web, home, morning, action):
+    web.people["kim"] = Person("kim", sites={"zips"})
+    before = home.rows("incidents"), home.rows("verdicts")
+    for who, status in [("viewer", 403), ("stranger", 403), ("kim", 403), (None, 401)]:
+        assert web.post(action, who, site=["zips", "mended"], to="kim", until=day(9)).status_code == status
+    assert (home.rows("incidents"), home.rows("verdicts")) == before
+    assert not any(person.rereads for person in web.people.values())
+
+
+def test_a_viewer_has_no_controls_and_a_stranger_no_sites(web, morning):
+    seen = web.get("", "viewer")
+    assert len(rows(seen)) == 3
+    assert 'method="post"' not in seen.text and "Add a shop" not in seen.text
+    assert "zips" not in web.get("", "stranger").text
+
+
+def test_crawled_text_is_escaped(web, home):
+    judged(home, "shop", 1, ["parse"], detail='"><b>bold</b>', assignee="<b>kim</b>")
+    assert "<b>" not in web.get("").text + web.get("", q='"><b>').text
