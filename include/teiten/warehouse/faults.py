@@ -28,6 +28,6 @@ def log_groups(connection: Connection, site_id: int, day: date, most: int) -> li
     sizes = select(log.kind, log.field, func.count()).filter_by(site_id=site_id, day=day).group_by(log.kind, log.field)
     for kind, field, total in connection.execute(sizes).all():
         lines = select(log.url, log.message).filter_by(site_id=site_id, day=day, kind=kind, field=field)
-        first = connection.execute(lines.order_by(log.id).limit(most))
+        first = connection.execute(lines.order_by(log.url).limit(most))
         groups.append(LogGroup(kind, field, total, [(url, message) for url, message in first]))
     return sorted(groups, key=lambda group: (-group.total, group.kind, group.field or ""))

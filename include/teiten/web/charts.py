@@ -11,7 +11,7 @@ from markupsafe import Markup
 from teiten.web.visit import templates
 
 WIDTH, HEIGHT, RIGHT, TOP, BOTTOM = 480, 170, 466, 10, 146
-DAY_TICKS, VALUE_TICKS, LETTER_WIDTH, MOST_DOTS = 5, 4, 6.5, 45
+DAY_TICKS, VALUE_TICKS, LETTER_WIDTH, MOST_DOTS = 5, 4, 7.5, 45
 
 
 @dataclass(frozen=True)
