@@ -33,6 +33,8 @@ for site in planned_sites(__file__):
         fetch = PythonOperator(task_id="fetch", python_callable=site.fetch)
         store_raw = PythonOperator(task_id="store_raw", python_callable=site.store_raw)
         parse = PythonOperator(task_id="parse", python_callable=site.parse)
-        load = PythonOperator(task_id="load", python_callable=site.load)
+        load = PythonOperator(task_id="load", python_callable=site.load, outlets=[site.asset])
 
         fetch >> store_raw >> parse >> load
+        if site.publishes:
+            load >> PythonOperator(task_id="publish", python_callable=site.publish)

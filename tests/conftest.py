@@ -7,7 +7,7 @@ from sqlalchemy import create_engine
 from teiten.crawl.browser.installation import find_chromium
 from teiten.errors import UsageError
 from tests.home import Home
-from tests.shop import Shop
+from tests.shop import Answer, Shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -62,3 +62,12 @@ def chromium():
         find_chromium(None)
     except UsageError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture
+def hook():
+    """A webhook. `address` is its Apprise address."""
+    receiver = Shop()
+    receiver.fallback, receiver.address = Answer('{"err": 0}'), receiver.url.replace("http", "json")
+    yield receiver
+    receiver.close()

@@ -12,7 +12,7 @@ import msgspec
 
 Role = Literal["list", "sitemap", "item", "follow"]
 Origin = Literal["fetched", "rendered", "imported"]
-Step = Literal["fetch", "store_raw", "parse", "load"]
+Step = Literal["fetch", "store_raw", "parse", "load", "publish"]
 Kind = Literal["server", "no_content", "parse", "invalid"]
 Check = Literal["crawl", "pages", "new_items", "parse", "values"]
 CHECKS: tuple[Check, ...] = get_args(Check)
@@ -107,6 +107,7 @@ class FieldStats(msgspec.Struct, omit_defaults=True):
     """One field over one day. Counts cover every item; the rest describes a steady sample of them."""
 
     type: str
+    many: bool = False
     present: int = 0
     empty: int = 0  # items that loaded without it
     failed: int = 0  # pages on which it was missing, unreadable or invalid
@@ -148,6 +149,14 @@ class StepRecord:
     figures: Mapping[str, int]
     started_at: datetime
     finished_at: datetime | None
+
+
+class Difference(NamedTuple):
+    """An item at two times. None is an item that the shop did not have."""
+
+    url: str
+    old: Fields | None
+    new: Fields | None
 
 
 class Arrivals(NamedTuple):

@@ -6,7 +6,7 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from tests.airflow.running import free_port, teiten, wait_for
-from tests.shop import Answer, Shop
+from tests.shop import Answer
 
 pytestmark = pytest.mark.airflow
 
@@ -27,14 +27,6 @@ def mailbox():
     server.stop()
 
 
-@pytest.fixture
-def hook():
-    receiver = Shop()
-    receiver.fallback = Answer()
-    yield receiver
-    receiver.close()
-
-
 def test_each_branch_the_digest_its_retry_and_a_backfill(airflow, shop, zone, hook, mailbox):
     def titles():
         return [json.loads(visit.body)["title"] for visit in hook.visits]
@@ -47,7 +39,7 @@ def test_each_branch_the_digest_its_retry_and_a_backfill(airflow, shop, zone, ho
     connection = {
         "connection_id": "hook",
         "conn_type": "generic",
-        "password": hook.url.replace("http", "json") + "/hush",
+        "password": hook.address + "/hush",
     }
     airflow.call("POST", "/connections", connection)
     shop.sell({1: 10, 2: 20})

@@ -32,14 +32,22 @@ def test_a_day_is_live_until_24_hours_after_its_start(schedule, timezone, until)
 
 @pytest.mark.parametrize(
     ("text", "first", "days"),
-    [("yesterday", "2024-03-30", 1), ("2024-02", "2024-02-01", 29), ("2024-03-28..today", "2024-03-28", 4)],
+    [
+        ("yesterday", "2024-03-30", 1),
+        ("2024-02", "2024-02-01", 29),
+        ("2024-03-28..today", "2024-03-28", 4),
+        ("last month", "2024-02-01", 29),
+        ("1 month ago", "2024-02-29", 1),
+        ("13 Months ago", "2023-02-28", 1),
+        ("2 weeks ago..this month", "2024-03-17", 15),
+    ],
 )
 def test_days_as_people_name_them(text, first, days):
     named = parse_days(text, TODAY)
     assert (named[0].isoformat(), len(named)) == (first, days)
 
 
-@pytest.mark.parametrize("text", ["soon", "2024-02-30", "2024-03-02..2024-03-01", "2024-03-02..", "2024-02"])
+@pytest.mark.parametrize("text", ["soon", "2024-02-30", "2024-03-02..2024-03-01", "2024-03-02..", "next month"])
 def test_what_is_not_one_day_is_refused(text):
     with pytest.raises(UsageError):
         parse_day(text, TODAY)

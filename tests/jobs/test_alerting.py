@@ -13,15 +13,7 @@ from teiten.jobs.alerting import alert_failure, red_sites, send_digest
 from teiten.jobs.checks import Checking
 from teiten.model import Verdict
 from tests.home import Home, day
-from tests.shop import Answer, Shop
-
-
-@pytest.fixture
-def hook():
-    receiver = Shop()
-    receiver.fallback, receiver.address = Answer('{"err": 0}'), receiver.url.replace("http", "json")
-    yield receiver
-    receiver.close()
+from tests.shop import Answer
 
 
 def red(site, cause, detail="evidence"):

@@ -25,6 +25,7 @@ class PlannedSite(SiteTasks):
     cron: str | None = None  # None while the site's file is bad
     timezone: str = "UTC"
     airflow: Airflow = field(default_factory=Airflow)
+    publishes: bool = False
 
 
 def planned_sites(dag_file: str) -> Iterator[PlannedSite]:
@@ -42,7 +43,14 @@ def planned_sites(dag_file: str) -> Iterator[PlannedSite]:
         else:
             description = f"Watches {urlsplit(site.addresses[0]).netloc}"
             yield PlannedSite(
-                settings.root, name, dag_id, description, cron=site.cron, timezone=site.timezone, airflow=site.airflow
+                settings.root,
+                name,
+                dag_id,
+                description,
+                cron=site.cron,
+                timezone=site.timezone,
+                airflow=site.airflow,
+                publishes=site.publishes,
             )
 
 

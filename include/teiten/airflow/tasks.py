@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from airflow.sdk import Context, get_current_context
+from airflow.sdk import Asset, Context, get_current_context
 
-from teiten.airflow.context import moment_of, open_deployment
+from teiten.airflow.context import is_backfill, moment_of, open_deployment
 from teiten.airflow.failures import alert_at_once, plain_endings
-from teiten.config.days import day_at
+from teiten.config.days import day_at, slot_at
 from teiten.config.site import Site
 from teiten.errors import TeitenError
 from teiten.pipeline.deployment import Deployment
@@ -26,12 +26,22 @@ class SiteTasks:
     root: Path
     name: str
 
+    @property
+    def asset(self) -> Asset:
+        return Asset(f"teiten/{self.name}")
+
     def fetch(self) -> dict[str, int]:
         from teiten.pipeline.fetch import fetch
 
         context = get_current_context()
         # A retry has the same run id, so it continues its pass.
-        return self._run(partial(fetch, new_pass=context["run_id"] if context["params"].get("refetch") else None))
+        refetch = context["run_id"] if context["params"].get("refetch") else None
+
+        def fetch_the_slot(deployment: Deployment, site: Site, day: date) -> "Outcome":
+            slot = None if is_backfill(context) else slot_at(site, moment_of(context))
+            return fetch(deployment, site, day, new_pass=refetch or slot)
+
+        return self._run(fetch_the_slot)
 
     def store_raw(self) -> dict[str, int]:
         from teiten.pipeline.store_raw import store_raw
@@ -50,9 +60,15 @@ class SiteTasks:
         def load_and_recheck(deployment: Deployment, site: Site, day: date) -> "Outcome":
             outcome = load(deployment, site, day)
             recheck(deployment, site.name, day)
+            get_current_context()["outlet_events"][self.asset].extra = {"site": site.name, "day": day.isoformat()}
             return outcome
 
         return self._run(load_and_recheck)
+
+    def publish(self) -> dict[str, int]:
+        from teiten.jobs.publishing import publish
+
+        return self._run(partial(publish, quiet=is_backfill(get_current_context())))
 
     def failed(self, context: Context) -> None:
         from teiten.jobs.rechecking import recheck

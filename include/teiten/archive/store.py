@@ -18,11 +18,11 @@ READ_AHEAD = 4 << 20
 class Archive:
     """Paths are relative to the archive's root. Whatever goes wrong comes out as an ArchiveError."""
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, name: str = "TEITEN_ARCHIVE") -> None:
         try:
             self._fs, root = fsspec.core.url_to_fs(address, use_listings_cache=False)
         except (ValueError, ImportError) as error:
-            raise UsageError(f"TEITEN_ARCHIVE cannot be used: {error}. For S3, install the extra `s3`.") from None
+            raise UsageError(f"{name} cannot be used: {error}. For S3, install the extra `s3`.") from None
         self.root: str = root.rstrip("/")
         self.is_folder = isinstance(self._fs, LocalFileSystem)
 
@@ -42,7 +42,7 @@ class Archive:
 
     def _error(self, action: str, path: str, error: Exception) -> ArchiveError:
         cause = getattr(error, "strerror", None) or error
-        return ArchiveError(f"Cannot {action} {self.full(path)}: {cause}. Put that right and run the day again.")
+        return ArchiveError(f"Cannot {action} {self.full(path)}: {cause}. Put that right and try again.")
 
     def sizes(self, folder: str) -> dict[str, int]:
         """What a folder holds, by name; nothing if it is not there."""
@@ -104,3 +104,14 @@ def _sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def new_file(address: str) -> Iterator[IO[bytes]]:
+    """At a path or an fsspec address outside the archive. It appears whole, or not at all."""
+    folder, _, name = address.rpartition("/")
+    store = Archive(f"{folder}/" if "/" in address else ".", address)
+    if store.is_folder and Path(store.full(name)).exists() and not Path(store.full(name)).is_file():
+        raise UsageError(f"{address} is not an ordinary file, so it cannot be replaced.")
+    with store.replacing(name) as stream:
+        yield stream

@@ -1,20 +1,11 @@
-"""teiten health and teiten log."""
+"""teiten health."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from teiten.cli.data import SiteArgument
 from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import say
-
-
-class Kind(StrEnum):
-    server = "server"
-    no_content = "no_content"
-    parse = "parse"
-    invalid = "invalid"
 
 
 def health(
@@ -46,29 +37,3 @@ def health(
     if rates and format != Format.table:
         say(", ".join(f"{row['check']}: {row['alerts']} of {row['judged']}" for row in alert_rates(judged).rows))
     raise typer.Exit(1 if any(one.red for one in judged) else 0)
-
-
-def log(
-    site: SiteArgument,
-    day: Annotated[
-        str | None, typer.Option(help="A date, yesterday, a month or FROM..TO. By default the latest parsed day.")
-    ] = None,
-    field: Annotated[str | None, typer.Option(help="Only this field's failures.")] = None,
-    kind: Annotated[Kind | None, typer.Option(help="Only this kind.")] = None,
-    format: FormatOption = Format.table,
-) -> None:
-    """Print the page log: which field fails, since when, and on which pages.
-
-    \b
-    Example:
-      teiten log books --field price --format csv > failures.csv
-    """
-    from teiten.config.days import parse_days
-    from teiten.jobs.exports import today_of
-    from teiten.jobs.reports import log_listing
-    from teiten.pipeline.deployment import Deployment
-
-    only = {name: str(value) for name, value in (("field", field), ("kind", kind)) if value}
-    with Deployment.from_environment() as deployment:
-        today = today_of(deployment, site)
-        show(log_listing(deployment, site, parse_days(day, today) if day else None, **only), format)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from teiten.cli.data import changes, export
+from teiten.cli.data import changes, export, history, log, page
 from teiten.cli.extract import extract
-from teiten.cli.health import health, log
+from teiten.cli.health import health
 from teiten.cli.incidents import incidents
 from teiten.cli.local.commands import demo, init, up
 from teiten.cli.new import new
@@ -18,7 +18,7 @@ from teiten.cli.terminal import exit_status, say, show_log
 from teiten.errors import TeitenError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo, init, up, new, run, export, changes, log, health, preview, test, repair, extract):
+for command in (demo, init, up, new, run, export, changes, history, page, log, health, preview, test, repair, extract):
     app.command()(command)
 app.command("import")(import_)
 app.add_typer(incidents, name="incidents")

@@ -2,13 +2,14 @@
 
 import os
 import sys
+from collections.abc import Callable
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 
 from teiten.cli.terminal import say
-from teiten.errors import TeitenError
+from teiten.errors import TeitenError, UsageError
 
 if TYPE_CHECKING:
     from teiten.jobs.exports import Listing
@@ -18,19 +19,35 @@ class Format(StrEnum):
     table = "table"
     jsonl = "jsonl"
     csv = "csv"
+    parquet = "parquet"
 
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+FileFormatOption = Annotated[
+    Format | None, typer.Option("--format", help="By default what the name of --output ends in, or else table.")
+]
+OutputOption = Annotated[str | None, typer.Option(help="A file or an fsspec address, in place of standard output.")]
 
 
-def show(listing: "Listing", format: Format) -> None:
-    from teiten.jobs.formats import write_csv, write_jsonl, write_table
+def show(listing: "Listing", format: Format | None, output: str | None = None) -> None:
+    from teiten.config.publishing import format_of
+    from teiten.jobs.formats import write, write_to
 
     if listing.note:
         say(listing.note)
-    write = {Format.table: write_table, Format.jsonl: write_jsonl, Format.csv: write_csv}[format]
+    if output and output != "-":
+        if not (chosen := format or format_of(output)):
+            raise UsageError(f"Give --format, or end {output} in .csv, .jsonl or .parquet.")
+        write_to(listing, chosen, output)
+        return
+    if format == Format.parquet and sys.stdout.isatty():
+        raise UsageError("Parquet is not text. Add --output FILE.")
+    to_standard_output(lambda out: write(listing, format or Format.table, out))
+
+
+def to_standard_output(write: Callable[[IO[bytes]], object]) -> None:
     try:
-        write(listing, sys.stdout.buffer)
+        write(sys.stdout.buffer)
         sys.stdout.buffer.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try the write again at exit

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -84,7 +83,7 @@ def import_(
 
 
 def _rehearse(deployment: "Deployment", days: list[tuple["Site", date]], format: Format) -> int:
-    from teiten.jobs.exports import Listing, Row
+    from teiten.jobs.exports import CHANGE_TYPES, Listing, Row
     from teiten.jobs.rehearsal import COLUMNS, rehearse
 
     statuses = [0]
@@ -99,7 +98,7 @@ def _rehearse(deployment: "Deployment", days: list[tuple["Site", date]], format:
                 would = f"{kinds['added']:,} items would be added and {kinds['removed']:,} taken out"
                 say(f"{site.name} {day}: {would}, and {kinds['changed']:,} values would change.")
 
-    show(Listing(COLUMNS, rows(), priced=frozenset(("old", "new"))), format)
+    show(Listing(COLUMNS, rows(), types=CHANGE_TYPES), format)
     return max(statuses)
 
 
@@ -118,12 +117,20 @@ def _reported(site: "Site", day: date, statuses: list[int]) -> Iterator[None]:
 def _run_days(
     deployment: "Deployment", days: list[tuple["Site", date]], new_pass: str | None = None, fetching: bool = True
 ) -> int:
+    from teiten.config.days import slot_at
+    from teiten.jobs.publishing import publish
     from teiten.jobs.rechecking import recheck
     from teiten.pipeline.run import read_day, run_day
 
-    statuses, steps = [0], partial(run_day, new_pass=new_pass) if fetching else read_day
+    statuses = [0]
     for site, day in days:
         with _reported(site, day, statuses), progress_bar(f"{site.name} {day}") as progress:
-            steps(deployment, site, day, progress=progress)
+            if fetching:
+                slot = slot_at(site, deployment.now()) if day == deployment.today(site) else None
+                run_day(deployment, site, day, new_pass=new_pass or slot, progress=progress)
+            else:
+                read_day(deployment, site, day, progress=progress)
             recheck(deployment, site.name, day)
+            if site.publishes:
+                publish(deployment, site, day, quiet=not fetching)
     return max(statuses)

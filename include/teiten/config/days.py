@@ -29,6 +29,13 @@ def is_scheduled(site: Oversight, day: date) -> bool:
     return _next_slot(site, day).date() == day
 
 
+def slot_at(site: Oversight, moment: datetime) -> str | None:
+    """The day's latest slot, if the schedule has had several that day: each of them makes a pass."""
+    local = moment.astimezone(site.zone).replace(tzinfo=None)
+    slot = croniter(site.cron, local + timedelta(seconds=1)).get_prev(datetime)
+    return f"slot-{slot:%H:%M}" if slot.date() == local.date() and slot > _next_slot(site, local.date()) else None
+
+
 def due_time(site: Oversight, day: date) -> datetime:
     return start_time(site, day) + timedelta(seconds=site.health.due_after)
 
@@ -53,10 +60,10 @@ def _next_slot(site: Oversight, day: date) -> datetime:
 
 
 def parse_day(text: str, today: date) -> date:
-    first, *more = parse_days(text, today)
-    if more:
-        raise UsageError(f'"{text}" is several days, and this takes one, such as {first}.')
-    return first
+    """Of a month, its last day."""
+    if ".." in text:
+        raise UsageError(f'"{text}" is a range, and this takes one day.')
+    return _period(text, today)[1]
 
 
 def parse_days(text: str, today: date) -> list[date]:
@@ -71,7 +78,17 @@ def parse_days(text: str, today: date) -> list[date]:
 
 
 def _period(text: str, today: date) -> tuple[date, date]:
-    word = text.strip().lower()
+    word = " ".join(text.lower().split())
+    if word in ("this month", "last month"):
+        word = f"{months_before(today, word == 'last month'):%Y-%m}"
+    if match := re.fullmatch(r"(\d{1,3}) (day|week|month)s? ago", word):
+        number, unit = int(match[1]), match[2]
+        day = (
+            months_before(today, number)
+            if unit == "month"
+            else today - timedelta(number * (7 if unit == "week" else 1))
+        )
+        return day, day
     if word in ("today", "yesterday"):
         day = today - timedelta(word == "yesterday")
         return day, day
@@ -85,4 +102,6 @@ def _period(text: str, today: date) -> tuple[date, date]:
             return day, day
         last = day.replace(day=monthrange(year, month)[1])
         return day, today if day <= today < last else last
-    raise UsageError(f'"{text}" is not a day. Write a date (2026-03-02), today, yesterday, a month or FROM..TO.')
+    raise UsageError(
+        f'"{text}" is not a day. Write 2026-03-02, yesterday, 2026-03, "last month", "2 months ago" or FROM..TO.'
+    )

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from teiten.config.mistakes import explain, nearest
+from teiten.config.mistakes import explain
 from teiten.config.oversight import Oversight
+from teiten.config.section import nearest
 from teiten.config.site import Site
 from teiten.config.source import Place, Source, read_source
 from teiten.errors import UsageError

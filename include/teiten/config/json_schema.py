@@ -4,7 +4,7 @@ from typing import Any
 
 from teiten.config.site import Site
 
-_FROM_TEXT = ("Rule", "LinkRule", "FollowRule", "FieldRule", "Alternative", "Start")
+_FROM_TEXT = ("Rule", "LinkRule", "FollowRule", "FieldRule", "Alternative", "Start", "Export")
 
 
 def site_schema() -> dict[str, Any]:
@@ -13,6 +13,8 @@ def site_schema() -> dict[str, Any]:
     for name, section in [("", schema), *schema["$defs"].items()]:
         section.pop("required", None)  # a shared file may give it
         section["properties"] = {key: _loosened(value) for key, value in section["properties"].items()}
+        if name == "Filter":
+            del section["type"]  # a value, or a list of them, stands for one_of
         if name in (*_FROM_TEXT, "Render", "Rewrite"):
             section["type"] = ["object", "string", *{"Render": ["boolean"], "Rewrite": ["array"]}.get(name, [])]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "teiten site file"}

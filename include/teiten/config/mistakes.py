@@ -1,12 +1,11 @@
 """Turns what validation found in a site file into messages that name the file, the line and the remedy."""
 
-from difflib import get_close_matches
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from teiten.config.section import Conflict
+from teiten.config.section import Conflict, nearest
 from teiten.config.site import Site
 from teiten.config.source import KeyPath, Source
 from teiten.errors import SiteFileError
@@ -31,11 +30,6 @@ def explain(error: ValidationError, source: Source) -> SiteFileError:
     misspelt = {one["loc"][:-1] for one in found if one["type"] == "extra_forbidden"}
     found = [one for one in found if not (one["type"] == "missing" and one["loc"][:-1] in misspelt)]
     return SiteFileError("\n".join(str(_one(details, source)) for details in found[:MAX_SHOWN]))
-
-
-def nearest(word: str, known: list[str]) -> str:
-    close = get_close_matches(word.lower(), known, n=1)
-    return f' Did you mean "{close[0]}"?' if close else ""
 
 
 def _one(details: ErrorDetails, source: Source) -> SiteFileError:

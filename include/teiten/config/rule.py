@@ -177,7 +177,20 @@ class FollowRule(LinkRule):
         return self
 
 
-class FieldRule(Amounts):
+class Checks(Section):
+    min: Bound | None = None
+    max: Bound | None = None
+    matches: Pattern | None = None
+    one_of: Annotated[tuple[str, ...], OneOrMore] = ()
+
+    def check_bounds(self, type: Type, path: tuple[str | int, ...]) -> None:
+        for name, bound in (("min", self.min), ("max", self.max)):
+            fitting = ("date",) if isinstance(bound, date) else ("price", "number", "integer")
+            if bound is not None and type not in fitting:
+                raise Conflict((*path, name), f"{bound} can bound only a field of type {' or '.join(fitting)}")
+
+
+class FieldRule(Amounts, Checks):
     type: Type = "text"
     many: bool = False
     """Every match, as a list."""
@@ -185,20 +198,13 @@ class FieldRule(Amounts):
     since: Day | None = None
     """The day from which the field exists."""
     from_: Literal["page", "follow"] = Field("page", alias="from")
-    min: Bound | None = None
-    max: Bound | None = None
-    matches: Pattern | None = None
-    one_of: Annotated[tuple[str, ...], OneOrMore] = ()
 
     @model_validator(mode="after")
     def _options_fit_the_type(self) -> Self:
         divided = self.divide_by or any(one.divide_by for one in self.first_of or ())
         if divided and self.type not in ("price", "number"):
             raise Conflict(("divide_by",), "only a price or a number can be divided")
-        for name, bound in (("min", self.min), ("max", self.max)):
-            fitting = ("date",) if isinstance(bound, date) else ("price", "number", "integer")
-            if bound is not None and self.type not in fitting:
-                raise Conflict((name,), f"{bound} can bound only a field of type {' or '.join(fitting)}")
+        self.check_bounds(self.type, ())
         return self
 
 

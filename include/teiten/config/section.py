@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 import regex
@@ -15,6 +16,11 @@ class Section(BaseModel):
     """Scalars arrive as the text that was typed, and take their type from the key that holds them."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+def nearest(word: str, known: list[str]) -> str:
+    close = get_close_matches(word.lower(), known, n=1)
+    return f' Did you mean "{close[0]}"?' if close else ""
 
 
 def ungrouped(value: Any) -> Any:
@@ -59,6 +65,6 @@ Text = Annotated[str, Field(min_length=1)]
 class Conflict(ValueError):
     """Keys that are each fine, and wrong together. `path` leads to the one whose line to name."""
 
-    def __init__(self, path: tuple[str, ...], message: str) -> None:
+    def __init__(self, path: tuple[str | int, ...], message: str) -> None:
         super().__init__(message)
         self.path = path

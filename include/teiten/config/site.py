@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from teiten.config.address import CURSOR, PAGE, Address, Host, holds_day
 from teiten.config.fetch import Fetch
 from teiten.config.oversight import Oversight
+from teiten.config.publishing import Export, Watch
 from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, with_auto
 from teiten.config.section import Conflict, Count, OneOrMore, Pattern, Seconds, Section, Text
 
@@ -15,7 +16,7 @@ ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
 
 
 def _field_name(name: str) -> str:
-    if name in ITEM_COLUMNS:
+    if name in (*ITEM_COLUMNS, "site", "removed_on"):
         raise ValueError(f'every item has a "{name}" already; give the field another name')
     if not re.fullmatch(r"\w[\w -]{0,62}", name):
         raise ValueError("a field's name is up to 63 letters, digits, spaces, hyphens and underscores")
@@ -126,6 +127,8 @@ class Site(Oversight):
     variants: Variants | None = None
     fetch: Fetch = Fetch()
     airflow: Airflow = Airflow()
+    watches: Annotated[tuple[Watch, ...], OneOrMore] = ()
+    exports: Annotated[tuple[Export, ...], OneOrMore] = ()
 
     @model_validator(mode="after")
     def _leads_to_items(self) -> Self:
@@ -147,6 +150,8 @@ class Site(Oversight):
         if self.rows and not self.key:
             raise Conflict(("rows",), "rows share an address, so add key: with the field that tells them apart")
         _check_key(("key",), self.key, self.fields)
+        for number, watch in enumerate(self.watches):
+            watch.check(self.item_fields, ("watches", number))
         followed: list[tuple[str, ...]] = [
             ("fields", name, "from") for name, rule in self.fields.items() if rule.from_ == "follow"
         ]
@@ -168,6 +173,10 @@ class Site(Oversight):
     def item_fields(self) -> dict[str, FieldRule]:
         """The page's and its variants'."""
         return self.fields | (self.variants.fields if self.variants else {})
+
+    @property
+    def publishes(self) -> bool:
+        return bool(self.watches or self.exports)
 
     @property
     def addresses(self) -> list[str]:

@@ -1,17 +1,17 @@
-"""Holds a value against its field's min, max, matches and one_of."""
+"""Holds a value against a field's or a watch's min, max, matches and one_of."""
 
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from teiten.config.rule import FieldRule
+from teiten.config.rule import Checks
 from teiten.config.section import ungrouped
 from teiten.extract.pattern import Pattern
 from teiten.extract.shapes import shown
 
 
 class Validation:
-    def __init__(self, rule: FieldRule) -> None:
+    def __init__(self, rule: Checks) -> None:
         self._rule = rule
         self._pattern = Pattern(rule.matches) if rule.matches else None
 
@@ -19,7 +19,7 @@ class Validation:
         """Of a price, the amount is what counts."""
         rule, plain = self._rule, value["amount"] if isinstance(value, dict) else value
         if rule.min is not None or rule.max is not None:
-            ordered: Any = date.fromisoformat(plain) if rule.type == "date" else plain
+            ordered: Any = date.fromisoformat(plain) if isinstance(plain, str) else plain
             if rule.min is not None and ordered < rule.min:
                 return f"{shown(value)} is below min ({rule.min})"
             if rule.max is not None and ordered > rule.max:

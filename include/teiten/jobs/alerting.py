@@ -49,7 +49,7 @@ def send_digest(deployment: Deployment, red: Sequence[RedSite]) -> None:
                 if not was_sent(warehouse, delivery := Delivery(site_id, one.day, "digest", channel)):
                     owed[channel][delivery] = one
         for channel, sites in owed.items():
-            if failure := _send(deployment, channel, digest_of(list(sites.values()))):
+            if failure := deliver(deployment, channel, digest_of(list(sites.values()))):
                 failures.append(failure)
             else:
                 record_sent(warehouse, sites, deployment.now())
@@ -68,7 +68,7 @@ def alert_failure(deployment: Deployment, name: str | None, day: date, task: str
     except (WarehouseError, UsageError):
         due = _claim_here(deployment, "warehouse")
     for channel in site.alerts.channels if due else ():
-        if failure := _send(deployment, channel, message):
+        if failure := deliver(deployment, channel, message):
             log.error("%s", failure)
 
 
@@ -99,7 +99,7 @@ def _claim_here(deployment: Deployment, subject: str) -> bool:
     return True
 
 
-def _send(deployment: Deployment, channel: str, message: Message) -> str:
+def deliver(deployment: Deployment, channel: str, message: Message) -> str:
     """What went wrong, if anything did."""
     try:
         send(deployment.secrets.fill(channel), message)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from teiten.archive.day import ArchivedDay
+from teiten.archive.day import ArchivedDay, captured_days
 from teiten.archive.manifest import Entry
 from teiten.archive.records import Records
 from teiten.archive.store import Archive
@@ -32,3 +32,13 @@ def archived_reply(archive: Archive, site: str, day: date, address: str) -> Arch
         raise NotArchivedError(f"The archive of {day} does not hold {address}.")
     with Records(archived) as records:
         return ArchivedReply(entry, Page.of(records.response(entry)) if entry.record else None)
+
+
+def archived_page(archive: Archive, site: str, address: str, day: date | None) -> Page:
+    """By default of the latest captured day."""
+    if not (day := day or max(captured_days(archive, site), default=None)):
+        raise NotArchivedError(f"The archive holds no day of {site}.")
+    reply = archived_reply(archive, site, day, address)
+    if reply.page is None:
+        raise NotArchivedError(f"No page came for {address} on {day}: {reply.entry.error or 'it was left out'}.")
+    return reply.page

@@ -1,18 +1,24 @@
 """Items and changes as rows to print."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 from teiten.config.site import ITEM_COLUMNS
+from teiten.errors import UsageError
+from teiten.model import digest, storable
+from teiten.page.address import normalise
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import LoadedDay, latest_day, loaded_days
+from teiten.warehouse.item_history import histories_at, history_by_hash
 from teiten.warehouse.items import changes_on, items_on
 from teiten.warehouse.tables import NEVER
 
 Row = dict[str, Any]
 CHANGE_COLUMNS = ["key", "url", "kind", "field", "old", "new"]
+DATES = dict.fromkeys(("day", "since", "first_seen", "last_seen", "removed_on"), "date")
+CHANGE_TYPES = DATES | {"old": "any", "new": "any"}
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Listing:
     columns: list[str]
     rows: Iterator[Row]
     note: str = ""
-    priced: frozenset[str] = frozenset()  # the columns that hold prices
+    types: Mapping[str, str] = field(default_factory=dict)  # of the columns that are not text: a field type, or "any"
 
 
 def today_of(deployment: Deployment, site: str) -> date:
@@ -42,8 +48,7 @@ def export_items(deployment: Deployment, site: str, day: date | None) -> Listing
         for item in items_on(deployment.warehouse, site_id, loaded.day)
     )
     note = f"{day} is not loaded; these are the items as of {loaded.day}." if day and day != loaded.day else ""
-    priced = frozenset(name for name, kind in loaded.field_types.items() if kind == "price")
-    return Listing([*ITEM_COLUMNS, *loaded.field_types], rows, note, priced)
+    return Listing([*ITEM_COLUMNS, *loaded.field_types], rows, note, DATES | loaded.field_types)
 
 
 def export_changes(deployment: Deployment, site: str, days: list[date] | None) -> Listing:
@@ -59,9 +64,39 @@ def export_changes(deployment: Deployment, site: str, days: list[date] | None) -
                 yield ({"day": day} if several else {}) | {name: getattr(change, name) for name in names}
 
     when = " yet" if not days else f" from {days[0]} to {days[-1]}" if several else f" for {days[0]}"
-    return Listing(
-        ["day"] * several + CHANGE_COLUMNS, rows(), "" if wanted else _nothing(site, when), frozenset(("old", "new"))
-    )
+    return Listing(["day"] * several + CHANGE_COLUMNS, rows(), "" if wanted else _nothing(site, when), CHANGE_TYPES)
+
+
+def export_history(deployment: Deployment, site: str, item: str, days: list[date] | None) -> Listing:
+    """`item` is a key, or else an address, which may have had several items."""
+    site_id, loaded = _loaded(deployment, site, None)
+    by_key = history_by_hash(deployment.warehouse, site_id or 0, digest(storable(item)))
+    found = [by_key] if by_key else histories_at(deployment.warehouse, site_id or 0, normalise(item) or item)
+    if not (found and loaded):
+        raise UsageError(f'{site} has no item with the key or address "{item}". `teiten export {site}` lists them.')
+    first, last = (days[0], days[-1]) if days else (date.min, date.max)
+    rows: list[Row] = [
+        {"key": one.key, "url": span.url, "first_seen": span.first_day, "last_seen": span.last_day}
+        | {"removed_on": span.removed_on, "fields": span.fields}
+        for one in found
+        for span in one.spans
+        if span.first_day <= last and (span.removed_on or span.last_day) >= first
+    ]
+    fields = dict.fromkeys([*loaded.field_types, *(name for row in rows for name in row["fields"])])
+    return Listing([*ITEM_COLUMNS, "removed_on", *fields], iter(rows), "", DATES | loaded.field_types)
+
+
+def of_sites(sites: Sequence[str], listing_of: Callable[[str], Listing]) -> Listing:
+    """One after another, with a column for the site and for every field that any has."""
+    listings = {site: listing_of(site) for site in sites}
+    columns = list(dict.fromkeys(["site", *(name for one in listings.values() for name in one.columns)]))
+    kinds = {
+        n: {one.types.get(n, "text") for one in listings.values() if n in one.columns and one.types} for n in columns
+    }
+    types = {name: found.pop() if len(found) == 1 else "any" for name, found in kinds.items() if found}
+    rows = ({"site": site} | row for site, one in listings.items() for row in one.rows)
+    notes = (one.note if site in one.note else f"{site}: {one.note}" for site, one in listings.items() if one.note)
+    return Listing(columns, rows, "\n".join(notes), types)
 
 
 def _loaded(deployment: Deployment, site: str, day: date | None) -> tuple[int | None, LoadedDay | None]:

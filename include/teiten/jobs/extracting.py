@@ -82,4 +82,4 @@ def extract_products(files: Sequence[str], on_unreadable: Callable[[UsageError],
                 fields = dict.fromkeys(FIELDS)
             yield {"file": storable(file), "fields": fields}
 
-    return Listing(["file", *FIELDS], rows(), priced=frozenset({"price"}))
+    return Listing(["file", *FIELDS], rows(), types={"price": "price", "in_stock": "stock"})

@@ -1,4 +1,4 @@
-"""Writes a listing as JSON Lines, CSV or a table. Crawled text stays text in each."""
+"""Writes a listing as JSON Lines, CSV, Parquet or a table. Crawled text stays text in each."""
 
 import csv
 import io
@@ -11,25 +11,41 @@ from rich.cells import cell_len
 
 from teiten.extract.shapes import shown
 from teiten.jobs.exports import Listing, Row
+from teiten.jobs.parquet import write_parquet
 from teiten.model import to_json
 
 ROWS_MEASURED = 500
 TABLE_CELL = 1000
+_WITH_CURRENCY = ("price", "any")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
-def write_jsonl(listing: Listing, out: IO[bytes]) -> None:
+def write(listing: Listing, format: str, out: IO[bytes]) -> None:
+    if format == "parquet":
+        write_parquet(_flat_types(listing), _flat_rows(listing), out)
+    else:
+        {"table": _write_table, "jsonl": _write_jsonl, "csv": _write_csv}[format](listing, out)
+
+
+def write_to(listing: Listing, format: str, address: str) -> None:
+    from teiten.archive.store import new_file
+
+    with new_file(address) as out:
+        write(listing, format, out)
+
+
+def _write_jsonl(listing: Listing, out: IO[bytes]) -> None:
     out.writelines(to_json(row) + b"\n" for row in listing.rows)
 
 
-def write_csv(listing: Listing, out: IO[bytes]) -> None:
+def _write_csv(listing: Listing, out: IO[bytes]) -> None:
     """With a byte order mark, without which Excel does not read UTF-8. A price is its amount and its currency."""
     text = io.StringIO("\ufeff")
     text.seek(1)
     writer = csv.writer(text)
-    writer.writerow(chain.from_iterable([n, f"{n}_currency"] if n in listing.priced else [n] for n in listing.columns))
-    for row in map(_spread, listing.rows):
-        writer.writerow(_csv_cells(row, listing))
+    writer.writerow(_flat_types(listing))
+    for cells in _flat_rows(listing):
+        writer.writerow(map(_csv_cell, cells))
         if text.tell() > 1 << 16:
             out.write(text.getvalue().encode())
             text.seek(0)
@@ -37,7 +53,7 @@ def write_csv(listing: Listing, out: IO[bytes]) -> None:
     out.write(text.getvalue().encode())
 
 
-def write_table(listing: Listing, out: IO[bytes]) -> None:
+def _write_table(listing: Listing, out: IO[bytes]) -> None:
     """Columns are as wide as the first rows need, so that the rest can stream."""
     rows = ([shown(row.get(name), TABLE_CELL) for name in listing.columns] for row in map(_spread, listing.rows))
     first = list(islice(rows, ROWS_MEASURED))
@@ -51,14 +67,28 @@ def _spread(row: Row) -> Row:
     return {**row, **row.get("fields", {})}
 
 
-def _csv_cells(row: Row, listing: Listing) -> Iterator[str]:
+def _flat_types(listing: Listing) -> dict[str, str]:
+    """A column that may hold a price is followed by one for its currency."""
+    types = {}
     for name in listing.columns:
-        value = row.get(name)
-        if name in listing.priced:
-            price = value if isinstance(value, dict) else {"amount": value, "currency": None}
-            yield from (_csv_cell(price["amount"]), _csv_cell(price["currency"]))
-        else:
-            yield _csv_cell(value)
+        types[name] = listing.types.get(name, "text")
+        if types[name] in _WITH_CURRENCY:
+            extra = f"{name}_currency"
+            types[extra + "_" * (extra in listing.columns)] = "text"
+    return types
+
+
+def _flat_rows(listing: Listing) -> Iterator[list[Any]]:
+    columns = [(name, listing.types.get(name) in _WITH_CURRENCY) for name in listing.columns]
+    for row in map(_spread, listing.rows):
+        cells = []
+        for name, with_currency in columns:
+            value = row.get(name)
+            if not with_currency:
+                cells.append(value)
+            else:
+                cells += (value["amount"], value["currency"]) if isinstance(value, dict) else (value, None)
+        yield cells
 
 
 def _csv_cell(value: Any) -> str:

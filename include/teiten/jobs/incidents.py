@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from teiten.config.mistakes import nearest
+from teiten.config.section import nearest
 from teiten.errors import UsageError
 from teiten.jobs.checks import Checking
 from teiten.jobs.exports import Listing

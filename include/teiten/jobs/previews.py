@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from teiten.config.mistakes import nearest
+from teiten.config.section import nearest
 from teiten.config.site import Site
 from teiten.errors import UnreadableError, UsageError
 from teiten.extract.reader import Reader

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from teiten.jobs.checks import Judged
-from teiten.jobs.exports import Listing
+from teiten.jobs.exports import DATES, Listing
 from teiten.model import CHECKS, count
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.page_log import LogLine, log_lines, parsed_days
@@ -53,4 +53,4 @@ def log_listing(deployment: Deployment, site: str, days: Sequence[date] | None, 
         for (kind, field), since in sorted(starts.items(), key=lambda group: -group[1].total())
     ]
     rows = ({"site": site} | line._asdict() for line in log_lines(warehouse, site_id, first, last, **only))
-    return Listing(columns, rows, "\n".join(said) or f"Nothing{' of that kind' * bool(only)} failed on {last}.")
+    return Listing(columns, rows, "\n".join(said) or f"Nothing{' of that kind' * bool(only)} failed on {last}.", DATES)

@@ -16,7 +16,8 @@ class Tally:
         self._moving = site.dated and bool(site.key)
         self._by_rows = site.rows is not None
         self._stats = DayStats(
-            incomplete=incomplete, fields={name: FieldStats(rule.type) for name, rule in site.item_fields.items()}
+            incomplete=incomplete,
+            fields={name: FieldStats(rule.type, rule.many) for name, rule in site.item_fields.items()},
         )
         # The items with the highest key digests, which are mostly the same ones every day.
         self._sample: list[tuple[str, Fields]] = []

@@ -39,7 +39,9 @@ def load_day(
         for batch in batches(gone.items()):
             connection.execute(insert(missed), [where | {"hash": one, "gone": is_gone} for one, is_gone in batch])
         facts = {
-            "field_types": to_json({name: field.type for name, field in stats.fields.items()}).decode(),
+            "field_types": to_json(
+                {name: "list" if field.many else field.type for name, field in stats.fields.items()}
+            ).decode(),
             "complete": not stats.incomplete,
             "seen": stats.items,
             "listed": stats.listed_items,

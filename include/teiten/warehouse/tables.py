@@ -220,3 +220,12 @@ deliveries = Table(
     Index("deliveries_by_time", "topic", "sent_at"),
     **TABLE_OPTIONS,
 )
+
+watch_states = Table(
+    "watch_states",
+    metadata,
+    _site(primary_key=True),
+    Column("hash", Hash, primary_key=True),
+    Column("state", JsonText, nullable=False),
+    **TABLE_OPTIONS,
+)

@@ -1,0 +1,86 @@
+"""The sections `watches` and `exports`: what a site tells people, and writes out, after each load."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from teiten.config.rule import Checks, FieldRule
+from teiten.config.secrets import Template
+from teiten.config.section import Conflict, OneOrMore, Section, Text, nearest, ungrouped
+
+FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
+_TYPE_WATCHED = {"price_falls": "price", "back_in_stock": "stock"}
+
+
+def format_of(address: str) -> str | None:
+    return next((name for ending, name in FORMATS.items() if address.lower().endswith(ending)), None)
+
+
+def _share(value: Any) -> Any:
+    try:
+        return Decimal(value[:-1].strip()) / 100 if isinstance(value, str) and value.endswith("%") else value
+    except ArithmeticError:
+        return value
+
+
+class Filter(Checks):
+    @model_validator(mode="before")
+    @classmethod
+    def _values_are_one_of(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"one_of": value}
+
+
+class Watch(Section):
+    when: Literal["added", "removed", "back_in_stock", "price_falls", "changes"]
+    field: Text | None = None
+    """By default the first price or stock field; for `changes`, any."""
+    below: Annotated[Decimal, BeforeValidator(ungrouped)] | None = None
+    by: Annotated[Decimal, BeforeValidator(_share), Field(gt=0, le=1)] | None = None
+    """A share of the earlier price, such as 10%."""
+    where: dict[Text, Filter] = Field(default_factory=dict)
+    channels: Annotated[tuple[Template, ...], OneOrMore] = ()
+    """By default alerts.channels."""
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        if self.when != "price_falls" and (self.below is not None or self.by):
+            raise Conflict(("when",), "below and by go with when: price_falls")
+        if self.when in ("added", "removed") and self.field:
+            raise Conflict(("field",), f"{self.when} is about whole items; use where to pick some")
+        return self
+
+    def watched(self, fields: Mapping[str, FieldRule]) -> list[str]:
+        """The fields whose values it compares."""
+        wanted = _TYPE_WATCHED.get(self.when)
+        fitting = [name for name, rule in fields.items() if not wanted or (rule.type == wanted and not rule.many)]
+        return [name for name in fitting if self.field in (None, name)][: 1 if wanted else None]
+
+    def check(self, fields: Mapping[str, FieldRule], path: tuple[str | int, ...]) -> None:
+        named = [(("field",), self.field)] * bool(self.field) + [(("where", name), name) for name in self.where]
+        for inner, name in named:
+            if name and name not in fields:
+                advice = nearest(name, list(fields)) or f" The fields are {', '.join(fields)}."
+                raise Conflict((*path, *inner), f'there is no field "{name}".{advice}')
+        if not self.watched(fields):
+            raise Conflict((*path, "when"), f"{self.when} needs a field of type {_TYPE_WATCHED[self.when]}")
+        for name, wanted in self.where.items():
+            wanted.check_bounds(fields[name].type, (*path, "where", name))
+
+
+class Export(Section):
+    to: Text
+    """A file or an fsspec address, ending in .csv, .jsonl or .parquet. It may hold {site} and {day}."""
+    what: Literal["items", "changes"] = "items"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_string_is_where(cls, value: Any) -> Any:
+        return {"to": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _has_a_format(self) -> Self:
+        if not format_of(self.to):
+            raise Conflict(("to",), "the name has to end in .csv, .jsonl or .parquet")
+        return self

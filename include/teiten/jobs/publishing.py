@@ -1,0 +1,49 @@
+"""publish: a site's automatic exports and its watches. A task of its own, so that an outage never fails a load."""
+
+from datetime import date
+
+from teiten.config.address import holds_day, on_day
+from teiten.config.publishing import Export, format_of
+from teiten.config.site import Site
+from teiten.errors import DeliveryError, TeitenError
+from teiten.jobs.exports import export_changes, export_items
+from teiten.jobs.formats import write_to
+from teiten.jobs.watching import tell_watchers
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.step import Outcome, recorded
+from teiten.warehouse.days import loaded_days
+
+
+def publish(deployment: Deployment, site: Site, day: date, *, quiet: bool = False) -> Outcome:
+    """`quiet` is for a backfill. One export or channel that fails does not stop the others."""
+    with recorded(deployment, site, day, "publish") as (site_id, outcome):
+        said, failures = [], []
+        for export in site.exports:
+            try:
+                said.append(_export(deployment, site, day, export))
+            except TeitenError as error:
+                failures.append(str(error))
+        try:
+            if site.watches:
+                said.append("A backfill tells nobody." if quiet else tell_watchers(deployment, site, site_id, day))
+        except DeliveryError as error:
+            failures.append(str(error))
+        if failures:
+            raise DeliveryError(" ".join(failures))
+        outcome.summary = " ".join(said)
+    return outcome
+
+
+def _export(deployment: Deployment, site: Site, day: date, export: Export) -> str:
+    address = on_day(export.to, day).replace("{site}", site.name)
+    latest = max(loaded_days(deployment.warehouse, site.name), default=day)
+    if not holds_day(export.to) and day < latest:
+        return f"{address} is for the latest day, and was left as it is."
+    listing = (
+        export_items(deployment, site.name, day)
+        if export.what == "items"
+        else export_changes(deployment, site.name, [day])
+    )
+    local = "://" not in address and not address.startswith("~")
+    write_to(listing, format_of(address) or "", str(deployment.settings.root / address) if local else address)
+    return f"Wrote {address}."

@@ -1,0 +1,80 @@
+"""Tells each channel what the site's watches ask for, since that channel was last told."""
+
+import logging
+from collections import defaultdict
+from datetime import date, timedelta
+
+from teiten.alerts.watches import news_of
+from teiten.config.days import live_until
+from teiten.config.publishing import Watch
+from teiten.config.site import Site
+from teiten.errors import DeliveryError
+from teiten.extract.reader import Reader
+from teiten.jobs.alerting import deliver
+from teiten.jobs.checks import Checking
+from teiten.model import Difference, count
+from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.days import loaded_days
+from teiten.warehouse.watching import Told, differences, record_told, told
+
+log = logging.getLogger(__name__)
+STALE = timedelta(14)
+MOST_REMEMBERED = 20_000
+THE_LOG = ""
+
+
+def tell_watchers(deployment: Deployment, site: Site, site_id: int, day: date) -> str:
+    """Returns what it did, in a sentence."""
+    warehouse, rules = deployment.warehouse, Reader(site).fingerprint
+    with warehouse.lock(f"the watches of {site.name}"):
+        loaded = loaded_days(warehouse, site.name)
+        if loaded[-1:] != [day] or deployment.now() >= live_until(site, day):
+            return "Watches tell only of the latest day while it is live, so nothing was sent."
+        if doubt := _doubt(deployment, site, [one for one in loaded if one >= day - STALE]):
+            return f"Changes are held back, since the values look broken. {doubt}"
+        base = loaded[-2] if len(loaded) > 1 else day - timedelta(1)
+        today = differences(warehouse, site_id, base, day)
+        now_told = Told(day, rules, base, today) if len(today) <= MOST_REMEMBERED else Told(day, rules, day, {})
+        sent, failures = 0, []
+        for channel, watches in _by_channel(site).items():
+            state = told(warehouse, site_id, channel)
+            changed = _untold(deployment, site_id, state, now_told, base) if state else today if len(loaded) > 1 else {}
+            if message := news_of(site.name, day, watches, site.item_fields, changed):
+                log.info("%s\n%s", *message)
+                if channel != THE_LOG and (failure := deliver(deployment, channel, message)):
+                    failures.append(failure)
+                    continue
+                sent += 1
+            record_told(warehouse, site_id, channel, now_told)
+    if failures:
+        raise DeliveryError(" ".join(failures))
+    return f"The watches made {count(sent, 'message')}."
+
+
+def _by_channel(site: Site) -> dict[str, list[Watch]]:
+    found = defaultdict(list)
+    for watch in site.watches:
+        for channel in watch.channels or site.alerts.channels or (THE_LOG,):
+            found[channel].append(watch)
+    return found
+
+
+def _doubt(deployment: Deployment, site: Site, days: list[date]) -> str:
+    """The night's checks have not run yet, perhaps not for days."""
+    judged = [
+        one for one in Checking(deployment, days=lambda _: days, store=False).run([site.name]) if one.day == days[-1]
+    ]
+    return next((verdict.detail for one in judged for verdict in one.red if verdict.check == "values"), "")
+
+
+def _untold(deployment: Deployment, site_id: int, state: Told, now: Told, previous: date) -> dict[str, Difference]:
+    if state.day < previous - STALE:
+        return {}
+    # Values that other rules read are not to be compared; the day that was told of has been replayed, or stands.
+    if state.rules != now.rules:
+        state = Told(state.day, now.rules, state.day, {})
+    changed = differences(deployment.warehouse, site_id, state.base, now.day)
+    for key, known in state.since.items():
+        current = changed.get(key, Difference(known.url, known.old, known.old))
+        changed[key] = Difference(current.url, known.new, current.new)
+    return {key: one for key, one in changed.items() if one.old != one.new}
