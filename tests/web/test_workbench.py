@@ -6,7 +6,6 @@ import pytest
 from lxml import html
 
 from teiten.page.document import Page
-from tests.crawl.test_browser import chromium  # noqa: F401
 from tests.shop import product
 
 TEXT = """\
@@ -60,7 +59,7 @@ def test_a_list_page_shows_what_the_link_rules_find(web, file, shop):
 def test_it_opens_with_nothing_archived_and_a_bad_file(web, home):
     home.write("fields:\n  title: {xpaht: //h1}\n")
     said = words(web.get("sites/shop/rules", day="2025-05-01")) + words(web.get("sites/shop/rules"))
-    assert "holds no pages" in said and "Nothing is archived" in said and "Line 2 shop.yaml:2: unknown key" in said
+    assert "holds no pages" in said and "Nothing is archived" in said and "Line 2 unknown key" in said
     home.sites.file("shop").write_bytes(b"# \xff\n")
     assert "not UTF-8" in web.get("sites/shop/rules").text
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 from teiten.config.settings import Settings
+from teiten.config.site import Site
 from teiten.crawl.reach import Reach
 from tests.shop import Answer, Shop
 from tests.web.test_workbench import edited, form_of, words
 
-TEXT = "pages: [http://127.0.0.1:1/p]\nfields:\n  title: //h1\n"
+TEXT = "pages: http://127.0.0.1:1/p\nfields:\n  title: //h1\n"
 SECRET = "fetch: {headers: {X-Key: '${env:KEY}'}}\n"
 
 
@@ -75,6 +76,8 @@ def test_what_a_file_was_granted_stays_while_its_rules_change(web, home):
         ("alerts: {channels: 'json://127.0.0.1:1'}", "alerts.channels cannot"),
         ("alerts: {rollbar_endpoint: 'http://127.0.0.1:1'}", "alerts.rollbar_endpoint cannot"),
         ("fetch: {proxy: 'http://127.0.0.1:1'}", "fetch.proxy cannot"),
+        ("watches: {when: added, channels: 'json://127.0.0.1:1'}", "watches.channels cannot"),
+        ("exports: ../items.csv", "exports cannot"),
         ("fetch: {ca: ../ca.pem}", "fetch.ca cannot"),
         ("extends: ../outside.yaml", "is no site file here"),
         ("extends: notes.txt", "is no site file here"),
@@ -94,6 +97,20 @@ def test_a_save_is_refused_with_its_reason(web, home, more, why):
         (home.settings.sites / file).write_text("timezone: UTC")
     web.people["aki"].sites = {"shop"}
     assert why in refusal(web, home, "fields:", f"{more}\nfields:")
+
+
+def test_every_key_of_a_site_file_has_been_weighed():
+    """A new key that names an address, a file or code needs a limit before it joins these."""
+    limited = "alerts exports extends fetch hosts pages sitemaps start watches"
+    rules = "fields follow gone links rows variants"
+    free = "airflow currency health key name schedule timezone"
+    assert set(Site.model_fields) == set(f"{limited} {rules} {free}".split())
+
+
+def test_a_new_site_may_inherit_what_the_defaults_grant(web, home):
+    allow(home, "127.0.0.1")
+    home.write("alerts: {channels: '${env:CHAT}'}\nexports: out/{site}.csv", "_defaults")
+    assert "is saved" in web.post("new/save", name="mugs", text=TEXT).text
 
 
 def test_an_allowed_private_host_can_be_added(web, home):

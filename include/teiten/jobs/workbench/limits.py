@@ -29,6 +29,10 @@ def oversteps(before: Site, after: Site) -> list[str]:
         old, new = getattr(before, section), getattr(after, section)
         changed = [key for key in keys if getattr(old, key) != getattr(new, key)]
         found += [f"{section}.{key} cannot be changed here, since it bears on secrets or files." for key in changed]
+    if _channels(after) - _channels(before):
+        found.append("watches.channels cannot be added to here, since messages may go to any address.")
+    if {one.to for one in after.exports} - {one.to for one in before.exports}:
+        found.append("exports cannot be given a new place here, since they are written outside the sites folder.")
     if _references(after.fetch) and (added := sorted(_destinations(after) - _destinations(before))):
         found.append(f"This site is fetched with secrets, so no host or address can be added here: {added[0]}")
     return found
@@ -63,6 +67,10 @@ def _python_rules(site: Site) -> set[tuple[str, Rule]]:
 
 def _references(section: BaseModel) -> set[tuple[str, str]]:
     return {(path, part) for path, part in _parts(section) if isinstance(part, str) and "${" in part}
+
+
+def _channels(site: Site) -> set[str]:
+    return {channel for watch in site.watches for channel in watch.channels}
 
 
 def _destinations(site: Site) -> set[str]:

@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from teiten.config.editing import Edit, text_of_file
 from teiten.config.fetch import Fetch
 from teiten.config.folder import ENDINGS, SiteFolder, is_site_name
+from teiten.config.oversight import Alerts
+from teiten.config.publishing import Export, Watch
+from teiten.config.section import OneOrMore
 from teiten.config.site import Site
 from teiten.config.source import MAX_BYTES, Place, read_source
 from teiten.crawl.reach import Reach
@@ -81,10 +85,10 @@ class Revision:
     def _bare(self) -> Site:
         """Stands for a site that is new or bad: it has been granted nothing but the defaults."""
         try:
-            fetch = Fetch.model_validate(self._folder.defaults().values.get("fetch", {}))
+            granted = _Granted.model_validate(self._folder.defaults().values)
         except (UsageError, ValidationError):
-            fetch = Fetch()
-        return Site.model_construct(name=self.name, fields={}, fetch=fetch, alerts=self._folder.oversight().alerts)
+            granted = _Granted()
+        return Site.model_construct(name=self.name, fields={}, **dict(granted))
 
     def _check_extends(self) -> None:
         """Before that file is read, since a mistake in it would be quoted."""
@@ -101,6 +105,13 @@ class Revision:
             return read_source(self.file, self.saved).values.get("extends")
         except UsageError:
             return None
+
+
+class _Granted(BaseModel):
+    fetch: Fetch = Fetch()
+    alerts: Alerts = Alerts()
+    watches: Annotated[tuple[Watch, ...], OneOrMore] = ()
+    exports: Annotated[tuple[Export, ...], OneOrMore] = ()
 
 
 class _WithFile(SiteFolder):

@@ -144,11 +144,13 @@
   form.addEventListener("click", ({ target: { dataset } }) => {
     if (dataset.line) goToLine(Number(dataset.line));
     if (dataset.page) show(dataset.page);
+    if ("close" in dataset) choose(null);
     if (dataset.rule) put(dataset.rule);
   });
   text.addEventListener("scroll", () => (numbers.scrollTop = text.scrollTop));
   numberLines();
   listFields();
+  if (!trial.children.length) preview();
   frame?.addEventListener("load", watchPage);
   if (frame) watchPage();
 })();

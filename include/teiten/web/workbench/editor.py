@@ -27,9 +27,13 @@ def review_of(revision: Revision) -> Review:
     try:
         revision.runnable()
     except UsageError as error:
-        own = re.compile(rf"(?:{re.escape(revision.file.name)}:(\d+):)?")
-        return Review([(((at := own.match(line)) and at[1]) or "", line) for line in str(error).splitlines()])
+        return Review([_mistake(revision.file.name, line) for line in str(error).splitlines()])
     return Review(refusals=revision.plain_refusals())
+
+
+def _mistake(file: str, message: str) -> tuple[str, str]:
+    placed = re.fullmatch(rf"{re.escape(file)}:(\d+): (.*)", message)
+    return (placed[1], placed[2]) if placed else ("", message)
 
 
 def why_unwritable(visit: Visit, revision: Revision) -> str:

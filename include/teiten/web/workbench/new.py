@@ -74,7 +74,7 @@ def _revision(visit: Visit, name: str, text: str) -> Revision:
 def _editor(visit: Visit, given: Text, **values: Any) -> Response:
     try:
         revision = _revision(visit, given.name, given.text)
-    except UsageError:  # saving says what is wrong with the name
+    except UsageError:  # the page's first preview says what is wrong with the name
         return visit.page("workbench/draft.html", given=given, locked="", revision=None, **values)
     values |= {"locked": why_unwritable(visit, revision), "review": review_of(revision), "trial": None}
     return visit.page("workbench/draft.html", given=given, revision=revision, **values)
