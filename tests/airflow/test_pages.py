@@ -49,6 +49,7 @@ def test_the_morning(airflow, shop, zone, chromium, monkeypatch):
         expect(frame.locator("main")).to_contain_text("on 12 of 12 items")
         frame.get_by_role("button", name="Apply").click()
         frame.get_by_role("button", name=re.compile("Re-read")).first.click()
+        expect(frame.locator('[data-check="parse"]')).not_to_have_attribute("data-status", "alert")
         frame.get_by_role("link", name="Board").click()
         expect(row.locator('[data-check="parse"]')).to_have_attribute("data-status", "ok")
         expect(row.locator('[data-status="alert"]')).to_have_count(0)

@@ -38,8 +38,9 @@ fields:
         ("shop.yaml", TEXT.replace("\n", " \t\n").encode()),
         ("shop.yaml", TEXT.replace("label: NO", "label:\tNO\u3000").encode()),
         ("shop.yaml", f"---\n{TEXT}\u3000\n\t# the end\n".encode()),
+        ("shop.yaml", TEXT.replace("https://shop.example/", "[https://shop.example:8443/?a=1]").encode()),
     ],
-    ids=["yml", "mark", "utf-16", "crlf", "trailing", "tab", "blank"],
+    ids=["yml", "mark", "utf-16", "crlf", "trailing", "tab", "blank", "brackets"],
 )
 def test_these_read_right(home, name, data):
     (home.settings.sites / name).write_bytes(data)

@@ -69,7 +69,7 @@ def read_source(file: Path, edited: str | None = None) -> Source:
     source = Source(places={(): Place(file, 1)})
     _check_typing(file, text)
     try:
-        root = YAML(typ="safe").compose(text)
+        root = _composed(text)
     except (YAMLError, RecursionError) as error:
         raise _syntax_error(file, text, error) from None
     values = None if root is None else _plain(root, (), source)
@@ -77,6 +77,16 @@ def read_source(file: Path, edited: str | None = None) -> Source:
         raise source.place(()).error("a site file is a mapping of keys, such as start:, links: and fields:")
     source.values.update(values or {})
     return source
+
+
+def _composed(text: str) -> Node | None:
+    """libyaml is ten times as quick, but refuses a colon inside brackets, as in [https://shop.example]."""
+    root: Node | None
+    try:
+        root = YAML(typ="safe").compose(text)
+    except YAMLError:
+        root = YAML(typ="safe", pure=True).compose(text)
+    return root
 
 
 def _text(file: Path) -> str:

@@ -65,7 +65,7 @@ class Checking:
         else:
             last = latest_due(site, min(self.as_of, now)) if self.as_of else latest
             days = sorted({last, *(day for day in pending if day < last)})
-        history, begun = _History(site, evidence, days[0], days[-1]), evidence.begun() or latest
+        history, begun = History(site, evidence, days[0], days[-1]), evidence.begun() or latest
         for day in (day for day in days if begun <= day <= self.deployment.today(site)):
             try:
                 steps = evidence.steps(day)
@@ -111,7 +111,7 @@ def overseen(deployment: Deployment, name: str) -> tuple[Oversight, str]:
         return deployment.sites.oversight(name), str(error)
 
 
-class _History:
+class History:
     """A site's past, read once for a range of days. `alerted` follows the verdicts as they are made."""
 
     def __init__(self, site: Oversight, evidence: Evidence, first: date, last: date) -> None:

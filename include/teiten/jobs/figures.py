@@ -8,7 +8,7 @@ from teiten.config.days import months_before
 from teiten.config.oversight import Health, Oversight
 from teiten.health.night import Night
 from teiten.health.pages import expected_pages
-from teiten.jobs.checks import _History
+from teiten.jobs.checks import History
 from teiten.model import DayStats, StepRecord
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.evidence import Evidence
@@ -42,7 +42,7 @@ def site_figures(deployment: Deployment, site: Oversight, day: date, span: int) 
     with deployment.warehouse.reading() as connection:
         evidence = Evidence(connection, site_id)
         first = min(day, max(day - timedelta(span - 1), evidence.begun() or day))
-        history = _History(site, evidence, first, day)
+        history = History(site, evidence, first, day)
         days = [first + timedelta(number) for number in range((day - first).days + 1)]
         nights = [Night(one, **history.up_to(one)) for one in days]
         red, steps = red_days(connection, site_id, first, day), evidence.steps(day)

@@ -15,7 +15,7 @@ def latest_incident(connection: Connection, site_id: int, *, to_change: bool = F
     if to_change:
         connection.execute(select(sites.c.id).where(sites.c.id == site_id).with_for_update(key_share=True))
     row = connection.execute(select(incidents).filter_by(site_id=site_id).order_by(incidents.c.id.desc())).first()
-    return _incident(row) if row else None
+    return incident_of(row) if row else None
 
 
 def save_incident(connection: Connection, site_id: int, incident: Incident, now: datetime) -> None:
@@ -30,10 +30,10 @@ def list_incidents(connection: Connection, *, ended_too: bool) -> list[tuple[str
     query = select(incidents, sites.c.name).join_from(incidents, sites).order_by(incidents.c.id)
     if not ended_too:
         query = query.where(incidents.c.state.in_(["open", "snoozed"]))
-    return [(row.name, _incident(row)) for row in connection.execute(query)]
+    return [(row.name, incident_of(row)) for row in connection.execute(query)]
 
 
-def _incident(row: Row[Any]) -> Incident:
+def incident_of(row: Row[Any]) -> Incident:
     values: dict[str, Any] = {field.name: getattr(row, field.name) for field in fields(Incident)}
     values["checks"] = tuple(row.checks.split(","))
     return Incident(**values)

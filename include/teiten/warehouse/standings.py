@@ -8,7 +8,7 @@ from datetime import date
 from sqlalchemy import Connection, and_, func, or_, select
 
 from teiten.model import Check, Incident, Verdict
-from teiten.warehouse.incidents import _incident
+from teiten.warehouse.incidents import incident_of
 from teiten.warehouse.tables import incidents, sites, verdicts
 
 
@@ -51,4 +51,4 @@ def _incidents(connection: Connection, site_ids: list[int], day: date | None) ->
     latest = select(func.max(incidents.c.id)).where(incidents.c.site_id.in_(site_ids)).group_by(incidents.c.site_id)
     ids = connection.scalars(latest.where(incidents.c.first_day <= day) if day else latest).all()
     rows = connection.execute(select(incidents).where(incidents.c.id.in_(ids)))
-    return {row.site_id: _incident(row) for row in rows}
+    return {row.site_id: incident_of(row) for row in rows}

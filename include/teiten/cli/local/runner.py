@@ -94,7 +94,8 @@ class LocalAirflow:
 
     def greeting(self) -> str:
         login = f"  User:     {USER}\n  Password: {self._password}"
-        return f"Airflow is ready.\n  Address:  http://{HOST}:{self._port}\n{login}"
+        address = f"http://{HOST}:{self._port}"
+        return f"Airflow is ready.\n  Board:    {address}/plugin/teiten\n  Address:  {address}\n{login}"
 
     def watch(self) -> NoReturn:
         typer.echo("Ctrl-C stops it.", err=True)
