@@ -191,3 +191,14 @@ def test_the_commands(shop, home):
     assert home.command("incidents", "fix", "shop", "--by", "aki").returncode == 0
     (incident,) = rows("incidents", "--all")
     assert (incident["state"], incident["assignee"], incident["changed_by"]) == ("fixed", "noor", "aki")
+
+
+def test_a_day_that_was_left_pending_shows_its_outcome_at_once_and_is_still_told_that_night(shop, home):
+    home.number = 4
+    check(home, under_way=lambda _: True)
+    lose_prices(shop, 5)
+    assert home.command("run", "shop").returncode == 0
+    assert [row.check_name for row in home.rows("verdicts", status="alert")] == ["parse"]
+    home.number = 5
+    told = check(home, under_way=lambda _: True)["shop", day(4)]
+    assert told.red and told.current and ("shop", day(4)) not in check(home)

@@ -83,6 +83,24 @@ def test_a_replay_under_other_rules_is_no_news(shop, home, hook):
     assert look(home, hook, 2) == look(home, hook, 3) == []
 
 
+def test_an_edited_rule_hides_only_its_own_fields_changes(shop, home, hook):
+    watch(shop, home, hook, {"when": "changes"})
+    stock(shop, PRICES)
+    look(home, hook, 1), look(home, hook, 2)
+    text = home.sites.file("shop").read_text().replace('"type": "price"', '"type": "price", "divide_by": 1.25')
+    home.write(text.replace(hook.address, f"{hook.address}/moved"))
+    stock(shop, PRICES, sold_out=[1])
+    assert look(home, hook, 2, new_pass="noon") == ["Item 1: in_stock true → false"]
+    assert look(home, hook, 2, on=1) == look(home, hook, 3) == []
+
+
+def test_a_whole_shop_can_come_back_in_stock(shop, home, hook):
+    watch(shop, home, hook, {"when": "back_in_stock"})
+    for number in (1, 2, 3):
+        stock(shop, PRICES, sold_out=PRICES if number < 3 else ())
+        assert len(look(home, hook, number)) == 12 * (number == 3)
+
+
 def test_each_pass_is_compared_with_the_one_before_and_history_keeps_the_last(shop, home, hook):
     watch(shop, home, hook, {"when": "changes"}, schedule="0 */6 * * *")
     told = []
@@ -156,7 +174,7 @@ def test_text_is_shown_as_a_diff(old, new, diff):
         ({"when": "added", "where": {"colour": "red"}}, 'there is no field "colour"'),
         ({"when": "price_falls", "field": "title"}, "needs a field of type price"),
         ({"when": "added", "below": 5}, "below and by go with when: price_falls"),
-        ({"when": "price_falls", "by": 10}, "less than or equal to 1"),
+        ({"when": "price_falls", "by": 10}, "write 10%"),
     ],
 )
 def test_a_bad_watch_is_named(shop, home, hook, wanted, message):

@@ -1,11 +1,13 @@
 """The sections `watches` and `exports`: what a site tells people, and writes out, after each load."""
 
 from collections.abc import Mapping
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from teiten.config.address import on_day
 from teiten.config.rule import Checks, FieldRule
 from teiten.config.secrets import Template
 from teiten.config.section import Conflict, OneOrMore, Section, Text, nearest, ungrouped
@@ -37,7 +39,7 @@ class Watch(Section):
     field: Text | None = None
     """By default the first price or stock field; for `changes`, any."""
     below: Annotated[Decimal, BeforeValidator(ungrouped)] | None = None
-    by: Annotated[Decimal, BeforeValidator(_share), Field(gt=0, le=1)] | None = None
+    by: Annotated[Decimal, BeforeValidator(_share), Field(gt=0)] | None = None
     """A share of the earlier price, such as 10%."""
     where: dict[Text, Filter] = Field(default_factory=dict)
     channels: Annotated[tuple[Template, ...], OneOrMore] = ()
@@ -47,6 +49,8 @@ class Watch(Section):
     def _options_fit(self) -> Self:
         if self.when != "price_falls" and (self.below is not None or self.by):
             raise Conflict(("when",), "below and by go with when: price_falls")
+        if self.by and self.by > 1:
+            raise Conflict(("by",), f"it is a share of the price; write {self.by}% or a figure up to 1")
         if self.when in ("added", "removed") and self.field:
             raise Conflict(("field",), f"{self.when} is about whole items; use where to pick some")
         return self
@@ -83,4 +87,6 @@ class Export(Section):
     def _has_a_format(self) -> Self:
         if not format_of(self.to):
             raise Conflict(("to",), "the name has to end in .csv, .jsonl or .parquet")
+        if "{" in on_day(self.to, date.min).replace("{site}", ""):
+            raise Conflict(("to",), "the placeholders are {site} and {day}, also as in {day:%Y-%m}")
         return self

@@ -79,14 +79,12 @@ def read_source(file: Path, edited: str | None = None) -> Source:
     return source
 
 
-def _composed(text: str) -> Node | None:
+def _composed(text: str) -> Any:
     """libyaml is ten times as quick, but refuses a colon inside brackets, as in [https://shop.example]."""
-    root: Node | None
     try:
-        root = YAML(typ="safe").compose(text)
+        return YAML(typ="safe").compose(text)
     except YAMLError:
-        root = YAML(typ="safe", pure=True).compose(text)
-    return root
+        return YAML(typ="safe", pure=True).compose(text)
 
 
 def _text(file: Path) -> str:

@@ -25,8 +25,8 @@ def constant(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: 
     shares = [one.commonest_count / one.sampled for one in usual if one.sampled and one.commonest == today.commonest]
     if not today.sampled or today.commonest_count < max(limits.constant * today.sampled, 3):
         return None
-    if all(one.distinct <= 1 for one in usual) and today.type != "stock":
-        return None  # it always was; whether it may change is for the comparison of items to say
+    if all(one.distinct <= 1 for one in usual) and today.commonest != "false":
+        return None  # it always was, or all is restocked; the comparison of items says whether it may change
     joined = today.commonest_count - max(shares, default=0) * today.sampled
     if joined < max(min(MANY_ITEMS, 0.6 * today.sampled), 0.1 * today.sampled):
         return None

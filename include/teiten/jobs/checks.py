@@ -17,7 +17,7 @@ from teiten.model import DayStats, Verdict
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.evidence import Evidence
 from teiten.warehouse.incidents import latest_incident, save_incident
-from teiten.warehouse.verdicts import paused_sites, store_verdicts
+from teiten.warehouse.verdicts import leave_pending, paused_sites, store_verdicts
 
 log = logging.getLogger(__name__)
 LOOK_BACK = 400
@@ -42,6 +42,7 @@ class Checking:
     as_of: datetime | None = None  # when that is the latest due day; by default now
     store: bool = True
     incidents: bool = True
+    settles: bool = True  # false between nights, so that the night still tells people of a day that it left pending
     under_way: Callable[[str], bool] = lambda _: False
 
     def run(self, names: Sequence[str]) -> Iterator[Judged]:
@@ -97,6 +98,8 @@ class Checking:
         with self.deployment.warehouse.writing() as connection:
             for one in judged:
                 store_verdicts(connection, site_id, one.day, one.verdicts, now)
+                if self.settles:
+                    leave_pending(connection, site_id, one.day, one.verdicts[0].status == "pending")
                 if self.incidents and one.current:
                     before = latest_incident(connection, site_id, to_change=True)
                     if (after := after_night(before, one.day, one.verdicts, site.health)) and after != before:

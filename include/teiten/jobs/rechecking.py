@@ -7,9 +7,8 @@ from teiten.archive.day import ArchivedDay
 from teiten.jobs.checks import Checking
 from teiten.model import CHECKS, Verdict
 from teiten.pipeline.deployment import Deployment
-from teiten.warehouse.verdicts import crawl_verdicts, store_verdicts
+from teiten.warehouse.verdicts import judged_days, store_verdicts
 
-REREADING = "being read again"
 LATER = timedelta(45)  # so far does a day reach into the baselines of others
 
 
@@ -17,21 +16,18 @@ def mark_rereading(deployment: Deployment, site: str, days: Sequence[date]) -> N
     """Of those days that have pages; the others will be skipped."""
     archive, site_id = deployment.archive, deployment.warehouse.site_id(site, deployment.now())
     archived = [day for day in days if archive.exists(ArchivedDay(archive, site, day).manifest)]
-    pending = [Verdict(check, "pending", "The day is being read again.", REREADING) for check in CHECKS]
+    pending = [Verdict(check, "pending", "The day is being read again.") for check in CHECKS]
     with deployment.warehouse.writing() as connection:
         for day in archived:
             store_verdicts(connection, site_id, day, pending, deployment.now())
 
 
 def recheck(deployment: Deployment, site: str, day: date) -> None:
-    """Judges a day again, and the later ones that compare with it, if it has been judged before.
-
-    A day that was left pending stays so, since the night's run is what tells people if it turns out red.
-    """
+    """Judges a day again, and the later ones that compare with it, if it has been judged before."""
     site_id = deployment.warehouse.find_site(site) or 0
     with deployment.warehouse.lock(f"the verdicts of {site}"):
         with deployment.warehouse.reading() as connection:
-            stored = crawl_verdicts(connection, site_id, day, day + LATER)
-        if day in stored and (stored[day].status != "pending" or stored[day].cause == REREADING):
-            days = [one for one, verdict in stored.items() if one == day or verdict.status != "pending"]
-            list(Checking(deployment, days=lambda _: days, incidents=False).run([site]))
+            judged = judged_days(connection, site_id, day, day + LATER)
+        if day in judged:
+            days = [one for one, pending in judged.items() if one == day or not pending]
+            list(Checking(deployment, days=lambda _: days, settles=False).run([site]))

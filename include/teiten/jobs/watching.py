@@ -9,23 +9,23 @@ from teiten.config.days import live_until
 from teiten.config.publishing import Watch
 from teiten.config.site import Site
 from teiten.errors import DeliveryError
-from teiten.extract.reader import Reader
 from teiten.jobs.alerting import deliver
 from teiten.jobs.checks import Checking
-from teiten.model import Difference, count
+from teiten.model import Difference, count, digest
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import loaded_days
-from teiten.warehouse.watching import Told, differences, record_told, told
+from teiten.warehouse.watching import Told, differences, held_by_key, record_told, told
 
 log = logging.getLogger(__name__)
 STALE = timedelta(14)
 MOST_REMEMBERED = 20_000
 THE_LOG = ""
+ANY_CHANNEL = "*"  # where a channel that is new, or whose address was edited, begins
 
 
 def tell_watchers(deployment: Deployment, site: Site, site_id: int, day: date) -> str:
     """Returns what it did, in a sentence."""
-    warehouse, rules = deployment.warehouse, Reader(site).fingerprint
+    warehouse, rules = deployment.warehouse, _rules(site)
     with warehouse.lock(f"the watches of {site.name}"):
         loaded = loaded_days(warehouse, site.name)
         if loaded[-1:] != [day] or deployment.now() >= live_until(site, day):
@@ -35,9 +35,9 @@ def tell_watchers(deployment: Deployment, site: Site, site_id: int, day: date) -
         base = loaded[-2] if len(loaded) > 1 else day - timedelta(1)
         today = differences(warehouse, site_id, base, day)
         now_told = Told(day, rules, base, today) if len(today) <= MOST_REMEMBERED else Told(day, rules, day, {})
-        sent, failures = 0, []
+        sent, failures, latest = 0, [], told(warehouse, site_id, ANY_CHANNEL)
         for channel, watches in _by_channel(site).items():
-            state = told(warehouse, site_id, channel)
+            state = told(warehouse, site_id, channel) or latest
             changed = _untold(deployment, site_id, state, now_told, base) if state else today if len(loaded) > 1 else {}
             if message := news_of(site.name, day, watches, site.item_fields, changed):
                 log.info("%s\n%s", *message)
@@ -46,6 +46,8 @@ def tell_watchers(deployment: Deployment, site: Site, site_id: int, day: date) -
                     continue
                 sent += 1
             record_told(warehouse, site_id, channel, now_told)
+        if not failures:
+            record_told(warehouse, site_id, ANY_CHANNEL, now_told)
     if failures:
         raise DeliveryError(" ".join(failures))
     return f"The watches made {count(sent, 'message')}."
@@ -67,14 +69,22 @@ def _doubt(deployment: Deployment, site: Site, days: list[date]) -> str:
     return next((verdict.detail for one in judged for verdict in one.red if verdict.check == "values"), "")
 
 
+def _rules(site: Site) -> dict[str, str]:
+    identity = [site.key, site.variants and site.variants.key, *(site.fields[name] for name in site.key)]
+    return {"": digest(repr(identity))} | {name: digest(repr(rule)) for name, rule in site.item_fields.items()}
+
+
 def _untold(deployment: Deployment, site_id: int, state: Told, now: Told, previous: date) -> dict[str, Difference]:
-    if state.day < previous - STALE:
+    if state.day < previous - STALE or state.rules[""] != now.rules[""]:
         return {}
-    # Values that other rules read are not to be compared; the day that was told of has been replayed, or stands.
-    if state.rules != now.rules:
-        state = Told(state.day, now.rules, state.day, {})
     changed = differences(deployment.warehouse, site_id, state.base, now.day)
+    held = held_by_key(deployment.warehouse, site_id, now.day, state.since)
     for key, known in state.since.items():
-        current = changed.get(key, Difference(known.url, known.old, known.old))
-        changed[key] = Difference(current.url, known.new, current.new)
-    return {key: one for key, one in changed.items() if one.old != one.new}
+        changed[key] = Difference(changed.get(key, known).url, known.new, held.get(key))
+    # What another rule read says nothing of the shop.
+    edited = {name for name, rule in state.rules.items() if now.rules.get(name) != rule}
+    return {
+        key: one._replace(old={n: v for n, v in one.old.items() if n not in edited}) if one.old and one.new else one
+        for key, one in changed.items()
+        if one.old != one.new
+    }

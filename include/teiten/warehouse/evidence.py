@@ -25,7 +25,7 @@ _BEGUN = select(func.min(steps.c.day)).where(steps.c.site_id == _SITE, steps.c.s
 _ACCEPTED = select(accepted_days.c.day).where(accepted_days.c.site_id == _SITE)
 _ALERTED = select(verdicts.c.day).where(verdicts.c.site_id == _SITE, verdicts.c.status == "alert")
 _PENDING = select(verdicts.c.day).where(
-    verdicts.c.site_id == _SITE, verdicts.c.status == "pending", verdicts.c.check_name == "crawl"
+    verdicts.c.site_id == _SITE, verdicts.c.check_name == "crawl", verdicts.c.left_pending
 )
 _SAMPLE = (
     select(items.c.key_hash, spans.c.url, spans.c.fields)

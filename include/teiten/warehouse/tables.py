@@ -184,6 +184,7 @@ verdicts = Table(
     Column("detail", LongText, nullable=False),
     Column("cause", LongText, nullable=False),
     Column("checked_at", Moment, nullable=False),
+    Column("left_pending", Boolean, nullable=False, server_default=false()),
     Index("verdicts_by_status", "site_id", "status", "day"),
     **TABLE_OPTIONS,
 )

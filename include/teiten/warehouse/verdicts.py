@@ -25,11 +25,18 @@ def stored_verdicts(connection: Connection, site_id: int, day: date) -> list[Ver
     return sorted(found, key=lambda verdict: CHECKS.index(verdict.check))
 
 
-def crawl_verdicts(connection: Connection, site_id: int, first: date, last: date) -> dict[date, Verdict]:
-    """Oldest first. Every judged day has one."""
-    query = select(verdicts).filter_by(site_id=site_id, check_name="crawl").where(verdicts.c.day.between(first, last))
-    rows = connection.execute(query.order_by(verdicts.c.day))
-    return {row.day: Verdict("crawl", row.status, row.detail, row.cause) for row in rows}
+def leave_pending(connection: Connection, site_id: int, day: date, pending: bool) -> None:
+    """Whether the next night is to judge the day again, whatever its verdicts come to say meanwhile."""
+    connection.execute(
+        update(verdicts).filter_by(site_id=site_id, day=day, check_name="crawl").values(left_pending=pending)
+    )
+
+
+def judged_days(connection: Connection, site_id: int, first: date, last: date) -> dict[date, bool]:
+    """Oldest first, each with whether its crawl is pending."""
+    query = select(verdicts.c.day, verdicts.c.status).filter_by(site_id=site_id, check_name="crawl")
+    rows = connection.execute(query.where(verdicts.c.day.between(first, last)).order_by(verdicts.c.day))
+    return {day: status == "pending" for day, status in rows}
 
 
 def paused_sites(connection: Connection) -> set[str]:

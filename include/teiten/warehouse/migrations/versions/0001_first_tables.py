@@ -150,6 +150,7 @@ def upgrade() -> None:
         Column("detail", LongText, nullable=False),
         Column("cause", LongText, nullable=False),
         Column("checked_at", Moment, nullable=False),
+        Column("left_pending", Boolean, nullable=False, server_default=false()),
         Index("verdicts_by_status", "site_id", "status", "day"),
         **TABLE_OPTIONS,
     )
