@@ -31,6 +31,11 @@ class Trial:
     def failures(self) -> Counter[str | None]:
         return Counter(name for lines in self.sample.values() for name, line in lines.items() if line.fails)
 
+    def is_constant(self, name: str | None) -> bool:
+        """A rule that reads the shop's name never fails."""
+        values = [lines[name].value for lines in self.sample.values() if name in lines]
+        return len(values) > 3 and values[0] is not None and all(value == values[0] for value in values)
+
     @property
     def failing_pages(self) -> list[str]:
         return [url for url, lines in self.sample.items() if any(line.fails for line in lines.values())]
