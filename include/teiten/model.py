@@ -129,8 +129,8 @@ class DayStats(msgspec.Struct):
     failed: int = 0  # of those, the ones that gave no item
     unserved: int = 0  # item pages that could not be had
     deferred: int = 0  # item pages left for another day
-    gone: int = 0  # answered 404 or 410
-    ended: int = 0  # matched the rule `gone`
+    gone: int = 0  # linked, and answered 404 or 410
+    ended: int = 0  # matched the rule `gone`, or was neither linked nor found
     items: int = 0
     duplicates: int = 0  # items left out because another page has their key
     listed_items: int = 0  # items from pages that discovery reached

@@ -44,8 +44,8 @@ class Tally:
         if reading.unread and kinds and self._moving and not (stats.incomplete or reading.unread_keys):
             stats.incomplete = f"{reading.url} was not read, and a dated page does not tell which items it hides"
         if reading.gone:
-            stats.gone += not reading.digest
-            stats.ended += bool(reading.digest)
+            dead_link = reading.listed and not reading.digest
+            stats.gone, stats.ended = stats.gone + dead_link, stats.ended + (not dead_link)
         elif "server" in kinds and not found:
             stats.unserved += 1
         elif not reading.digest:

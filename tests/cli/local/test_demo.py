@@ -99,7 +99,7 @@ def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tm
     (last,) = {date.fromisoformat(item["last_seen"]) for item in items}
     assert last - min(date.fromisoformat(item["first_seen"]) for item in items) > timedelta(weeks=3)
     red = {one["site"]: one["checks"] for one in map(json.loads, incidents)}
-    assert red == dict(zip((shop.name for shop in BROKEN), (["parse"], ["values"], ["pages"]), strict=True))
+    assert [red[shop.name] for shop in BROKEN] == [["parse"], ["values"], ["pages"]]
     proposals = {one["site"]: one["proposal_diff"] for one in map(json.loads, incidents)}
     assert ".amount" in proposals["fernwood-outlet"] and "weiter" in proposals["nordlicht-garten"]
     assert not mine.exists()

@@ -66,7 +66,7 @@ class LocalAirflow:
         with self._cleanup:
             typer.echo("Stopping Airflow.", err=True)
 
-    def tend(self) -> None:
+    def tend(self, *, scheduling: bool = True) -> None:
         """Starts each component once what it needs is ready, and raises if one of them has ended."""
         self._family.count_heads()
         with writing_in(self._home):
@@ -75,7 +75,7 @@ class LocalAirflow:
                 self._migrated.touch()
                 self._start_components()
             # Started sooner, it would hand out tasks that fail because they cannot reach the API server.
-            if "scheduler" not in self._running and self._health():
+            if scheduling and "scheduler" not in self._running and self._health():
                 self._start("scheduler", NO_LOG_SERVER)
         for name, process in self._running.items():
             if (status := process.poll()) is not None and (name, status) != ("db", 0):

@@ -41,10 +41,3 @@ def live_through(settings: Settings, site: Site, day: date) -> None:
             run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
         judged = Checking(deployment, days=lambda _: [day]).run([site.name])
         attach_proposals(deployment, [(one.site, one.day) for one in judged if one.red])
-
-
-def judge_today(settings: Settings) -> None:
-    """Airflow may have judged it while the history was still short."""
-    with Deployment(settings) as deployment:
-        for shop in SHOPS:
-            list(Checking(deployment, under_way=lambda _: True).run([shop.name]))

@@ -11,7 +11,7 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from teiten.cli.local.demo.history import judge_today, live_through, missing_days
+from teiten.cli.local.demo.history import live_through, missing_days
 from teiten.cli.local.demo.pages import site_file
 from teiten.cli.local.demo.server import ShopServer
 from teiten.cli.local.demo.street import open_shops
@@ -39,8 +39,7 @@ def run_demo(root: Path, port: int) -> None:
                 console = Console(stderr=True)
                 for site, day in track(missing, "History", console=console, disable=not console.is_terminal):
                     live_through(settings, site, day)
-                    airflow.tend()
-            judge_today(settings)
+                    airflow.tend(scheduling=False)  # today is to be judged against the whole of its history
             airflow.wait_until_ready()
             typer.echo(f"{_directions(root, servers)}\n{airflow.greeting()}")
             airflow.watch()
