@@ -35,6 +35,7 @@ $(READY): requirements.txt pyproject.toml | $(BIN)/pip
 	@echo "Installing into .venv. The first time, this takes a few minutes."
 	$(BIN)/python -m pip install --quiet --requirement requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q include/teiten
 	@touch $@
 
 $(BIN)/pip:

@@ -51,14 +51,19 @@ def copy_first_site(home, name):
             connection.execute(insert(table).from_select(table.c, select(*columns).where(table.c.site_id == 1)))
 
 
+def build_fleet(home):
+    names = [f"s{number}" for number in range(1, SITES + 1)]
+    for name in names:
+        home.write(SITE, name)
+    live_a_year(home)
+    for name in names[1:]:
+        copy_first_site(home, name)
+    return names
+
+
 def speed():
     with tempfile.TemporaryDirectory() as folder, Home(Path(folder)) as home:
-        names = [f"s{number}" for number in range(1, SITES + 1)]
-        for name in names:
-            home.write(SITE, name)
-        live_a_year(home)
-        for name in names[1:]:
-            copy_first_site(home, name)
+        build_fleet(home)
         began = time.perf_counter()
         done = home.command("health", "--format", "jsonl")
         print(f"teiten health, {SITES} sites, {DAYS} days, {ITEMS} items each: {time.perf_counter() - began:.1f} s")

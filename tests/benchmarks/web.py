@@ -14,7 +14,7 @@ from teiten.model import Incident, Verdict
 from teiten.warehouse import tables
 from teiten.warehouse.incidents import save_incident
 from teiten.warehouse.verdicts import store_verdicts
-from tests.benchmarks.health import DAYS, ITEMS, SITE, SITES, copy_first_site, live_a_year
+from tests.benchmarks.health import build_fleet, DAYS, ITEMS, SITE, SITES, copy_first_site, live_a_year
 from tests.home import Home, day
 from tests.web.hosting import hosted
 
@@ -24,12 +24,7 @@ LIMIT, TIMES = 0.3, 15
 
 def build(home):
     """Each site has had an incident a month, and one in ten is broken, with every page in its log."""
-    names = [f"s{number}" for number in range(1, SITES + 1)]
-    for name in names:
-        home.write(SITE, name)
-    live_a_year(home)
-    for name in names[1:]:
-        copy_first_site(home, name)
+    names = build_fleet(home)
     last, now, ids = day(DAYS - 1), home.now(), [home.warehouse.find_site(name) for name in names]
     with home.warehouse.writing() as connection:
         for site_id in ids:

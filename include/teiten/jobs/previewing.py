@@ -8,15 +8,12 @@ from datetime import date
 from pathlib import Path
 
 from teiten.archive.day import captured_days
-from teiten.config.rule import Rule
 from teiten.config.site import Site
-from teiten.derive.brittle import warnings_for
-from teiten.derive.written import rule_text
 from teiten.errors import UsageError
 from teiten.jobs.cases import save_case
 from teiten.jobs.exports import Listing, Row
 from teiten.jobs.extracting import saved_page
-from teiten.jobs.previews import Line, chosen_fields, differences, preview
+from teiten.jobs.previews import Line, brittle_rules, chosen_fields, differences, preview
 from teiten.jobs.specimens import ArchivedPages, LivePages, Specimen, archived_pages, live_pages
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment
@@ -44,7 +41,7 @@ def run_preview(
     with ExitStack() as stack:
         specimens, note = _specimens(deployment, site, pages, day, stack)
         lines = list(preview(site, specimens, fields))
-        remarks = _brittle(site, fields, specimens)
+        remarks = brittle_rules(site, fields, specimens)
         remarks += [f"Saved {save_case(deployment.sites, site, one, fields)}." for one in specimens if save]
     return Preview(Listing(COLUMNS, map(_row, lines), note), any(line.fails for line in lines), remarks)
 
@@ -78,7 +75,7 @@ def _against_the_day(deployment: Deployment, site: Site, fields: Sequence[str], 
     with archived_pages(deployment, site, day) as archived:
         sample = archived.items[:COMPARED]
         lines = list(preview(site, map(archived.specimen, sample), fields))
-        remarks = _brittle(site, fields, [archived.specimen(entry) for entry in sample[:10]])
+        remarks = brittle_rules(site, fields, [archived.specimen(entry) for entry in sample[:10]])
     site_id = deployment.warehouse.find_site(site.name) or 0
     loaded = fields_by_key(deployment.warehouse, site_id, day, {line.key for line in lines})
     different = list(differences(lines, loaded))
@@ -95,17 +92,3 @@ def _against_the_day(deployment: Deployment, site: Site, fields: Sequence[str], 
 
 def _row(line: Line) -> Row:
     return {"page": line.page, "key": line.key} | {name: getattr(line, name) for name in COLUMNS[1:]}
-
-
-def _brittle(site: Site, fields: Sequence[str], specimens: Sequence[Specimen]) -> list[str]:
-    pages = [one.page for one in specimens if one.page]
-    rules: dict[str, Rule | None] = {name: site.item_fields[name] for name in fields}
-    if len(fields) == len(site.item_fields):
-        rules |= {"links.items": site.links.items, "links.lists": site.links.lists, "rows": site.rows}
-    remarks = []
-    for name, rule in rules.items():
-        on_these_pages = name in site.fields and site.fields[name].from_ == "page" and not site.rows
-        for warning in warnings_for(rule, pages if on_these_pages else []) if rule else ():
-            instead = f" Try: {rule_text(warning.instead)}" if warning.instead else ""
-            remarks.append(f"{name} is brittle: {warning.why.rstrip('.')}.{instead}")
-    return remarks

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from teiten.config.rule import Rule
 from teiten.config.section import nearest
 from teiten.config.site import Site
+from teiten.derive.brittle import warnings_for
+from teiten.derive.written import rule_text
 from teiten.errors import UnreadableError, UsageError
 from teiten.extract.reader import Reader
 from teiten.jobs.specimens import Specimen
@@ -61,3 +64,17 @@ def differences(lines: Iterable[Line], loaded: dict[str, Fields]) -> Iterator[tu
         before = loaded.get(line.key, {}).get(line.field or "")
         if line.fails or (line.field and before != line.value):
             yield line, before
+
+
+def brittle_rules(site: Site, fields: Sequence[str], specimens: Sequence[Specimen]) -> list[str]:
+    pages = [one.page for one in specimens if one.page]
+    rules: dict[str, Rule | None] = {name: site.item_fields[name] for name in fields}
+    if len(fields) == len(site.item_fields):
+        rules |= {"links.items": site.links.items, "links.lists": site.links.lists, "rows": site.rows}
+    remarks = []
+    for name, rule in rules.items():
+        on_these_pages = name in site.fields and site.fields[name].from_ == "page" and not site.rows
+        for warning in warnings_for(rule, pages if on_these_pages else []) if rule else ():
+            instead = f" Try: {rule_text(warning.instead)}" if warning.instead else ""
+            remarks.append(f"{name} is brittle: {warning.why.rstrip('.')}.{instead}")
+    return remarks

@@ -10,7 +10,7 @@ from teiten.config.site import Site
 from teiten.derive.brittle import warnings_for
 from teiten.derive.written import rule_text
 from teiten.extract.links import LinkFinder
-from teiten.jobs.previews import Line, preview
+from teiten.jobs.previews import Line, brittle_rules, preview
 from teiten.jobs.specimens import Specimen
 from teiten.jobs.workbench.bench import Bench
 from teiten.model import count
@@ -59,17 +59,5 @@ def try_out(site: Site, bench: Bench | None, entry: Entry | None) -> Trial:
                 lines[line.field] = line
         if time.monotonic() > end:
             break
-    trial.brittle = _brittle(site, shown)
+    trial.brittle = brittle_rules(site, trial.fields, [shown] if shown else [])
     return trial
-
-
-def _brittle(site: Site, shown: Specimen | None) -> list[str]:
-    rules: dict[str, Rule | None] = {"links.items": site.links.items, "links.lists": site.links.lists}
-    remarks = []
-    for name, rule in (rules | {"rows": site.rows} | site.item_fields).items():
-        on_the_page = name in site.fields and site.fields[name].from_ == "page" and not site.rows
-        pages = [shown.page] if on_the_page and shown and shown.page else []
-        for warning in warnings_for(rule, pages) if rule else ():
-            instead = f" Try: {rule_text(warning.instead)}" if warning.instead else ""
-            remarks.append(f"{name} is brittle: {warning.why.rstrip('.')}.{instead}")
-    return remarks
