@@ -21,12 +21,12 @@ DAYS = 35
 
 
 def missing_days(settings: Settings) -> list[tuple[Site, date]]:
-    """Oldest first, and up to yesterday: today is Airflow's."""
+    """Oldest first. Today is among them, so that the board is in colour when it opens."""
     missing = []
     with Deployment(settings) as deployment:
         for shop in SHOPS:
             site = deployment.sites.load(shop.name)
-            wanted = {deployment.today(site) - timedelta(n + 1) for n in range(DAYS)}
+            wanted = {deployment.today(site) - timedelta(n) for n in range(DAYS + 1)}
             tried = set(parsed_days(deployment.warehouse, deployment.warehouse.find_site(site.name) or 0))
             # Only a broken shop's day is parsed and not loaded, unless it was the last before a Ctrl-C.
             done = tried.difference(sorted(tried)[-1:]).union(loaded_days(deployment.warehouse, site.name))
