@@ -14,7 +14,7 @@ from teiten.model import Incident, Verdict
 from teiten.warehouse import tables
 from teiten.warehouse.incidents import save_incident
 from teiten.warehouse.verdicts import store_verdicts
-from tests.benchmarks.health import build_fleet, DAYS, ITEMS, SITE, SITES, copy_first_site, live_a_year
+from tests.benchmarks.health import DAYS, ITEMS, build_fleet
 from tests.home import Home, day
 from tests.web.hosting import hosted
 

@@ -5,13 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from teiten.archive.manifest import Entry
-from teiten.config.rule import Rule
 from teiten.config.site import Site
-from teiten.derive.brittle import warnings_for
-from teiten.derive.written import rule_text
 from teiten.extract.links import LinkFinder
 from teiten.jobs.previews import Line, brittle_rules, preview
-from teiten.jobs.specimens import Specimen
 from teiten.jobs.workbench.bench import Bench
 from teiten.model import count
 
