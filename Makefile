@@ -25,7 +25,7 @@ lint: $(READY)
 
 pins: | $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --native-tls --universal --python-version 3.11 \
-		--extra dev --extra postgres --extra mysql --no-annotate --custom-compile-command "make pins" \
+		--extra dev --extra postgres --extra mysql --extra s3 --extra cluster --no-annotate --custom-compile-command "make pins" \
 		--output-file requirements.txt $(ARGS)
 
 $(BIN)/uv:
