@@ -10,7 +10,7 @@ from teiten.airflow import planned_health
 health = planned_health(__file__)
 
 with DAG(
-    dag_id="health",
+    dag_id=health.dag_id,
     description="Checks every site's latest day, and sends one digest",
     tags={"teiten"},
     schedule=CronTriggerTimetable(health.cron, timezone=health.timezone),

@@ -21,6 +21,8 @@ for site in planned_sites(__file__):
         params={"refetch": Param(False, type="boolean", description="Ask the shop again for a live day's pages.")},
         default_args={
             "owner": "teiten",
+            "pool": site.pool,
+            "queue": site.queue,
             "retries": site.airflow.retries,
             "retry_delay": timedelta(seconds=site.airflow.retry_delay),
             "retry_exponential_backoff": site.airflow.retry_exponential_backoff,
@@ -30,7 +32,7 @@ for site in planned_sites(__file__):
             "show_return_value_in_logs": False,
         },
     ):
-        fetch = PythonOperator(task_id="fetch", python_callable=site.fetch)
+        fetch = PythonOperator(task_id="fetch", python_callable=site.fetch, pool=site.fetch_pool)
         store_raw = PythonOperator(task_id="store_raw", python_callable=site.store_raw)
         parse = PythonOperator(task_id="parse", python_callable=site.parse)
         load = PythonOperator(task_id="load", python_callable=site.load, outlets=[site.asset])

@@ -2,11 +2,13 @@ import os
 
 import pytest
 from hypothesis import settings
+from s3fs import S3FileSystem
 from sqlalchemy import create_engine
 
 from teiten.crawl.browser.installation import find_chromium
 from teiten.errors import UsageError
 from tests.home import Home
+from tests.servers import S3Server
 from tests.shop import Answer, Shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -54,6 +56,27 @@ def database(request, tmp_path):
         yield engine.url.set(database=name).render_as_string(hide_password=False)
         connection.exec_driver_sql(f"DROP DATABASE {name}" + " WITH (FORCE)" * (request.param == "postgres"))
     engine.dispose()
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    with S3Server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(s3_server, monkeypatch):
+    """The address of an empty bucket, with its credentials in the environment."""
+    for name, value in s3_server.variables.items():
+        monkeypatch.setenv(name, value)
+    S3FileSystem.clear_instance_cache()
+    return s3_server.new_bucket()
+
+
+@pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.server)])
+def archive(request, tmp_path):
+    """The address of an empty archive of each kind."""
+    return f"{request.getfixturevalue('bucket')}/pages" if request.param == "s3" else str(tmp_path / "archive")
 
 
 @pytest.fixture

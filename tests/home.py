@@ -53,6 +53,10 @@ class Home(Deployment):
     def files(self, pattern):
         return sorted(Path(self.archive.root).rglob(pattern))
 
+    def stored(self, ending="", below="sites"):
+        """Paths within the archive, of whichever kind it is."""
+        return [f"{below}/{path}" for path in self.archive.files(below) if path.endswith(ending)]
+
     def items(self, on=None, name="shop"):
         return list(export_items(self, name, on and day(on)).rows)
 

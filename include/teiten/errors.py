@@ -29,6 +29,10 @@ class WarehouseError(TeitenError):
     """The warehouse cannot be read or written."""
 
 
+class DeadlockError(WarehouseError):
+    """The database undid a transaction to let another go on."""
+
+
 class ParseError(TeitenError):
     """The rules do not read the day's pages. Trying again gives the same answer."""
 

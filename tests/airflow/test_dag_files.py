@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -16,6 +17,7 @@ from teiten.errors import (
     UsageError,
     WarehouseError,
 )
+from tests.shop import Answer
 
 SITE = {"pages": "https://shop.example/p/1", "fields": {"title": "//h1"}}
 
@@ -32,10 +34,10 @@ def write(root, name, **contents):
     (root / "include" / "sites" / f"{name}.yaml").write_text(json.dumps(contents))
 
 
-def dags(root):
+def dags(root, file="sites"):
     from airflow.dag_processing.dagbag import DagBag
 
-    bag = DagBag(root / "dags" / "teiten_sites.py")
+    bag = DagBag(root / "dags" / f"teiten_{file}.py")
     assert bag.import_errors == {}
     return bag.dags
 
@@ -92,3 +94,49 @@ def test_only_errors_that_may_pass_are_retried(error, action):
     with pytest.raises(SystemExit) as caught, plain_endings():
         raise error("what happened")
     assert RetryWhatMayPass().evaluate(caught.value, 1, 5).action.value == action
+
+
+def test_a_prefix_pools_a_queue_and_tags(root, monkeypatch):
+    monkeypatch.setenv("TEITEN_DAG_PREFIX", "shops_")
+    own = {"pool": "crawlers", "queue": "tokyo", "tags": ["jp"]}
+    write(root, "tea", **SITE, airflow=own)
+    write(root, "cups", **SITE | {"pages": "https://www.shop.example/p/2"})
+    write(root, "alone", **SITE | {"pages": "https://other.example/"}, airflow=own)
+
+    found = dags(root)
+
+    placed = {name: [(task.pool, task.queue) for task in dag.tasks[:2]] for name, dag in found.items()}
+    assert placed == {
+        "shops_site_tea": [("teiten_host_shop.example", "tokyo"), ("crawlers", "tokyo")],
+        "shops_site_cups": [("teiten_host_shop.example", "default"), ("default_pool", "default")],
+        "shops_site_alone": [("crawlers", "tokyo")] * 2,
+    }
+    assert found["shops_site_tea"].tags == {"teiten", "jp"}
+    assert [*dags(root, "health"), *dags(root, "upkeep")] == ["shops_health", "shops_upkeep"]
+
+
+def test_local_stores_under_celery_are_an_import_error_and_fail_a_task(root, monkeypatch):
+    from teiten.airflow.context import open_deployment
+
+    monkeypatch.setenv("AIRFLOW__CORE__EXECUTOR", "CeleryExecutor")
+    with pytest.raises(UsageError, match="TEITEN_SHARED_DISK"):
+        runpy.run_path(str(root / "dags" / "teiten_site_files.py"))
+    with pytest.raises(UsageError, match="TEITEN_SHARED_DISK"):
+        open_deployment(root)
+
+
+def test_steps_are_counted_also_when_they_fail(root, home, shop, monkeypatch):
+    from teiten.airflow import metrics
+
+    counted = Counter()
+    monkeypatch.setattr(metrics.stats, "incr", lambda name, n, tags: counted.update({(tags["site"], name): n}))
+    shop.sell({1: "none", 2: "none"})
+    page = shop.routes["/p/1"]
+    shop.routes["/p/1"] = lambda visit: Answer(status=503) if visit.count == 1 else page
+    home.write(shop.site())
+    home.on_step = metrics.count_step
+    with pytest.raises(ParseError):
+        home.run()
+    expected = {"pages.ok": 3, "retries.503": 1, "failures.parse": 2, "steps.parse.failed": 1, "errors.parse": 1}
+    assert {name: counted["shop", f"teiten.{name}"] for name in expected} == expected
+    assert counted["shop", "teiten.bytes"] > len(page)

@@ -139,7 +139,10 @@ def test_the_dags_are_those_of_the_site_files_and_no_others(airflow, shop, zone)
     assert airflow.dag("site_listed").first_run().finish() == "success"
 
     files = {file.stem for file in airflow.site_file("listed").parent.iterdir()}
-    assert set(airflow.dags()) == {f"site_{name}" for name in files - {"_defaults", "_example", "_schema"}} | {"health"}
+    assert set(airflow.dags()) == {f"site_{name}" for name in files - {"_defaults", "_example", "_schema"}} | {
+        "health",
+        "upkeep",
+    }
 
 
 def test_ctrl_c_during_a_crawl_leaves_no_process(airflow_to_stop, shop, zone):

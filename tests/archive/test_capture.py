@@ -1,5 +1,5 @@
 import gzip
-import shutil
+import io
 import subprocess
 import threading
 
@@ -7,6 +7,8 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from teiten.archive import writer
+from teiten.archive.day import captured_days
+from teiten.archive.shelving import erase_folder
 from teiten.errors import ArchiveError, DamageError, NothingArchivedError
 from teiten.pipeline.fetch import fetch
 from teiten.pipeline.parse import parse
@@ -15,6 +17,12 @@ from tests.home import TEITEN, Home, day
 from tests.shop import Answer, product
 
 PRICES = {n: 10 + n for n in range(12)}
+
+
+@pytest.fixture
+def home(tmp_path, archive):
+    with Home(tmp_path, TEITEN_ARCHIVE=archive) as made:
+        yield made
 
 
 @pytest.fixture(autouse=True)
@@ -26,8 +34,8 @@ def stocked(shop, home):
 def responses(home):
     """As an independent reader sees them, which also checks both digests."""
     found = []
-    for segment in home.files("*.warc.gz"):
-        with segment.open("rb") as stream:
+    for segment in home.stored(".warc.gz"):
+        with io.BytesIO(home.archive.read(segment)) as stream:
             for record in ArchiveIterator(stream, check_digests="raise"):
                 content = record.content_stream().read()
                 assert record.rec_headers.protocol == "WARC/1.1" and record.digest_checker.passed
@@ -45,8 +53,8 @@ def test_an_independent_reader_accepts_the_segments(shop, home):
     home.run()
     found = dict(responses(home))
     assert len(found) == 13 and found[f"{shop.url}/p/1"] == page and b"Item 2" in found[f"{shop.url}/p/2"]
-    (segment,) = home.files("*.warc.gz")
-    stored = gzip.decompress(segment.read_bytes())
+    (segment,) = home.stored(".warc.gz")
+    stored = gzip.decompress(home.archive.read(segment))
     assert packed in stored and b"hush" not in stored
     assert home.prices() == PRICES
 
@@ -64,7 +72,7 @@ def test_an_unchanged_page_is_only_a_line_and_a_month_stands_alone(shop, home):
     assert home.run(31)["fetch"].figures["not_modified"] == 1
     assert len(responses(home)) == 13 + 1
     home.run(32)
-    shutil.rmtree(f"{home.archive.root}/sites/shop/2025-05")
+    erase_folder(home.archive, "sites/shop/2025-05")
     home.run(40, on=32)
     assert home.prices(32) == PRICES | {1: 5}
     with pytest.raises(NothingArchivedError):
@@ -78,6 +86,7 @@ def test_parse_sees_nothing_until_store_raw_commits(home):
         parse(home, home.site(), day(1))
 
 
+@pytest.mark.parametrize("archive", ["folder"], indirect=True)
 def test_a_killed_crawl_loses_only_what_was_in_flight(shop, home):
     home.write(shop.site(fetch={"concurrency": 1}))
     pages, arrived, released = dict(shop.routes), threading.Event(), threading.Event()
@@ -104,12 +113,12 @@ def test_a_killed_crawl_loses_only_what_was_in_flight(shop, home):
 @pytest.mark.parametrize("harm", ["flip", "cut", "delete"])
 def test_damage_is_named_and_fetching_again_replaces_the_pages(home, harm):
     fetch(home, home.site(), day(1))
-    (segment,) = home.files("*.warc.gz")
-    data = segment.read_bytes()
-    segment.write_bytes(data[:-200] + bytes([data[-200] ^ 1]) + data[-199:] if harm == "flip" else data[:-200])
+    (segment,) = home.stored(".warc.gz")
+    data = home.archive.read(segment)
+    home.archive.write(segment, data[:-200] + bytes([data[-200] ^ 1]) + data[-199:] if harm == "flip" else data[:-200])
     if harm == "delete":
-        segment.unlink()
-    with pytest.raises(DamageError, match=segment.name):
+        home.archive.remove(segment)
+    with pytest.raises(DamageError, match=segment):
         store_raw(home, home.site(), day(1))
     home.run()
     assert home.prices() == PRICES
@@ -117,7 +126,7 @@ def test_damage_is_named_and_fetching_again_replaces_the_pages(home, harm):
 
 def test_damage_to_an_earlier_days_record_is_not_inherited(home):
     home.run(1)
-    home.files("*.warc.gz")[0].unlink()
+    home.archive.remove(home.stored(".warc.gz")[0])
     with pytest.raises(DamageError):
         home.run(2)
     home.run(2)
@@ -127,7 +136,7 @@ def test_damage_to_an_earlier_days_record_is_not_inherited(home):
 def test_a_lost_journal_is_noticed(home, monkeypatch):
     monkeypatch.setattr(writer, "SEGMENT_BYTES", 2000)
     fetch(home, home.site(), day(1))
-    home.files("*.journal.jsonl")[1].unlink()
+    home.archive.remove(home.stored(".journal.jsonl")[1])
     with pytest.raises(DamageError, match="has lost"):
         store_raw(home, home.site(), day(1))
     home.run()
@@ -136,16 +145,26 @@ def test_a_lost_journal_is_noticed(home, monkeypatch):
 
 def test_a_newer_format_is_refused(home):
     home.run()
-    home.files("manifest.jsonl.gz")[0].write_bytes(gzip.compress(b'{"type":"header","format":99}\n'))
+    home.archive.write(home.archived(1).manifest, gzip.compress(b'{"type":"header","format":99}\n'))
     with pytest.raises(ArchiveError, match="Upgrade teiten"):
         home.run()
 
 
-def test_an_archive_that_is_not_a_folder(shop, tmp_path, monkeypatch):
+def test_a_crawl_fills_several_segments_and_the_next_day_points_into_them(shop, home, monkeypatch):
     monkeypatch.setattr(writer, "SEGMENT_BYTES", 2000)
-    with Home(tmp_path, TEITEN_ARCHIVE=f"memory://{tmp_path.name}") as remote:
-        remote.run(1)
-        shop.sell(PRICES | {3: 1})
-        assert remote.run(2)["store_raw"].figures["records"] == 1
-        assert (remote.prices(1), remote.prices(2)) == (PRICES, PRICES | {3: 1})
-        assert sum(name.endswith(".warc.gz") for name in remote.archive.sizes(remote.archived(1).folder)) > 1
+    home.run(1)
+    assert len(home.stored(".warc.gz")) > 1
+    shop.sell(PRICES | {3: 1})
+    assert home.run(2)["store_raw"].figures["records"] == 1
+    assert (home.prices(1), home.prices(2)) == (PRICES, PRICES | {3: 1})
+    assert captured_days(home.archive, "shop") == [day(1), day(2)]
+
+
+@pytest.mark.parametrize("archive", [pytest.param("s3", marks=pytest.mark.server)], indirect=True)
+def test_a_bucket_that_is_not_there_is_named_before_the_shop_is_asked(shop, tmp_path):
+    with (
+        Home(tmp_path, TEITEN_ARCHIVE="s3://no-such-bucket/pages") as lost,
+        pytest.raises(ArchiveError, match="bucket"),
+    ):
+        lost.run()
+    assert not shop.visits

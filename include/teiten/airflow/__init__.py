@@ -4,5 +4,6 @@ from teiten.airflow.failures import RetryWhatMayPass
 from teiten.airflow.health import planned_health
 from teiten.airflow.pages import web_pages
 from teiten.airflow.sites import check_site_files, planned_sites
+from teiten.airflow.upkeep import planned_upkeep
 
-__all__ = ["RetryWhatMayPass", "check_site_files", "planned_health", "planned_sites", "web_pages"]
+__all__ = ["RetryWhatMayPass", "check_site_files", "planned_health", "planned_sites", "planned_upkeep", "web_pages"]

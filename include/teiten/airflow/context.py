@@ -1,5 +1,6 @@
 """What a running task learns from Airflow."""
 
+import os
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -8,15 +9,28 @@ from typing import Any
 from airflow.sdk import Connection, Context
 from airflow.sdk.exceptions import AirflowNotFoundException
 
+from teiten.airflow.metrics import count_step
+from teiten.config.settings import Settings, find_root
 from teiten.pipeline.deployment import Deployment
 
 
 def open_deployment(root: Path) -> Deployment:
-    return Deployment.from_environment(root, _connection)
+    deployment = Deployment.from_environment(root, _connection)
+    check_executor(deployment.settings)
+    deployment.on_step = count_step
+    return deployment
 
 
-def dag_id_of(site: str) -> str:
-    return f"site_{site}"
+def settings_of(dag_file: str) -> Settings:
+    return Settings.from_environment(find_root(Path(dag_file).absolute().parent.parent))
+
+
+def check_executor(settings: Settings) -> None:
+    from airflow.sdk.configuration import conf
+
+    # Inside its pods, the Kubernetes executor sets the executor to the local one.
+    in_a_pod = os.environ.get("AIRFLOW_IS_K8S_EXECUTOR_POD")
+    settings.check_executor("KubernetesExecutor" if in_a_pod else conf.get("core", "executor", fallback="") or "")
 
 
 def base_url() -> str:
@@ -42,8 +56,11 @@ def is_backfill(context: Context) -> bool:
 
 def _connection(name: str) -> Mapping[str, Any] | None:
     try:
-        found = Connection.get(name)
+        return connection_parts(Connection.get(name))
     except AirflowNotFoundException:
         return None
-    parts = {part: getattr(found, part) for part in ("login", "password", "host", "port", "schema")}
+
+
+def connection_parts(found: Any) -> Mapping[str, Any]:
+    parts = {part: getattr(found, part) for part in ("conn_type", "login", "password", "host", "port", "schema")}
     return parts | {"extra": found.extra_dejson}

@@ -29,7 +29,7 @@ def plain_endings() -> Iterator[None]:
 
 
 def alert_at_once(root: Path, site: str | None, context: Context) -> None:
-    """For a task that has failed for good. None stands for the DAG `health`."""
+    """For a task that has failed for good. None stands for a DAG of the whole deployment."""
     from teiten.jobs.alerting import alert_failure
 
     task, error = context["ti"], context.get("exception")
@@ -39,7 +39,7 @@ def alert_at_once(root: Path, site: str | None, context: Context) -> None:
     reason = str(cause) if isinstance(cause, TeitenError) else "It ended unexpectedly; see its log."
     with open_deployment(root) as deployment:
         day = day_at(deployment.sites.oversight(site), moment_of(context))
-        alert_failure(deployment, site, day, task.task_id, reason, link_to(task.dag_id))
+        alert_failure(deployment, site, day, task.task_id, reason, link_to(task.dag_id), task.dag_id)
 
 
 class RetryWhatMayPass(RetryPolicy):

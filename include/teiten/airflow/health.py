@@ -9,9 +9,8 @@ from pathlib import Path
 from airflow.sdk import Context, get_current_context
 from airflow.sdk.exceptions import AirflowRuntimeError
 
-from teiten.airflow.context import dag_id_of, is_backfill, link_to, moment_of, open_deployment
+from teiten.airflow.context import is_backfill, link_to, moment_of, open_deployment, settings_of
 from teiten.airflow.failures import alert_at_once, plain_endings
-from teiten.airflow.sites import settings_of
 from teiten.config.folder import SiteFolder
 
 log = logging.getLogger(__name__)
@@ -20,6 +19,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class PlannedHealth:
     root: Path
+    dag_id: str
     cron: str
     timezone: str
 
@@ -27,13 +27,15 @@ class PlannedHealth:
         """Returns the sites and days that people are to hear of."""
         from teiten.jobs.alerting import red_sites
         from teiten.jobs.checks import Checking
-        from teiten.warehouse.verdicts import record_paused
+        from teiten.jobs.retiring import retire_deleted
+        from teiten.warehouse.sites import record_paused
 
         context = get_current_context()
         task, wakes = context["ti"], not is_backfill(context)
         with plain_endings(), open_deployment(self.root) as deployment:
-            names = deployment.sites.chosen(None)
-            paused = {name for name in names if _is_paused(context, name)}
+            retire_deleted(deployment)
+            names, dag_id_of = deployment.sites.chosen(None), deployment.settings.dag_id
+            paused = {name for name in names if _is_paused(context, dag_id_of(name))}
             with deployment.warehouse.writing() as connection:
                 record_paused(connection, paused)
 
@@ -63,7 +65,9 @@ class PlannedHealth:
 
         with plain_endings(), open_deployment(self.root) as deployment:
             attach_proposals(deployment, _news())
-            send_digest(deployment, red_sites(deployment, _news(), lambda site: link_to(dag_id_of(site))))
+            send_digest(
+                deployment, red_sites(deployment, _news(), lambda site: link_to(deployment.settings.dag_id(site)))
+            )
 
     def all_clear(self) -> None:
         log.info("There is nothing to tell anyone.")
@@ -75,15 +79,15 @@ class PlannedHealth:
 def planned_health(dag_file: str) -> PlannedHealth:
     settings = settings_of(dag_file)
     shared = SiteFolder(settings.sites).oversight()
-    return PlannedHealth(settings.root, shared.health.schedule, shared.timezone)
+    return PlannedHealth(settings.root, f"{settings.dag_prefix}health", shared.health.schedule, shared.timezone)
 
 
 def _news() -> list[tuple[str, date]]:
     return [(site, date.fromisoformat(day)) for site, day in get_current_context()["ti"].xcom_pull("check") or ()]
 
 
-def _is_paused(context: Context, site: str) -> bool:
+def _is_paused(context: Context, dag_id: str) -> bool:
     try:
-        return bool(context["ti"].get_dag(dag_id_of(site)).is_paused)
+        return bool(context["ti"].get_dag(dag_id).is_paused)
     except AirflowRuntimeError:  # Airflow does not know the DAG, and a site that cannot run is what to look for
         return False

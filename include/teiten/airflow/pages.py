@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Any
 
-from teiten.airflow.sites import settings_of
+from teiten.airflow.context import settings_of
 
 
 def web_pages(plugin_file: str) -> Callable[[Any, Any, Any], Awaitable[None]]:

@@ -1,15 +1,17 @@
 """Hands the web pages Airflow's login, its permissions for each DAG, and its REST API."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from airflow.api_fastapi.app import get_auth_manager
 from airflow.api_fastapi.core_api.security import GetUserDep
+from airflow.exceptions import AirflowNotFoundException
+from airflow.models.connection import Connection
 from fastapi import FastAPI, Request
 
-from teiten.airflow.context import dag_id_of
+from teiten.airflow.context import connection_parts
 from teiten.airflow.rereading import RestApi, reread
 from teiten.config.oversight import Oversight
 from teiten.config.settings import Settings
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class AirflowUser:
+    _settings: Settings
     _user: Any
     _token: str
 
@@ -40,18 +43,25 @@ class AirflowUser:
         return get_auth_manager().is_authorized_dag(method="PUT", user=self._user)
 
     def reread(self, site: Oversight, days: Sequence[date]) -> None:
-        reread(RestApi(self._token), site, days)
+        reread(RestApi(self._token), self._settings.dag_id(site.name), site, days)
 
     def _permitted(self, sites: Collection[str], method: "ResourceMethod") -> set[str]:
-        dag_ids = {dag_id_of(site) for site in sites}
+        dag_ids = {self._settings.dag_id(site) for site in sites}
         permitted = get_auth_manager().filter_authorized_dag_ids(dag_ids=dag_ids, user=self._user, method=method)
-        return {site for site in sites if dag_id_of(site) in permitted}
-
-
-def _identify(request: Request, user: GetUserDep) -> AirflowUser:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return AirflowUser(user, token if scheme.lower() == "bearer" else request.cookies.get("_token", ""))
+        return {site for site in sites if self._settings.dag_id(site) in permitted}
 
 
 def airflow_app(settings: Settings) -> FastAPI:
-    return create_app(Deployment(settings), _identify)
+    def identify(request: Request, user: GetUserDep) -> AirflowUser:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        return AirflowUser(settings, user, token if scheme.lower() == "bearer" else request.cookies.get("_token", ""))
+
+    return create_app(Deployment(settings, _stored_connection), identify)
+
+
+def _stored_connection(name: str) -> Mapping[str, Any] | None:
+    """The API server is no task, and reads Airflow's database itself."""
+    try:
+        return connection_parts(Connection.get_connection_from_secrets(name))
+    except AirflowNotFoundException:
+        return None

@@ -8,7 +8,7 @@ from urllib.error import HTTPError
 from urllib.parse import quote, urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
-from teiten.airflow.context import base_url, dag_id_of
+from teiten.airflow.context import base_url
 from teiten.config.days import day_at
 from teiten.config.oversight import Oversight
 from teiten.errors import TeitenError, UsageError
@@ -32,9 +32,8 @@ class RestApi:
             raise TeitenError(f"Airflow's REST API at {base_url()} cannot be reached: {error}") from None
 
 
-def reread(api: RestApi, site: Oversight, days: Sequence[date]) -> None:
+def reread(api: RestApi, dag_id: str, site: Oversight, days: Sequence[date]) -> None:
     """Clears `parse` where each day has a run, and otherwise starts a backfill from the first day to the last."""
-    dag_id = dag_id_of(site.name)
     if api.call(f"/dags/{dag_id}")["is_paused"]:
         raise UsageError(f"The DAG {dag_id} is paused, so nothing would run. Unpause it first.")
     first = datetime.combine(min(days), time(), site.zone)

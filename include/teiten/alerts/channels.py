@@ -5,9 +5,12 @@ import re
 from typing import NamedTuple
 
 from teiten.errors import DeliveryError
+from teiten.extract.shapes import shown
 from teiten.model import storable
 
 TIMEOUT = 60
+# Apprise logs the address that it could not use, token and all.
+logging.getLogger("apprise").propagate = False
 
 
 class Message(NamedTuple):
@@ -19,7 +22,7 @@ def inert(text: str, most: int = 600) -> str:
     """Crawled text as one line that cannot mention people, or become markup or a disguised link, in any chat."""
     text = " ".join(storable(text).split()).translate(str.maketrans("<>`", "‹›'"))
     text = re.sub(r"@(?=\w)|\](?=\()", lambda match: match[0] + "\u200b", text)
-    return text if len(text) <= most else text[: most - 1] + "…"
+    return shown(text, most)
 
 
 def channel_name(template: str) -> str:
@@ -27,11 +30,15 @@ def channel_name(template: str) -> str:
     return template if re.fullmatch(r"\$\{[^}]+\}", template) else f"{template.partition('://')[0][:20]}://…"
 
 
+def is_channel(address: str) -> bool:
+    import apprise
+
+    return bool(apprise.Apprise().add(address))
+
+
 def send(address: str, message: Message) -> None:
     import apprise
 
-    # Apprise logs the address that it could not use, token and all.
-    logging.getLogger("apprise").propagate = False
     notifier = apprise.Apprise()
     if not notifier.add(address):
         raise DeliveryError("it is not an address that Apprise knows")

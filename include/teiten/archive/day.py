@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
+from itertools import chain
 
 from teiten.archive.lines import check_format, damaged, read_lines, write_lines
 from teiten.archive.manifest import FORMAT, Capture, End, Entry, Header, Line, decode_line, encode_line
@@ -13,7 +15,7 @@ from teiten.archive.warc import whole_members
 MANIFEST = "manifest.jsonl.gz"
 JOURNAL = ".journal.jsonl"
 SEGMENT = ".warc.gz"
-_MONTH = re.compile(r"\d{4}-\d\d")
+_IN_A_DAY = re.compile(r"(\d{4}-\d\d)/(\d\d)/([^/]+)")
 
 
 class ArchivedDay:
@@ -38,12 +40,34 @@ class ArchivedDay:
         if not journals:
             return
         with write_lines(self.archive, self.manifest) as write:
-            write(encode_line(Header(FORMAT, journals)))
+            write(encode_line(Header(FORMAT, sorted({*journals, *self.taken_in(sizes)}))))
             for line in self._lines(sizes):
                 if not isinstance(line, Header):
                     write(encode_line(line))
         for name in journals:
             self.archive.remove(f"{self.folder}/{name}")
+
+    def taken_in(self, sizes: dict[str, int]) -> list[str]:
+        """The journals whose lines the manifest holds."""
+        header = next(self._manifest_lines()) if MANIFEST in sizes else None
+        return header.journals if isinstance(header, Header) else []
+
+    def segments_named(self) -> set[str]:
+        """By any line, of any pass. It needs no lock, since it mends nothing."""
+        sizes = self.archive.sizes(self.folder)
+        journals = (self._journal_lines(f"{self.folder}/{name}") for name in sizes if name.endswith(JOURNAL))
+        lines = chain(self._manifest_lines() if MANIFEST in sizes else (), *journals)
+        return {line.record.segment for line in lines if isinstance(line, Entry) and line.record}
+
+    def begin_with(self, earlier: "ArchivedDay") -> None:
+        """Put before the manifest's passes those that the day had under another name."""
+        mine, theirs = (day.taken_in(self.archive.sizes(day.folder)) for day in (self, earlier))
+        if not set(theirs) <= set(mine):
+            with write_lines(self.archive, self.manifest) as write:
+                write(encode_line(Header(FORMAT, sorted({*mine, *theirs}))))
+                for line in (*earlier._manifest_lines(), *self._manifest_lines()):
+                    if not isinstance(line, Header):
+                        write(encode_line(line))
 
     def last_serial(self) -> int:
         return max((int(name[:5]) for name in self.archive.sizes(self.folder) if name[:5].isdigit()), default=0)
@@ -100,12 +124,16 @@ class ArchivedDay:
 
 def captured_days(archive: Archive, site: str) -> list[date]:
     """Those that have a manifest."""
-    found: list[date] = []
-    for month in sorted(filter(_MONTH.fullmatch, archive.sizes(f"sites/{site}"))):
-        days = (
-            date.fromisoformat(f"{month}-{name}") for name in archive.sizes(f"sites/{site}/{month}") if name.isdigit()
-        )
-        found += sorted(day for day in days if archive.exists(ArchivedDay(archive, site, day).manifest))
+    return sorted(day for day, names in day_folders(archive, site).items() if MANIFEST in names)
+
+
+def day_folders(archive: Archive, site: str) -> dict[date, dict[str, int]]:
+    """The files of each day, with their sizes, from one listing."""
+    found: dict[date, dict[str, int]] = {}
+    for path, size in archive.files(f"sites/{site}").items():
+        if match := _IN_A_DAY.fullmatch(path):
+            with suppress(ValueError):
+                found.setdefault(date.fromisoformat(f"{match[1]}-{match[2]}"), {})[match[3]] = size
     return found
 
 

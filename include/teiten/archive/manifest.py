@@ -1,6 +1,8 @@
 """The lines of journals and manifests, and the capture that they add up to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
 import msgspec
@@ -13,7 +15,7 @@ Outcome = Literal["ok", "gone", "failed", "refused", "deferred"]
 
 class Header(msgspec.Struct, tag="header"):
     format: int
-    journals: list[str] = []  # of a manifest: those that it has taken in
+    journals: list[str] = []  # of a manifest: all that it has taken in
 
 
 class Pass(msgspec.Struct, tag="pass"):
@@ -117,6 +119,13 @@ class Capture:
 
     def entries(self) -> list[Entry]:
         """The answers that count, in the order of their records, which is the quick order to read them in."""
-        nowhere = Record("", 0, 0)
-        counted = (entry for key, entry in self.best.items() if key not in self.dropped)
-        return sorted(counted, key=lambda entry: entry.record or nowhere)
+        return _in_order(entry for key, entry in self.best.items() if key not in self.dropped)
+
+    def answers(self) -> list[Entry]:
+        """Those too that a later pass has replaced."""
+        return _in_order(chain(self.best.values(), *self.superseded.values()))
+
+
+def _in_order(entries: Iterable[Entry]) -> list[Entry]:
+    nowhere = Record("", 0, 0)
+    return sorted(entries, key=lambda entry: entry.record or nowhere)

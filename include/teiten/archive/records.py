@@ -6,9 +6,9 @@ from typing import IO, Self
 from teiten.archive.day import ArchivedDay
 from teiten.archive.lines import damaged
 from teiten.archive.manifest import Entry, Record
-from teiten.archive.warc import read_response, unpack
+from teiten.archive.warc import digest_holds, read_response, unpack
 from teiten.errors import DamageError
-from teiten.model import Response
+from teiten.model import Response, digest
 
 
 class Records:
@@ -24,13 +24,17 @@ class Records:
             raise DamageError(f"The archive holds no response for {entry.url}.")
         return read_response(self._record(entry.record), entry.final_url or entry.url)
 
-    def damage(self, entries: list[Entry]) -> dict[str, str]:
-        """What is wrong with the records of good answers, by the entry's key."""
+    def damage(self, entries: list[Entry], *, deep: bool = False) -> dict[str, str]:
+        """What is wrong with the records of good answers, by the entry's key. `deep` checks digests too."""
         found = {}
         for entry in entries:
             try:
                 if entry.record and entry.outcome == "ok":
-                    self._record(entry.record)
+                    record = self._record(entry.record)
+                    if deep and not (
+                        digest_holds(record) and digest(read_response(record, "").content) == entry.digest
+                    ):
+                        raise damaged(self._archive, f"{self._month}/{entry.record.segment}", "a digest differs")
             except DamageError as error:
                 found[entry.key] = str(error)
         return found

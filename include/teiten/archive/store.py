@@ -2,10 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
@@ -13,14 +13,15 @@ from fsspec.implementations.local import LocalFileSystem
 from teiten.errors import ArchiveError, DamageError, TeitenError, UsageError
 
 READ_AHEAD = 4 << 20
+DRAFT = ".part"
 
 
 class Archive:
     """Paths are relative to the archive's root. Whatever goes wrong comes out as an ArchiveError."""
 
-    def __init__(self, address: str, name: str = "TEITEN_ARCHIVE") -> None:
+    def __init__(self, address: str, options: Mapping[str, Any] | None = None, name: str = "TEITEN_ARCHIVE") -> None:
         try:
-            self._fs, root = fsspec.core.url_to_fs(address, use_listings_cache=False)
+            self._fs, root = fsspec.core.url_to_fs(address, use_listings_cache=False, **(options or {}))
         except (ValueError, ImportError) as error:
             raise UsageError(f"{name} cannot be used: {error}. For S3, install the extra `s3`.") from None
         self.root: str = root.rstrip("/")
@@ -46,9 +47,23 @@ class Archive:
 
     def sizes(self, folder: str) -> dict[str, int]:
         """What a folder holds, by name; nothing if it is not there."""
-        with self.trying("list", folder), suppress(FileNotFoundError):
-            return {one["name"].rpartition("/")[2]: one["size"] for one in self._fs.ls(self.full(folder), detail=True)}
-        return {}
+        with self.trying("list", folder):
+            try:
+                found = self._fs.ls(self.full(folder).rstrip("/"), detail=True)
+            except FileNotFoundError as error:
+                if "NoSuchBucket" in str(error.__cause__):
+                    raise
+                return {}
+        return {one["name"].rpartition("/")[2]: one["size"] for one in sorted(found, key=lambda one: one["name"])}
+
+    def files(self, folder: str) -> dict[str, int]:
+        """Every file below a folder, with its size, by its path from there."""
+        with self.trying("list", folder):
+            found = self._fs.find(self.full(folder), detail=True)
+        start = f"{self.full(folder)}/"
+        # Some stores list an emptied folder as if it were a file.
+        names = sorted(name for name, one in found.items() if name.startswith(start) and one["type"] == "file")
+        return {name.removeprefix(start): found[name]["size"] for name in names}
 
     def exists(self, path: str) -> bool:
         with self.trying("look for", path):
@@ -63,11 +78,37 @@ class Archive:
         with self.trying("remove", path), suppress(FileNotFoundError):
             self._fs.rm_file(self.full(path))
 
+    def remove_all(self, folder: str, names: Iterable[str]) -> None:
+        """In this order, and then the folders that are left empty."""
+        for name in names:
+            self.remove(f"{folder}/{name}")
+        for place, _, _ in os.walk(self.full(folder), topdown=False) if self.is_folder else ():
+            with suppress(OSError):
+                Path(place).rmdir()
+
+    def move(self, path: str, target: str) -> None:
+        with self.trying("move", path):
+            if self.is_folder:
+                Path(self.full(target)).parent.mkdir(parents=True, exist_ok=True)
+                Path(self.full(path)).replace(self.full(target))
+            else:
+                self._fs.cp_file(self.full(path), self.full(target))
+                self._fs.rm_file(self.full(path))
+
+    def read(self, path: str) -> bytes:
+        with self.trying("read", path):
+            data: bytes = self._fs.cat_file(self.full(path))
+            return data
+
+    def write(self, path: str, data: bytes) -> None:
+        with self.replacing(path) as stream:
+            stream.write(data)
+
     def begin(self, path: str) -> IO[bytes]:
         """A new file to append to. On a folder each write lands at once; elsewhere nothing does until `finish`."""
         with self.trying("write", path):
             if not self.is_folder:
-                return tempfile.NamedTemporaryFile(prefix="teiten-")
+                return tempfile.TemporaryFile(prefix="teiten-")  # it has no name, so a kill leaves nothing behind
             Path(self.full(path)).parent.mkdir(parents=True, exist_ok=True)
             return Path(self.full(path)).open("xb")
 
@@ -77,12 +118,13 @@ class Archive:
             if self.is_folder:
                 os.fsync(stream.fileno())
             else:
-                self._fs.put_file(stream.name, self.full(path))
+                stream.seek(0)
+                self._fs.put_file(f"/dev/fd/{stream.fileno()}", self.full(path))
 
     @contextmanager
     def replacing(self, path: str) -> Iterator[IO[bytes]]:
         """Readers see the old file or the whole new one, never a part."""
-        draft = f"{path}.{os.urandom(4).hex()}.part" if self.is_folder else path
+        draft = f"{path}.{os.urandom(4).hex()}{DRAFT}" if self.is_folder else path
         stream = self.begin(draft)
         try:
             yield stream
@@ -110,7 +152,7 @@ def _sync_folder(folder: Path) -> None:
 def new_file(address: str) -> Iterator[IO[bytes]]:
     """At a path or an fsspec address outside the archive. It appears whole, or not at all."""
     folder, _, name = address.rpartition("/")
-    store = Archive(f"{folder}/" if "/" in address else ".", address)
+    store = Archive(f"{folder}/" if "/" in address else ".", name=address)
     if store.is_folder and Path(store.full(name)).exists() and not Path(store.full(name)).is_file():
         raise UsageError(f"{address} is not an ordinary file, so it cannot be replaced.")
     with store.replacing(name) as stream:

@@ -62,6 +62,11 @@ def whole_members(data: bytes) -> int:
     return len(data) - len(rest)
 
 
+def digest_holds(record: bytes) -> bool:
+    head, _, rest = record.partition(b"\r\n\r\n")
+    return f"\r\nWARC-Block-Digest: {_digest(rest[:-4])}\r\n".encode() in head
+
+
 def read_response(record: bytes, url: str) -> Response:
     http_at = record.index(b"\r\n\r\n") + 4
     body_at = record.index(b"\r\n\r\n", http_at) + 4

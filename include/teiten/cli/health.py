@@ -26,10 +26,13 @@ def health(
     from teiten.config.days import parse_days
     from teiten.jobs.checks import Checking
     from teiten.jobs.reports import alert_rates, verdict_listing
+    from teiten.jobs.retiring import retire_deleted
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:
         names = deployment.sites.chosen(sites)
+        if not (sites or dry_run):
+            retire_deleted(deployment)
         days = (lambda site: parse_days(day, deployment.today(site))) if day else None
         judged = list(Checking(deployment, days, store=not dry_run).run(names))
     rates = dry_run and len({one.day for one in judged}) > 1 and day

@@ -11,6 +11,7 @@ from teiten.cli.health import health
 from teiten.cli.incidents import incidents
 from teiten.cli.local.commands import demo, init, up
 from teiten.cli.new import new
+from teiten.cli.operations import doctor, purge, rename, upkeep
 from teiten.cli.repair import repair
 from teiten.cli.rules import preview, test
 from teiten.cli.run import import_, run
@@ -21,6 +22,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo, init, up, new, run, export, changes, history, page, log, health, preview, test, repair, extract):
     app.command()(command)
 app.command("import")(import_)
+for operation in (doctor, upkeep, rename, purge):
+    app.command()(operation)
 app.add_typer(incidents, name="incidents")
 
 

@@ -1,7 +1,7 @@
 """The folder of site files: which sites there are, and each one with what it extends."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,6 +48,16 @@ class SiteFolder:
             return Site.model_validate(source.values | {"name": name})
         except ValidationError as error:
             raise explain(error, source) from None
+
+    def mistakes(self, names: Iterable[str]) -> list[str]:
+        """What is wrong with these sites' files. A mistake in a shared file is given once."""
+        found = []
+        for name in names:
+            try:
+                self.load(name)
+            except UsageError as error:
+                found.append(str(error))
+        return list(dict.fromkeys(found))
 
     def oversight(self, name: str | None = None) -> Oversight:
         """The deployment's; or as much of a site's as can be read, so that a bad file still reaches its team."""

@@ -102,6 +102,16 @@ class Airflow(Section):
     retry_delay: Annotated[Seconds, Field(gt=0)] = 60
     retry_exponential_backoff: Annotated[float, Field(ge=1)] = 2
     max_retry_delay: Annotated[Seconds, Field(gt=0)] = 3600
+    pool: Annotated[Text, Field(max_length=256)] | None = None
+    queue: Annotated[Text, Field(max_length=256)] | None = None
+    tags: Annotated[tuple[Annotated[Text, Field(max_length=100)], ...], OneOrMore] = ()
+
+
+class Retention(Section):
+    """Whole calendar months to keep before the current one. Without a figure, everything is kept."""
+
+    archive: Annotated[Count, Field(ge=1, le=1200)] | None = None
+    page_log: Annotated[Count, Field(ge=1, le=1200)] | None = None
 
 
 class Site(Oversight):
@@ -127,6 +137,7 @@ class Site(Oversight):
     variants: Variants | None = None
     fetch: Fetch = Fetch()
     airflow: Airflow = Airflow()
+    retention: Retention = Retention()
     watches: Annotated[tuple[Watch, ...], OneOrMore] = ()
     exports: Annotated[tuple[Export, ...], OneOrMore] = ()
 

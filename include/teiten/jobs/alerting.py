@@ -57,14 +57,16 @@ def send_digest(deployment: Deployment, red: Sequence[RedSite]) -> None:
         raise DeliveryError(" ".join(failures))
 
 
-def alert_failure(deployment: Deployment, name: str | None, day: date, task: str, reason: str, link: str) -> None:
-    """Once for a site's day, and for only so many sites an hour; the digest has the rest. None is the DAG `health`."""
+def alert_failure(
+    deployment: Deployment, name: str | None, day: date, task: str, reason: str, link: str, dag: str = "health"
+) -> None:
+    """Once for a site's day, and for only so many sites an hour; the digest has the rest. `dag` has no site."""
     site = deployment.sites.oversight(name)
     if not site.alerts.channels or (name and deployment.now() >= live_until(site, day)):
         return
-    message = Message(f"teiten: {name or 'health'} failed in {task}", f"{day}: {inert(reason, 1500)}\n{link}")
+    message = Message(f"teiten: {name or dag} failed in {task}", f"{day}: {inert(reason, 1500)}\n{link}")
     try:
-        due = _claim(deployment, site, day) if name else _claim_here(deployment, "health")
+        due = _claim(deployment, site, day) if name else _claim_here(deployment, dag)
     except (WarehouseError, UsageError):
         due = _claim_here(deployment, "warehouse")
     for channel in site.alerts.channels if due else ():

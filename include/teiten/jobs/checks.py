@@ -15,9 +15,11 @@ from teiten.health.judge import judge
 from teiten.health.night import SAMPLE, GoodDay, Night, Sample, Seen
 from teiten.model import DayStats, Verdict
 from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.database import through_deadlocks
 from teiten.warehouse.evidence import Evidence
 from teiten.warehouse.incidents import latest_incident, save_incident
-from teiten.warehouse.verdicts import leave_pending, paused_sites, store_verdicts
+from teiten.warehouse.sites import paused_sites
+from teiten.warehouse.verdicts import leave_pending, store_verdicts
 
 log = logging.getLogger(__name__)
 LOOK_BACK = 400
@@ -93,6 +95,7 @@ class Checking:
             (history.alerted.add if judged.red else history.alerted.discard)(day)
             yield judged
 
+    @through_deadlocks
     def _store(self, site: Oversight, site_id: int, judged: list[Judged]) -> None:
         now = self.deployment.now()
         with self.deployment.warehouse.writing() as connection:

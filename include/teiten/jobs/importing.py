@@ -42,7 +42,7 @@ def import_warcs(deployment: Deployment, site: Site, files: Sequence[Path], day:
 
 
 def _import_day(deployment: Deployment, site: Site, day: date, recording: Recording) -> bool:
-    with capture_lock(deployment, site, day):
+    with capture_lock(deployment, site.name, day):
         archived = ArchivedDay(deployment.archive, site.name, day)
         capture = archived.so_far()
         if any(entry.origin != "imported" and entry.outcome == "ok" for entry in capture.best.values()):

@@ -1,6 +1,7 @@
 """A deployment: its settings, clock, site files, secrets and stores."""
 
 import sys
+from collections.abc import Callable
 from copy import copy
 from datetime import date, datetime
 from functools import cached_property
@@ -11,6 +12,8 @@ from teiten.config.days import day_at
 from teiten.config.folder import SiteFolder
 from teiten.config.oversight import Oversight
 from teiten.config.settings import Settings
+from teiten.model import StepRecord
+from teiten.pipeline.addresses import archive_address, database_address
 from teiten.pipeline.secrets import Connections, NoSecrets, Secrets, connection_from_environment
 
 if TYPE_CHECKING:
@@ -23,7 +26,9 @@ class Deployment:
 
     def __init__(self, settings: Settings, connections: Connections = connection_from_environment) -> None:
         self.settings = settings
-        self.secrets = Secrets(connections)
+        self.secrets, self._connections = Secrets(connections), connections
+        self.on_step: Callable[[str, StepRecord, BaseException | None], None] = lambda *_: None
+        """Hears of each step that ends: the site, the outcome, and the error if there was one."""
         # Where `python:` rules are looked for, after whatever is installed.
         sys.path += [path for path in (str(settings.sites), str(settings.root / "include")) if path not in sys.path]
         self.sites = SiteFolder(settings.sites)
@@ -49,13 +54,13 @@ class Deployment:
     def archive(self) -> "Archive":
         from teiten.archive.store import Archive
 
-        return Archive(self.settings.archive)
+        return Archive(*archive_address(self.settings.archive, self._connections))
 
     @cached_property
     def warehouse(self) -> "Warehouse":
         from teiten.warehouse.database import Warehouse
 
-        return Warehouse(self.settings.database)
+        return Warehouse(database_address(self.settings.database, self._connections))
 
     def __enter__(self) -> Self:
         return self

@@ -28,7 +28,7 @@ def fetch(
     deployment: Deployment, site: Site, day: date, *, new_pass: str | None = None, progress: Progress | None = None
 ) -> Outcome:
     """`new_pass` is a token: one that the day has not seen starts a pass, and otherwise the latest pass goes on."""
-    with capture_lock(deployment, site, day), recorded(deployment, site, day, "fetch") as (site_id, outcome):
+    with capture_lock(deployment, site.name, day), recorded(deployment, site, day, "fetch") as (site_id, outcome):
         archived = ArchivedDay(deployment.archive, site.name, day)
         capture, ends = archived.so_far(), live_until(site, day)
         live = deployment.now() < ends

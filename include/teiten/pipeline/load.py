@@ -6,18 +6,29 @@ from datetime import date
 from teiten.archive.parsed import ParsedDay
 from teiten.config.site import Site
 from teiten.errors import DamageError
-from teiten.model import Reading, count
+from teiten.model import DayStats, Reading, count
 from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.parse import parse
 from teiten.pipeline.step import Outcome, Progress, logged_progress, recorded
+from teiten.warehouse.database import through_deadlocks
+from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.loading import load_day
 
 
 def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
+    parsed = ParsedDay(deployment.archive, site.name, day)
+
+    @through_deadlocks
+    def put(site_id: int) -> tuple[DayStats, LoadedDay]:
+        stats, readings = parsed.read()
+        counted = _counted(readings, stats.items, progress or logged_progress())
+        return stats, load_day(deployment.warehouse, site_id, day, stats, counted, deployment.now())
+
     with recorded(deployment, site, day, "load") as (site_id, outcome):
+        if not parsed.exists():  # upkeep removes it after some days
+            parse(deployment, site, day, progress=progress)
         try:
-            stats, readings = ParsedDay(deployment.archive, site.name, day).read()
-            counted = _counted(readings, stats.items, progress or logged_progress())
-            loaded = load_day(deployment.warehouse, site_id, day, stats, counted, deployment.now())
+            stats, loaded = put(site_id)
         except DamageError as error:
             raise DamageError(f"{error} Run parse again to make it anew.") from None
         outcome.figures = {name: getattr(loaded, name) for name in ("seen", "held", "added", "changed", "removed")}

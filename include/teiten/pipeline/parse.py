@@ -47,7 +47,7 @@ def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress |
         parsed(deployment, site, day, progress) as result,
     ):
         stats = result.stats
-        record_parse(deployment.warehouse, site_id, day, stats, _page_log(result.readings) if stats.problems else ())
+        record_parse(deployment.warehouse, site_id, day, stats, result.readings)
         outcome.figures = {"items": stats.items, "tried": stats.tried, "failed": stats.failed, **stats.problems}
         track(deployment, site, site_id, day, result.causes.groups(site.name, day))
         result.check()
@@ -94,10 +94,6 @@ def _remedy(site: Site, stats: DayStats) -> str:
         refetch = "If the shop was down behind a notice, run with refetch while the day is live."
         return f"Nothing was loaded. {refetch} If not, {reread}"
     return f"Nothing was loaded. To read the day again, {reread}"
-
-
-def _page_log(readings: Readings) -> Iterator[tuple[str, Problem]]:
-    return ((reading.url, problem) for reading in readings for problem in reading.problems)
 
 
 class _Causes:

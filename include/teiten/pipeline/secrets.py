@@ -11,7 +11,7 @@ from teiten.config.secrets import REFERENCE
 from teiten.errors import UsageError
 
 Connections = Callable[[str], Mapping[str, Any] | None]
-"""From an Airflow connection's id to its login, password, host, port, schema and extra."""
+"""From an Airflow connection's id to its conn_type, login, password, host, port, schema and extra."""
 
 
 def connection_from_environment(name: str) -> Mapping[str, Any] | None:
@@ -27,7 +27,8 @@ def connection_from_environment(name: str) -> Mapping[str, Any] | None:
         named = {"login": uri.username, "password": uri.password, "host": uri.hostname, "schema": uri.path[1:]}
         extra = dict(parse_qsl(uri.query))
         extra = json.loads(extra["__extra__"]) if "__extra__" in extra else extra
-        return {part: unquote(value or "") for part, value in named.items()} | {"port": uri.port, "extra": extra}
+        given = {part: unquote(value or "") for part, value in named.items()}
+        return given | {"conn_type": uri.scheme, "port": uri.port, "extra": extra}
     except ValueError:
         raise UsageError(f"{variable} is neither JSON nor a URI.") from None
 

@@ -34,9 +34,11 @@ def recorded(deployment: Deployment, site: Site, day: date, step: Step) -> Itera
     started, outcome = deployment.now(), Outcome(step)
     site_id = deployment.warehouse.site_id(site.name, started)
 
-    def record(status: StepStatus, message: str) -> None:
+    def record(status: StepStatus, message: str, error: BaseException | None = None) -> None:
         finished = None if status == "running" else deployment.now()
         ended = StepRecord(step, status, message, outcome.figures, started, finished)
+        if finished:
+            deployment.on_step(site.name, ended, error)
         record_step(deployment.warehouse, site_id, day, ended)
 
     record("running", "")
@@ -51,14 +53,14 @@ def recorded(deployment: Deployment, site: Site, day: date, step: Step) -> Itera
             else "It was interrupted."
         )
         with suppress(WarehouseError):  # the first error is the one to report
-            record("skipped" if isinstance(error, NothingArchivedError) else "failed", message)
+            record("skipped" if isinstance(error, NothingArchivedError) else "failed", message, error)
         raise
     record("done", outcome.summary)
     log.info("%s %s %s: %s", site.name, day, step, outcome.summary)
 
 
-def capture_lock(deployment: Deployment, site: Site, day: date) -> AbstractContextManager[None]:
-    return deployment.warehouse.lock(f"the capture of {site.name} on {day}")
+def capture_lock(deployment: Deployment, site: str, day: date) -> AbstractContextManager[None]:
+    return deployment.warehouse.lock(f"the capture of {site} on {day}")
 
 
 def logged_progress() -> Progress:

@@ -14,7 +14,7 @@ REMEDY = "While the day is live, run fetch again to replace the pages; after tha
 
 
 def store_raw(deployment: Deployment, site: Site, day: date) -> Outcome:
-    with capture_lock(deployment, site, day), recorded(deployment, site, day, "store_raw") as (_, outcome):
+    with capture_lock(deployment, site.name, day), recorded(deployment, site, day, "store_raw") as (_, outcome):
         archived = ArchivedDay(deployment.archive, site.name, day)
         capture = archived.so_far()
         if not capture.best:

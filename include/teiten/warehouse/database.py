@@ -6,15 +6,20 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, create_engine, make_url, select
+from sqlalchemy import Connection, Engine, create_engine, false, make_url, select, update
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
-from teiten.errors import UsageError, WarehouseError
+from teiten.errors import DeadlockError, UsageError, WarehouseError
 from teiten.warehouse import locks, tables
 from teiten.warehouse.migrate import HEAD, migrate, version
 from teiten.warehouse.writes import insert_if_absent
 
 _DRIVERS = {"postgresql": "psycopg", "mysql": "pymysql", "mariadb": "pymysql"}
+through_deadlocks = retry(
+    retry=retry_if_exception_type(DeadlockError), stop=stop_after_attempt(5), wait=wait_random(0, 1), reraise=True
+)
+"""For a function that is one transaction and can run again."""
 
 
 class Warehouse:
@@ -24,6 +29,13 @@ class Warehouse:
         self.engine = _engine(address)
         self._on_sqlite = self.engine.dialect.name == "sqlite"
         self.name = self.engine.url.set(query={}).render_as_string(hide_password=True)
+        try:
+            self._bring_up_to_date()
+        except BaseException:
+            self.close()
+            raise
+
+    def _bring_up_to_date(self) -> None:
         with self.reading() as connection:
             if version(connection) == HEAD:
                 return
@@ -59,11 +71,17 @@ class Warehouse:
             found: int | None = connection.scalar(select(tables.sites.c.id).where(tables.sites.c.name == name))
             return found
 
+    @through_deadlocks
     def site_id(self, name: str, now: datetime) -> int:
         while (found := self.find_site(name)) is None:
             with self.writing() as connection:
                 insert_if_absent(connection, tables.sites, [{"name": name, "created_at": now}])
         return found
+
+    def try_writing(self) -> None:
+        """Changes nothing, and fails where the user or the file may only read."""
+        with self.writing() as connection:
+            connection.execute(update(tables.sites).where(false()).values(paused=False))
 
     def close(self) -> None:
         self.engine.dispose()
@@ -73,8 +91,13 @@ class Warehouse:
         try:
             yield
         except kinds as error:
-            cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
-            raise WarehouseError(f"Cannot use the warehouse {self.name}: {cause}") from error
+            original = getattr(error, "orig", None) or error
+            cause = str(original).strip().partition("\n")[0]
+            # MySQL's number, and the standard's code for PostgreSQL.
+            deadlock = original.args[:1] == (1213,) or getattr(original, "sqlstate", "") in ("40P01", "40001")
+            raise (DeadlockError if deadlock else WarehouseError)(
+                f"Cannot use the warehouse {self.name}: {cause}"
+            ) from error
 
 
 def _engine(address: str) -> Engine:

@@ -29,7 +29,7 @@ def save_incident(connection: Connection, site_id: int, incident: Incident, now:
 def list_incidents(connection: Connection, *, ended_too: bool) -> list[tuple[str, Incident]]:
     query = select(incidents, sites.c.name).join_from(incidents, sites).order_by(incidents.c.id)
     if not ended_too:
-        query = query.where(incidents.c.state.in_(["open", "snoozed"]))
+        query = query.where(incidents.c.state.in_(["open", "snoozed"]), ~sites.c.retired)
     return [(row.name, incident_of(row)) for row in connection.execute(query)]
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from datetime import date, datetime
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from teiten.model import DayStats, Reading, digest, to_json
-from teiten.warehouse.database import Warehouse
+from teiten.warehouse.database import Warehouse, through_deadlocks
 from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.history import DayWriter, Sighting
 from teiten.warehouse.removal import settle
-from teiten.warehouse.tables import accepted_days, days, missed
+from teiten.warehouse.tables import accepted_days, days, missed, sites
 from teiten.warehouse.timeline import Slot
 from teiten.warehouse.writes import batches, insert_if_absent, upsert
 
@@ -30,7 +30,7 @@ def load_day(
                 gone.update(dict.fromkeys(map(digest, (reading.url, *reading.unread_keys)), False))
             yield from (Sighting.of(reading.url, item) for item in reading.items)
 
-    with _history_lock(warehouse, site_id), warehouse.writing() as connection:
+    with history_lock(warehouse, site_id), warehouse.writing() as connection:
         writer = DayWriter(connection, site_id, _slot(connection, site_id, day), now)
         writer.write(sightings())
         writer.unsee_the_rest()
@@ -52,18 +52,20 @@ def load_day(
         unsettled = {"may_remove": False, "held": 0, "added": 0, "changed": 0, "removed": 0}
         upsert(connection, days, [where | facts | unsettled])
         settle(connection, site_id, day)
+        connection.execute(update(sites).where(sites.c.id == site_id, sites.c.retired).values(retired=False))
         return LoadedDay.of(connection.execute(select(days).filter_by(**where)).one())
 
 
+@through_deadlocks
 def accept_day(warehouse: Warehouse, site_id: int, day: date, by: str, now: datetime) -> None:
     """Take the day as the new normal, so that it may remove what it did not see."""
-    with _history_lock(warehouse, site_id), warehouse.writing() as connection:
+    with history_lock(warehouse, site_id), warehouse.writing() as connection:
         row = {"site_id": site_id, "day": day, "accepted_by": by, "accepted_at": now}
         insert_if_absent(connection, accepted_days, [row])
         settle(connection, site_id, day)
 
 
-def _history_lock(warehouse: Warehouse, site_id: int) -> AbstractContextManager[None]:
+def history_lock(warehouse: Warehouse, site_id: int) -> AbstractContextManager[None]:
     return warehouse.lock(f"the history of site {site_id}")
 
 

@@ -53,6 +53,7 @@ sites = Table(
     Column("name", String(100), nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("paused", Boolean, nullable=False, server_default=false()),
+    Column("retired", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("name", name="sites_by_name"),
     **TABLE_OPTIONS,
 )

@@ -1,4 +1,4 @@
-"""Stored verdicts, and which sites are not to be judged."""
+"""Stored verdicts."""
 
 from collections.abc import Iterable
 from datetime import date, datetime
@@ -6,7 +6,7 @@ from datetime import date, datetime
 from sqlalchemy import Connection, select, update
 
 from teiten.model import CHECKS, Verdict, storable
-from teiten.warehouse.tables import sites, verdicts
+from teiten.warehouse.tables import verdicts
 from teiten.warehouse.writes import upsert
 
 
@@ -37,11 +37,3 @@ def judged_days(connection: Connection, site_id: int, first: date, last: date) -
     query = select(verdicts.c.day, verdicts.c.status).filter_by(site_id=site_id, check_name="crawl")
     rows = connection.execute(query.where(verdicts.c.day.between(first, last)).order_by(verdicts.c.day))
     return {day: status == "pending" for day, status in rows}
-
-
-def paused_sites(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(sites.c.name).where(sites.c.paused)))
-
-
-def record_paused(connection: Connection, names: Iterable[str]) -> None:
-    connection.execute(update(sites).values(paused=sites.c.name.in_(list(names))))

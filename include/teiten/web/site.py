@@ -49,9 +49,10 @@ def site_page(
 @router.get("/dags/{dag_id}")
 def dag_tab(visit: Visiting, dag_id: str) -> Response:
     """Airflow shows a plugin's tab on every DAG or on none."""
-    if dag_id == "health":
+    settings = visit.deployment.settings
+    if dag_id in (f"{settings.dag_prefix}health", f"{settings.dag_prefix}upkeep"):
         return visit.redirect("")
-    site = dag_id.removeprefix("site_")
+    site = dag_id.removeprefix(settings.dag_id(""))
     if site != dag_id and is_site_name(site) and site in visit.user.visible(visit.deployment.sites.names()):
         return visit.redirect(f"sites/{site}")
     return visit.page("other_dag.html", dag_id=dag_id)

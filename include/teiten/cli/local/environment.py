@@ -47,6 +47,7 @@ def airflow_environment(settings: Settings, port: int, inherited: Mapping[str, s
         "TEITEN_DATABASE": settings.database,
         "TEITEN_ARCHIVE": settings.archive,
         "TEITEN_ALLOW_PRIVATE": ",".join(settings.allow_private),
+        "TEITEN_DAG_PREFIX": settings.dag_prefix,
         "TEITEN_NOW": settings.fixed_now.isoformat() if settings.fixed_now else "",
         "AIRFLOW_HOME": str(home),
         "AIRFLOW__API__BASE_URL": f"http://{HOST}:{port}",

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from alembic import op
 from sqlalchemy import Boolean, Column, Date, ForeignKey, Index, Integer, String, UniqueConstraint, false
 
-from teiten.warehouse.columns import TABLE_OPTIONS, Hash, Id, JsonText, LongText, Moment, Money
+from teiten.warehouse.columns import Hash, Id, JsonText, LongText, Moment, Money
+from teiten.warehouse.migrations.rerunnable import create_table
 
 revision = "0001"
 down_revision = None
@@ -33,24 +33,23 @@ def _values() -> list[Column[Any]]:
 
 
 def upgrade() -> None:
-    op.create_table(
+    create_table(
         "sites",
         Column("id", Integer, primary_key=True),
         Column("name", String(100), nullable=False),
         Column("created_at", Moment, nullable=False),
         Column("paused", Boolean, nullable=False, server_default=false()),
+        Column("retired", Boolean, nullable=False, server_default=false()),
         UniqueConstraint("name", name="sites_by_name"),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "brands",
         _site(primary_key=True),
         Column("name_hash", Hash, primary_key=True),
         Column("name", LongText, nullable=False),
         Column("created_at", Moment, nullable=False),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "items",
         Column("id", Id, primary_key=True),
         _site(),
@@ -64,9 +63,8 @@ def upgrade() -> None:
         Column("updated_at", Moment, nullable=False),
         UniqueConstraint("site_id", "key_hash", name="items_by_key"),
         Index("items_by_first_seen", "site_id", "first_seen"),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "spans",
         Column("id", Id, primary_key=True),
         _site(),
@@ -80,9 +78,8 @@ def upgrade() -> None:
         *_values(),
         Index("spans_by_item", "item_id", "next_day"),
         Index("spans_by_end", "site_id", "ends_on"),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "days",
         *_site_and_day(),
         Column("field_types", JsonText, nullable=False),
@@ -97,23 +94,20 @@ def upgrade() -> None:
         Column("changed", Integer, nullable=False),
         Column("removed", Integer, nullable=False),
         Column("loaded_at", Moment, nullable=False),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "missed",
         *_site_and_day(),
         Column("hash", Hash, primary_key=True),
         Column("gone", Boolean, nullable=False),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "accepted_days",
         *_site_and_day(),
         Column("accepted_by", LongText, nullable=False),
         Column("accepted_at", Moment, nullable=False),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "steps",
         *_site_and_day(),
         Column("step", String(20), primary_key=True),
@@ -122,15 +116,13 @@ def upgrade() -> None:
         Column("figures", JsonText, nullable=False),
         Column("started_at", Moment, nullable=False),
         Column("finished_at", Moment),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "day_stats",
         *_site_and_day(),
         Column("stats", JsonText, nullable=False),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "page_log",
         Column("id", Id, primary_key=True),
         _site(),
@@ -140,9 +132,8 @@ def upgrade() -> None:
         Column("field", String(63)),
         Column("message", LongText, nullable=False),
         Index("page_log_by_day", "site_id", "day"),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "verdicts",
         *_site_and_day(),
         Column("check_name", String(20), primary_key=True),
@@ -152,9 +143,8 @@ def upgrade() -> None:
         Column("checked_at", Moment, nullable=False),
         Column("left_pending", Boolean, nullable=False, server_default=false()),
         Index("verdicts_by_status", "site_id", "status", "day"),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "incidents",
         Column("id", Integer, primary_key=True),
         _site(),
@@ -172,14 +162,12 @@ def upgrade() -> None:
         Column("proposal_diff", LongText),
         Column("created_at", Moment, nullable=False),
         Index("incidents_by_site", "site_id", "id"),
-        **TABLE_OPTIONS,
     )
-    op.create_table(
+    create_table(
         "deliveries",
         *_site_and_day(),
         Column("topic", String(20), primary_key=True),
         Column("hash", Hash, primary_key=True),
         Column("sent_at", Moment, nullable=False),
         Index("deliveries_by_time", "topic", "sent_at"),
-        **TABLE_OPTIONS,
     )

@@ -2,38 +2,51 @@
 
 from typing import Any
 
-from alembic import op
-from sqlalchemy import Column, ForeignKey, Integer, Select, case, column, func, literal, null, select, table, union_all
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ForeignKey,
+    Integer,
+    Select,
+    case,
+    column,
+    func,
+    literal,
+    null,
+    select,
+    table,
+    union_all,
+)
 
-from teiten.warehouse.columns import TABLE_OPTIONS, Hash, JsonText
+from teiten.warehouse.columns import Hash, JsonText
+from teiten.warehouse.migrations.rerunnable import create_table, create_view
 
 revision = "0002"
 down_revision = "0001"
 VALUES = ("url", "title", "price", "currency", "brand", "sku", "in_stock", "fields")
 BOUNDS = ("first_day", "last_day", "next_day", "ends_on", "removed_on")
-sites = table("sites", column("id"), column("name"))
+sites = table("sites", column("id"), column("name"), column("retired", Boolean))
 days = table("days", column("site_id"), column("day"))
 items = table("items", *map(column, ("id", "site_id", "item_key", "first_seen", "last_seen", "removed_on", *VALUES)))
 spans = table("spans", *map(column, ("site_id", "item_id", "digest", *BOUNDS, *VALUES)))
 
 
 def upgrade() -> None:
-    op.create_table(
+    create_table(
         "watch_states",
         Column("site_id", Integer, ForeignKey("sites.id"), primary_key=True),
         Column("hash", Hash, primary_key=True),
         Column("state", JsonText, nullable=False),
-        **TABLE_OPTIONS,
     )
-    for name, query in (("current_items", _current()), ("daily_prices", _prices()), ("item_changes", _changes())):
-        text = query.compile(dialect=op.get_bind().dialect, compile_kwargs={"literal_binds": True})
-        op.execute(f"CREATE VIEW {name} AS {text}")
+    create_view("current_items", _current())
+    create_view("daily_prices", _prices())
+    create_view("item_changes", _changes())
 
 
 def _current() -> Select[Any]:
     named = (items.c[name] for name in ("item_key", *VALUES, "first_seen", "last_seen"))
     query = select(sites.c.name.label("site"), *named).join_from(items, sites, sites.c.id == items.c.site_id)
-    return query.where(items.c.removed_on.is_(None))
+    return query.where(items.c.removed_on.is_(None), ~sites.c.retired)
 
 
 def _of_spans(*columns: Any) -> Select[Any]:

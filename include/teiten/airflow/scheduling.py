@@ -1,0 +1,67 @@
+"""Runs in Airflow's scheduler: makes the pools that teiten's tasks name, and keeps past days out of tonight's way."""
+
+import logging
+import sys
+import threading
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+from airflow.listeners import hookimpl
+from airflow.plugins_manager import AirflowPlugin
+
+from teiten.airflow.sites import DEFAULT_POOL, HOST_POOL, TAG
+
+if TYPE_CHECKING:
+    from airflow.models.dagrun import DagRun
+
+log = logging.getLogger(__name__)
+PAST_POOL = "teiten_past_days"
+LIVE = timedelta(hours=24)
+LAST_IN_LINE = -1000
+
+
+@hookimpl
+def on_dag_run_running(dag_run: "DagRun") -> None:
+    """Every run passes through here before its tasks are queued, also one that is backfilled or cleared."""
+    if TAG not in dag_run.get_dag().tags:
+        return
+    past = datetime.now(UTC) - (dag_run.logical_date or dag_run.run_after) > LIVE
+    for task in dag_run.task_instances if past else ():
+        # Among equals the scheduler takes the oldest day first.
+        task.priority_weight = LAST_IN_LINE
+        if not task.pool.startswith(HOST_POOL):
+            task.pool = PAST_POOL
+    if pools := {task.pool for task in dag_run.task_instances} - {DEFAULT_POOL}:
+        # The scheduler's own transaction may not commit here, and must not fail if another scheduler is quicker.
+        threading.Thread(target=_make_pools, args=(pools,), daemon=True).start()
+
+
+def _make_pools(names: set[str]) -> None:
+    """A task in a pool that does not exist would wait for ever. A pool that exists is left as it is."""
+    from airflow.models.pool import Pool
+    from tenacity import Retrying, before_sleep_log, stop_after_delay, wait_random
+
+    again = Retrying(
+        stop=stop_after_delay(600), wait=wait_random(1, 3), before_sleep=before_sleep_log(log, logging.INFO)
+    )
+    for attempt in again:
+        with attempt:
+            for name in names:
+                if Pool.get_pool(name) is None:
+                    Pool.create_or_update_pool(name, *_size_and_purpose(name), include_deferred=False)
+
+
+def _size_and_purpose(name: str) -> tuple[int, str]:
+    from airflow.configuration import conf
+
+    everything = conf.getint("core", "parallelism")
+    if name == PAST_POOL:
+        return max(2, everything // 4), "Backfills and cleared past days. Keep it below what the workers can run."
+    if name.startswith(HOST_POOL):
+        return 1, "Crawls of the sites that share this host."
+    return everything, "Named in a site file."
+
+
+class Scheduling(AirflowPlugin):
+    name = "teiten_scheduling"
+    listeners = [sys.modules[__name__]]  # noqa: RUF012

@@ -1,0 +1,111 @@
+"""teiten doctor, upkeep, rename and purge."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from teiten.cli.output import Format, FormatOption, show
+from teiten.cli.terminal import say
+from teiten.errors import UsageError
+
+
+def doctor(
+    sites: Annotated[list[str] | None, typer.Argument(metavar="[SITE]...", help="By default all.")] = None,
+    deep: Annotated[
+        bool, typer.Option("--deep", help="Also verify every archived page, and compare the warehouse with them.")
+    ] = False,
+    day: Annotated[str | None, typer.Option(help="For --deep: a day, a month or FROM..TO. By default all.")] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Check the settings, the stores and the site files. Exits with 1 if something fails.
+
+    \b
+    Examples:
+      teiten doctor
+      teiten doctor books --deep --day "last month"
+    """
+    from teiten.jobs.doctor import examine
+    from teiten.jobs.exports import Listing
+    from teiten.pipeline.deployment import Deployment
+
+    if day and not deep:
+        raise UsageError("--day goes with --deep.")
+    with Deployment.from_environment() as deployment:
+        findings = list(examine(deployment, sites or [], deep=deep, days=day))
+    show(Listing(["subject", "status", "detail"], (one._asdict() for one in findings)), format)
+    raise typer.Exit(any(one.status == "failed" for one in findings))
+
+
+def upkeep(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print what would be removed.")] = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """Apply retention, and remove abandoned and disposable files, as the DAG upkeep does each day.
+
+    \b
+    Example:
+      teiten upkeep --dry-run
+    """
+    from teiten.jobs.exports import Listing
+    from teiten.jobs.upkeep import Chore, tidy
+    from teiten.pipeline.deployment import Deployment
+
+    chores: list[Chore] = []
+    with Deployment.from_environment() as deployment:
+        try:
+            for chore in tidy(deployment, dry_run=dry_run):
+                chores += [chore]
+        finally:  # what was removed is said also when something else could not be
+            if chores:
+                show(
+                    Listing(list(Chore._fields), (one._asdict() for one in chores), types={"bytes": "integer"}), format
+                )
+    say("There is nothing to remove." if not chores else "Nothing was removed." if dry_run else "These are removed.")
+
+
+def rename(
+    old: Annotated[str, typer.Argument(help="The name that the history is stored under.")],
+    new: Annotated[str, typer.Argument(help="The new name.")],
+) -> None:
+    """Rename a site with its file, its archive and its history. If it is interrupted, run it again.
+
+    \b
+    Example:
+      teiten rename books books-uk
+    """
+    from teiten.jobs.renaming import rename as rename_site
+    from teiten.pipeline.deployment import Deployment
+
+    with Deployment.from_environment() as deployment:
+        rename_site(deployment, old, new)
+        say(f"{old} is now {new}. Its DAG is {deployment.settings.dag_id(new)}; earlier runs stay with the old one.")
+
+
+def purge(
+    site: Annotated[str, typer.Argument(help="The site's name. Its file need not exist any more.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Erase a site's pages and history for good, after asking.
+
+    \b
+    Example:
+      teiten purge books
+    """
+    from teiten.jobs.purging import purge as purge_site
+    from teiten.jobs.purging import what_is_stored
+    from teiten.pipeline.deployment import Deployment
+
+    with Deployment.from_environment() as deployment:
+        say(f"This erases {site} for good: {what_is_stored(deployment, site)}.")
+        if not yes:
+            say("Type the site's name to go on:")
+            if sys.stdin.readline().strip() != site:
+                raise UsageError("That is not its name, so nothing was erased. In a script, give --yes.")
+        purge_site(deployment, site)
+        stays = (
+            f" {deployment.sites.file(site)} stays, and it will be crawled again."
+            if site in deployment.sites.names()
+            else ""
+        )
+        say(f"{site} is erased.{stays}")

@@ -1,0 +1,27 @@
+"""Checks a deployment."""
+
+from collections.abc import Iterator, Sequence
+
+from teiten.archive.shelving import archived_sites
+from teiten.config.days import parse_days
+from teiten.config.folder import is_site_name
+from teiten.jobs.doctor.finding import Finding
+from teiten.jobs.doctor.setup import check_setup
+from teiten.jobs.doctor.stored import check_stored
+from teiten.jobs.purging import must_be_known
+from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.sites import site_names
+
+
+def examine(deployment: Deployment, names: Sequence[str], *, deep: bool, days: str | None) -> Iterator[Finding]:
+    with_files = deployment.sites.names()
+    for name in (name for name in names if name not in with_files):
+        must_be_known(deployment, name)
+    setup = list(check_setup(deployment, [name for name in names or with_files if name in with_files]))
+    yield from setup
+    if not deep or any(one.status == "failed" and one.subject in ("warehouse", "archive") for one in setup):
+        return
+    stored = {*site_names(deployment.warehouse), *archived_sites(deployment.archive)}
+    for name in names or sorted(stored):
+        today = deployment.today(deployment.sites.oversight(name))
+        yield from check_stored(deployment, name, set(parse_days(days, today)) if days else None)

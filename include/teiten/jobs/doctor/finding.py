@@ -1,0 +1,19 @@
+"""One thing that `teiten doctor` looked at."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from teiten.errors import TeitenError
+
+
+class Finding(NamedTuple):
+    subject: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+
+
+def tried(subject: str, attempt: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, "ok", attempt())
+    except TeitenError as error:
+        return Finding(subject, "failed", str(error))

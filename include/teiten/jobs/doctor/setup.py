@@ -1,0 +1,111 @@
+"""Whether the settings, the stores and the site files can be used. No shop is asked and no message is sent."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from configparser import ConfigParser, Error
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from teiten.alerts.channels import channel_name, is_channel
+from teiten.config.section import nearest
+from teiten.config.settings import VARIABLES
+from teiten.config.site import Site
+from teiten.crawl.browser.installation import find_chromium
+from teiten.errors import ArchiveError, UsageError
+from teiten.extract.reader import Reader
+from teiten.jobs.doctor.finding import Finding, tried
+from teiten.model import count
+from teiten.pipeline.access import access_to
+from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.migrate import HEAD
+from teiten.warehouse.sites import site_names
+
+LITTLE_ROOM = 1 << 30
+
+
+def check_setup(deployment: Deployment, names: Sequence[str]) -> Iterator[Finding]:
+    yield from _variables(deployment)
+    yield tried("executor", lambda: _executor(deployment))
+    yield (warehouse := tried("warehouse", lambda: _warehouse(deployment)))
+    yield (archive := tried("archive", lambda: _archive(deployment)))
+    on_a_disk = archive.status == "ok" and deployment.archive.is_folder
+    if on_a_disk and (free := shutil.disk_usage(deployment.archive.root).free) < LITTLE_ROOM:
+        yield Finding("archive", "warning", f"Only {free / 1e6:,.0f} MB are free on its disk.")
+    yield (folder := tried("site files", lambda: _folder(deployment)))
+    if folder.status == "ok":
+        yield from _sites(deployment, names)
+        if warehouse.status == "ok" and (old := set(site_names(deployment.warehouse)) - {*deployment.sites.names()}):
+            yield Finding("retired sites", "ok", f"Stored, with no site file: {', '.join(sorted(old))}.")
+
+
+def _variables(deployment: Deployment) -> Iterator[Finding]:
+    for name in sorted(name for name in os.environ if name.startswith("TEITEN_") and name not in VARIABLES):
+        # Site files may take their secrets from variables of any name, so only a near miss is worth a word.
+        if guess := nearest(name.removeprefix("TEITEN_"), [one.removeprefix("TEITEN_").lower() for one in VARIABLES]):
+            meant = guess.split('"')[1].upper()
+            yield Finding("variables", "warning", f"{name} is not one of teiten's. Did you mean TEITEN_{meant}?")
+    if moment := deployment.settings.fixed_now:
+        yield Finding("variables", "warning", f"TEITEN_NOW has stopped the clock at {moment.isoformat()}.")
+
+
+def _executor(deployment: Deployment) -> str:
+    config, home = ConfigParser(interpolation=None, strict=False), os.environ.get("AIRFLOW_HOME")
+    with suppress(Error, UnicodeError):
+        config.read(filter(None, [os.environ.get("AIRFLOW_CONFIG") or (home and Path(home) / "airflow.cfg")]))
+    if not (executor := os.environ.get("AIRFLOW__CORE__EXECUTOR") or config.get("core", "executor", fallback="")):
+        return "None is set here, so tasks are taken to run on this machine."
+    deployment.settings.check_executor(executor)
+    return f"The stores suit {executor}."
+
+
+def _warehouse(deployment: Deployment) -> str:
+    warehouse = deployment.warehouse
+    with warehouse.lock("a check by teiten doctor"):
+        warehouse.try_writing()
+    return f"{warehouse.name} is at version {HEAD}, and takes writes and locks."
+
+
+def _archive(deployment: Deployment) -> str:
+    archive, name = deployment.archive, f"doctor-{os.urandom(4).hex()}"
+    archive.write(name, name.encode())
+    try:
+        if name not in archive.sizes("") or archive.read(name) != name.encode():
+            raise ArchiveError(f"{archive.root} does not give back a file that was just written to it.")
+    finally:
+        archive.remove(name)
+    return f"{archive.root} can be written, listed, read and deleted from."
+
+
+def _folder(deployment: Deployment) -> str:
+    return f"{deployment.sites.path} holds {count(len(deployment.sites.chosen(None)), 'site')}."
+
+
+def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Finding]:
+    sites, unheard, said = deployment.sites, [], set[str]()
+    yield from (Finding("site files", "failed", mistake) for mistake in sites.mistakes(names))
+    for name in (name for name in names if not sites.mistakes([name])):
+        site = sites.load(name)
+        unheard += [name] * (not site.alerts.channels)
+        finding = tried(name, partial(_needs, deployment, site))
+        if finding.status != "ok" and finding.detail not in said:
+            said.add(finding.detail)
+            yield finding
+    if unheard:
+        whom = f"{count(len(unheard), 'site')}, such as {unheard[0]}"
+        yield Finding("alerts", "warning", f"Nobody is told about {whom}. Set alerts.channels in _defaults.yaml.")
+
+
+def _needs(deployment: Deployment, site: Site) -> str:
+    """What a site's tasks would only miss at night."""
+    access_to(deployment, site)
+    Reader(site)
+    if site.fetch.render:
+        find_chromium(deployment.settings.chromium)
+    for secret in filter(None, (site.alerts.sentry, site.alerts.rollbar)):
+        deployment.secrets.fill(secret)
+    for channel in (*site.alerts.channels, *(one for watch in site.watches for one in watch.channels)):
+        if not is_channel(deployment.secrets.fill(channel)):
+            raise UsageError(f"The channel {channel_name(channel)} is not an address that Apprise knows.")
+    return ""

@@ -1,0 +1,47 @@
+"""Erases a site from the archive and the warehouse."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import timedelta
+
+from teiten.archive.day import captured_days
+from teiten.archive.shelving import archived_sites, erase, size_of
+from teiten.config.folder import is_site_name
+from teiten.config.section import nearest
+from teiten.errors import UsageError
+from teiten.model import count
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.step import capture_lock
+from teiten.warehouse.days import loaded_days
+from teiten.warehouse.sites import erase_site, site_names
+
+
+def must_be_known(deployment: Deployment, name: str) -> None:
+    known = {*deployment.sites.names(), *site_names(deployment.warehouse), *archived_sites(deployment.archive)}
+    if name not in known or not is_site_name(name):
+        raise UsageError(f'There is no site "{name}", neither as a file nor stored.{nearest(name, sorted(known))}')
+
+
+@contextmanager
+def no_crawl(deployment: Deployment, name: str) -> Iterator[None]:
+    """Waits for the site's crawls of every day that can be live, and keeps new ones waiting."""
+    with ExitStack() as locks:
+        for offset in range(-2, 2):
+            locks.enter_context(capture_lock(deployment, name, deployment.now().date() + timedelta(offset)))
+        yield
+
+
+def what_is_stored(deployment: Deployment, name: str) -> str:
+    must_be_known(deployment, name)
+    archive, warehouse = deployment.archive, deployment.warehouse
+    return (
+        f"{count(len(captured_days(archive, name)), 'day')} of pages ({size_of(archive, name) / 1e6:,.1f} MB) in"
+        f" {archive.root}, and {count(len(loaded_days(warehouse, name)), 'day')} of history in {warehouse.name}"
+    )
+
+
+def purge(deployment: Deployment, name: str) -> None:
+    must_be_known(deployment, name)
+    with no_crawl(deployment, name):
+        erase(deployment.archive, name)
+        erase_site(deployment.warehouse, name)

@@ -1,0 +1,17 @@
+"""A site whose file is deleted leaves health and the current views, and keeps its history."""
+
+import logging
+
+from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.sites import retire_all_but
+
+log = logging.getLogger(__name__)
+
+
+def retire_deleted(deployment: Deployment) -> None:
+    """Also brings back those whose files have returned."""
+    names = deployment.sites.chosen(None)
+    with deployment.warehouse.writing() as connection:
+        newly = retire_all_but(connection, names)
+    for name in newly:
+        log.info("%s has no site file any more, so it is retired. Its history stays.", name)

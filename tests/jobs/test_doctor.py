@@ -1,0 +1,97 @@
+import gzip
+import json
+
+import pytest
+from sqlalchemy import update
+
+from teiten.archive.shelving import erase_folder
+from teiten.jobs.doctor import examine
+from teiten.pipeline.fetch import fetch
+from teiten.pipeline.store_raw import store_raw
+from teiten.warehouse import tables
+from tests.airflow.running import free_port
+from tests.home import Home, day
+
+PRICES = {n: 10 + n for n in range(4)}
+
+
+@pytest.fixture(autouse=True)
+def stocked(shop, home):
+    shop.sell(PRICES)
+    home.write(shop.site())
+
+
+def failures(home, deep=True):
+    return {one.subject: one.detail for one in examine(home, [], deep=deep, days=None) if one.status == "failed"}
+
+
+def test_a_sound_deployment_passes_and_no_shop_is_asked(shop, home):
+    home.run(1)
+    home.run(2)
+    shop.reset()
+    done = home.command("doctor", "--deep", "--format", "jsonl")
+    rows = {row["subject"]: row for row in map(json.loads, done.stdout.splitlines())}
+    assert done.returncode == 0 and not shop.visits
+    assert "2 of 2 days are sound" in rows["shop"]["detail"] and rows["alerts"]["status"] == "warning"
+
+
+def test_every_fault_of_the_set_up_is_named_in_one_run(shop, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    stores = {
+        "TEITEN_DATABASE": f"postgresql://u:hush@127.0.0.1:{free_port()}/w",
+        "TEITEN_ARCHIVE": f"{tmp_path}/file/a",
+    }
+    with Home(tmp_path, **stores, AIRFLOW__CORE__EXECUTOR="CeleryExecutor", TEITEN_DATABSE="x") as home:
+        home.write(shop.site(fetch={"headers": {"X-Key": "${env:NOT_SET_ANYWHERE}"}}), "secret")
+        home.write(shop.site(alerts={"channels": "carrier-pigeon://roof"}), "channel")
+        home.write("start: [", "bad")
+        done = home.command("doctor", "--deep", "--format", "jsonl")
+    rows = list(map(json.loads, done.stdout.splitlines()))
+    failed = {row["subject"] for row in rows if row["status"] == "failed"}
+    assert failed == {"executor", "warehouse", "archive", "site files", "secret", "channel"}
+    assert done.returncode == 1 and "Did you mean TEITEN_DATABASE?" in done.stdout and "hush" not in done.stdout
+
+
+def test_deep_names_a_record_whose_checksum_holds_and_whose_digest_does_not(home):
+    home.run(1)
+    manifest = home.archived(1).manifest
+    lines = gzip.decompress(home.archive.read(manifest))
+    some = home.archived(1).committed().entries()[1].digest
+    home.archive.write(manifest, gzip.compress(lines.replace(some.encode(), b"0" * 32)))
+    assert failures(home, deep=False) == {}
+    assert "a digest differs" in failures(home)["shop 2025-05-01"]
+
+
+def test_deep_finds_where_the_warehouse_and_the_archive_disagree(shop, home):
+    for number in (1, 2, 3):
+        shop.sell(PRICES | {0: number})
+        home.run(number)
+    home.number = 4
+    fetch(home, home.site(), day(4))
+    store_raw(home, home.site(), day(4))
+    assert failures(home) == {}  # day 4 is live
+    home.number = 9
+    with home.warehouse.writing() as connection:
+        connection.execute(update(tables.spans).filter_by(first_day=day(2)).values(fields='{"title":"Other"}'))
+    home.archive.remove(home.archived(3).manifest)
+    found = failures(home)
+    assert list(found) == [f"shop {day(number)}" for number in (2, 3, 4)]
+    assert "differs in 2 values" in found["shop 2025-05-02"] and "no manifest" in found["shop 2025-05-03"]
+
+
+def test_a_month_that_retention_took_is_no_fault(home):
+    home.run(1)
+    home.run(40)
+    erase_folder(home.archive, "sites/shop/2025-05")
+    assert failures(home) == {}
+
+
+def test_the_warehouse_is_restored_from_the_archive_alone(shop, home, tmp_path):
+    for number, prices in enumerate((PRICES, PRICES | {0: 1}, {1: 11, 2: 12, 3: 13}), 1):
+        shop.sell(prices)
+        home.run(number)
+    shop.reset()
+    with Home(home.folder, TEITEN_DATABASE=f"sqlite:///{tmp_path}/new.db") as restored:
+        restored.number = 9
+        assert restored.command("run", "shop", "--day", "2025-05-01..yesterday").returncode == 0
+        assert [restored.items(n) for n in (1, 2, 3)] == [home.items(n) for n in (1, 2, 3)] and not shop.visits
