@@ -3,16 +3,31 @@ PORT ?= 8080
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: help demo test lint pins
+.PHONY: help demo secrets test lint pins
 
 help:
-	@echo "make demo   Airflow on made-up shops with five weeks of history (PORT=8080)"
-	@echo "make test   the tests; ARGS='-m \"not airflow\"' leaves out the slow ones"
-	@echo "make lint   ruff, mypy and import-linter"
-	@echo "make pins   rewrite requirements.txt from pyproject.toml; ARGS=--upgrade moves the pins"
+	@echo "make demo     Airflow on made-up shops with five weeks of history (PORT=8080)"
+	@echo "make secrets  write .env for docker-compose.yaml, unless it exists"
+	@echo "make test     the tests; ARGS='-m \"not airflow\"' leaves out the slow ones"
+	@echo "make lint     ruff, mypy and import-linter"
+	@echo "make pins     rewrite requirements.txt from pyproject.toml; ARGS=--upgrade moves the pins"
 
 demo: $(READY)
 	@exec $(BIN)/teiten demo --port $(PORT)
+
+SECRETS := ADMIN_PASSWORD POSTGRES_PASSWORD AIRFLOW_DB_PASSWORD WAREHOUSE_PASSWORD REDIS_PASSWORD \
+	S3_ACCESS_KEY S3_SECRET_KEY API_SECRET
+hex = $$(od -An -v -N$(1) -tx1 /dev/urandom | tr -d ' \n')
+
+# It is never written twice: the volumes hold these passwords, and data encrypted with these keys.
+secrets:
+	@if [ -e .env ]; then echo ".env exists, and is kept."; else \
+		umask 077 && set -C && { \
+			for name in $(SECRETS); do echo "$$name=$(call hex,20)"; done; \
+			echo "JWT_SECRET=$(call hex,64)"; \
+			echo "FERNET_KEY=$$(head -c 32 /dev/urandom | base64 | tr '+/' '-_')"; \
+			echo "OWNER_UID=$$(id -u)"; \
+		} > .env && echo "Wrote .env. Sign in as admin, with its ADMIN_PASSWORD."; fi
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
@@ -32,9 +47,9 @@ $(BIN)/uv:
 	$(MAKE) $(READY)
 
 $(READY): requirements.txt pyproject.toml | $(BIN)/pip
-	@echo "Installing into .venv. The first time, this takes a few minutes."
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	@echo "Installing into .venv. The first time, this takes a minute or two."
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
+	$(BIN)/uv pip install --quiet --native-tls --python $(BIN)/python --compile-bytecode --requirement requirements.txt --editable .
 	$(BIN)/python -m compileall -q include/teiten
 	@touch $@
 

@@ -1,4 +1,4 @@
-"""Serves one demo shop on loopback."""
+"""Serves one demo shop, by default on loopback."""
 
 import re
 import threading
@@ -22,9 +22,9 @@ def visitor_from(day: date) -> str:
 class ShopServer(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, shop: Shop, port: int, breaks_on: date) -> None:
-        super().__init__((HOST, port), _Handler)
-        self.shop, self.address = shop, f"http://{HOST}:{self.server_port}"
+    def __init__(self, shop: Shop, port: int, breaks_on: date, host: str = HOST) -> None:
+        super().__init__((host, port), _Handler)
+        self.shop, self.address = shop, f"http://{host}:{self.server_port}"
         self._breaks_on = breaks_on
         self._refused: set[tuple[date, str]] = set()
 
