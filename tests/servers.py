@@ -94,7 +94,10 @@ class Server:
 
 
 class S3Server(Server):
-    """SeaweedFS. `variables` is all that a client needs in its environment."""
+    """SeaweedFS. `variables` is all that a client needs in its environment.
+
+    Most writes in the first 15 seconds after a start wait until those are over, so tests do well to share one.
+    """
 
     # It has handed every write to the kernel, and its own shutdown takes many seconds.
     stop_signal = signal.SIGKILL
@@ -102,8 +105,7 @@ class S3Server(Server):
     def __init__(self, folder):
         super().__init__(folder)
         self.weed = program("weed")
-        names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
-        self.ports = dict(zip(names, free_ports(len(names)), strict=True))
+        self.ports = weed_ports()
         self.url = f"http://{HOST}:{self.ports['s3.port']}"
         self.variables = {
             "AWS_ACCESS_KEY_ID": secrets.token_hex(8),
@@ -121,10 +123,15 @@ class S3Server(Server):
             # Each bucket takes volumes of its own.
             *("-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=2000", "-volume.minFreeSpace=0"),
             # A lone master need not wait to be elected.
-            "-master.peers=none",
+            *("-master.peers=none", "-master.resumeState=false", "-master.electionTimeout=1s"),
             *(f"-{name}={port}" for name, port in self.ports.items()),
         ]
-        return subprocess.Popen(command, env=os.environ | self.variables, **options)
+        one_volume_a_bucket = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
+        return subprocess.Popen(command, env=os.environ | self.variables | one_volume_a_bucket, **options)
+
+    def stop(self):
+        super().stop()
+        remove_weed_sockets(self.ports)
 
     def answers(self):
         # It lists buckets some time before it can store anything.
@@ -140,6 +147,19 @@ class S3Server(Server):
         name = f"teiten-{secrets.token_hex(4)}"
         self.client.create_bucket(Bucket=name)
         return f"s3://{name}"
+
+
+def weed_ports():
+    """A free port for each of SeaweedFS's options that takes one."""
+    names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
+    return dict(zip(names, free_ports(len(names)), strict=True))
+
+
+def remove_weed_sockets(ports):
+    """SeaweedFS puts them in /tmp whatever it is told, named by port."""
+    for port in ports.values():
+        for file in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+            file.unlink()
 
 
 def s3_client(variables):

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -14,6 +13,8 @@ from zoneinfo import ZoneInfo
 
 import psutil
 import requests
+
+from tests.servers import free_ports
 
 TEITEN = str(Path(sys.executable).with_name("teiten"))
 
@@ -27,16 +28,59 @@ def wait_for(condition, what, seconds=180):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return free_ports(1)[0]
 
 
 def teiten(root, *arguments):
     return subprocess.run([TEITEN, *arguments], cwd=root, capture_output=True, text=True, timeout=120)
 
 
-class Running:
+class Api:
+    def __init__(self):
+        self._http = requests.Session()
+        self._http.trust_env = False
+        self._http.headers["Connection"] = "close"  # the server drops idle connections, which races with reuse
+
+    def log_in(self, address, user, password):
+        self.address = address
+        reply = self.request("POST", "/auth/token", json={"username": user, "password": password})
+        self._http.headers["Authorization"] = f"Bearer {reply.json()['access_token']}"
+
+    def request(self, method, path, **options):
+        return self._http.request(method, f"{self.address}{path}", timeout=60, **options)
+
+    def call(self, method, path, body=None):
+        reply = self._send(method, path, body)
+        assert reply.ok, f"{method} {path}: {reply.status_code} {reply.text}"
+        return reply.json()
+
+    def get(self, path):
+        return self.call("GET", path)
+
+    def plugin(self, method, path, **options):
+        return self.request(method, f"/teiten/{path}", **options)
+
+    def _send(self, method, path, body):
+        replies = []
+
+        def answered():
+            replies.append(self.request(method, f"/api/v2{path}", json=body))
+            return replies[-1].status_code != 503  # SQLite was busy
+
+        wait_for(answered, f"an answer to {method} {path}")
+        return replies[-1]
+
+    def dags(self):
+        return {dag["dag_id"]: dag for dag in self.get("/dags?limit=100")["dags"]}
+
+    def dag(self, dag_id):
+        wait_for(lambda: dag_id in self.dags(), f"the DAG {dag_id}")
+        return Dag(self, dag_id)
+
+
+class Running(Api):
     def __init__(self, root, command, **variables):
+        super().__init__()
         self.root, self.port = root, free_port()
         self._out, self._err = root / "stdout.txt", root / "stderr.txt"
         environment = {name: value for name, value in os.environ.items() if not name.startswith("TEITEN_")}
@@ -48,9 +92,6 @@ class Running:
                 stdout=out,
                 stderr=err,
             )
-        self._http = requests.Session()
-        self._http.trust_env = False
-        self._http.headers["Connection"] = "close"  # the server drops idle connections, which races with reuse
 
     def __enter__(self):
         return self
@@ -70,11 +111,8 @@ class Running:
         """With the address and login that the command printed."""
         wait_for(lambda: "Password:" in self.printed or self.process.poll() is not None, "the login", seconds=600)
         assert self.process.poll() is None, self.said
-        self.address, user, self.password = re.findall(r"(?:Address|User|Password): +(\S+)", self.printed)
-        reply = self._http.post(
-            f"{self.address}/auth/token", json={"username": user, "password": self.password}, timeout=60
-        )
-        self._http.headers["Authorization"] = f"Bearer {reply.json()['access_token']}"
+        address, user, self.password = re.findall(r"(?:Address|User|Password): +(\S+)", self.printed)
+        self.log_in(address, user, self.password)
 
     def stop(self, number=signal.SIGINT):
         self.process.send_signal(number)
@@ -84,27 +122,6 @@ class Running:
         """Known by their working folder, so that orphans count too."""
         return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(self.root) and p.pid != os.getpid()]
 
-    def call(self, method, path, body=None):
-        reply = self._send(method, path, body)
-        assert reply.ok, f"{method} {path}: {reply.status_code} {reply.text}"
-        return reply.json()
-
-    def get(self, path):
-        return self.call("GET", path)
-
-    def plugin(self, method, path, **options):
-        return self._http.request(method, f"{self.address}/teiten/{path}", timeout=60, **options)
-
-    def _send(self, method, path, body):
-        replies = []
-
-        def answered():
-            replies.append(self._http.request(method, f"{self.address}/api/v2{path}", json=body, timeout=60))
-            return replies[-1].status_code != 503  # SQLite was busy
-
-        wait_for(answered, f"an answer to {method} {path}")
-        return replies[-1]
-
     def site_file(self, name):
         return self.root / "include" / "sites" / f"{name}.yaml"
 
@@ -112,13 +129,6 @@ class Running:
         draft = self.site_file(f"_{name}")
         draft.write_text(contents if isinstance(contents, str) else json.dumps(contents, indent=1))
         draft.replace(self.site_file(name))
-
-    def dags(self):
-        return {dag["dag_id"]: dag for dag in self.get("/dags?limit=100")["dags"]}
-
-    def dag(self, dag_id):
-        wait_for(lambda: dag_id in self.dags(), f"the DAG {dag_id}")
-        return Dag(self, dag_id)
 
     def items(self, site, *options):
         done = teiten(self.root, "export", site, "--format", "jsonl", *options)
@@ -176,6 +186,6 @@ class Run:
         """What teiten itself logged."""
         return [line["event"] for line in self.log(task, attempt) if line.get("logger", "").startswith("teiten")]
 
-    def clear(self, task):
-        which = {"dag_run_id": self.id, "task_ids": [task], "include_downstream": True, "only_failed": False}
+    def clear(self, task, downstream=True):
+        which = {"dag_run_id": self.id, "task_ids": [task], "include_downstream": downstream, "only_failed": False}
         self.airflow.call("POST", f"{self.dag.path}/clearTaskInstances", which | {"dry_run": False})

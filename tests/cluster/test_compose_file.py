@@ -1,0 +1,57 @@
+import stat
+
+import pytest
+from cryptography.fernet import Fernet
+
+from tests.cluster.project import Project
+
+pytestmark = pytest.mark.server
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "one")
+
+
+def test_secrets_are_private_unlike_any_others_and_never_replaced(project, tmp_path):
+    made, other = project.make_secrets(), Project(tmp_path / "other").make_secrets()
+
+    assert stat.S_IMODE((project.folder / ".env").stat().st_mode) == 0o600
+    assert [name for name in made if made[name] == other[name]] == ["OWNER_UID"]
+    assert len(set(made.values())) == len(made)
+    key = Fernet(made["FERNET_KEY"])
+    assert key.decrypt(key.encrypt(b"word")) == b"word"
+    assert project.make_secrets() == made
+
+
+def test_no_secret_has_a_default(project):
+    assert "run make secrets" in project.compose("config").stderr
+
+    for name in project.make_secrets():
+        refused = project.compose("config", **{name: ""})
+        assert refused.returncode != 0 and name in refused.stderr
+
+
+def test_only_the_ui_is_published_and_only_on_loopback(project):
+    project.make_secrets()
+    services = project.config(UI_PORT="8099")["services"]
+
+    ports = [(name, p["host_ip"], p["published"]) for name, one in services.items() for p in one.get("ports", [])]
+    assert ports == [("api-server", "127.0.0.1", "8099")]
+
+
+def test_what_keeps_running_has_a_health_check_and_can_be_scaled(project):
+    project.make_secrets()
+    services = project.config(WORKERS="5")["services"]
+
+    assert {name for name, one in services.items() if "healthcheck" not in one} == {"init", "cli"}
+    assert services["worker"]["deploy"]["replicas"] == 5
+    assert "container_name" not in services["worker"]
+
+
+def test_the_demo_runs_only_when_asked_for_and_gets_no_secret(project):
+    project.make_secrets()
+
+    assert "demo-shops" not in project.compose("config", "--services").stdout.split()
+    assert "demo-shops" in project.compose("--profile", "demo", "config", "--services").stdout.split()
+    assert not project.config()["services"]["demo-shops"].get("environment")
