@@ -5,8 +5,12 @@ import pytest
 from tests.airflow.running import Running, teiten
 
 
+@pytest.hookimpl(tryfirst=True)  # pytest-xdist reads the groups in the same hook
 def pytest_collection_modifyitems(items):
-    """The shared Airflow starts after every other test, so that two never run at once, and is stopped last."""
+    """Two Airflows never run at once: one worker takes them all, and the shared one starts last and is stopped last."""
+    for item in items:
+        if item.get_closest_marker("airflow") or "airflow" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("airflow"))
     items.sort(key=lambda item: ("airflow" in item.fixturenames, "airflow_to_stop" in item.fixturenames))
 
 
