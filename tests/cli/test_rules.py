@@ -63,3 +63,19 @@ def test_saved_cases_run_offline_and_catch_a_changed_rule(shop, home):
     home.write("feilds: {}", "typo")
     done = home.command("test")
     assert done.returncode == 2 and "typo.yaml:1" in done.stdout
+
+
+def test_an_archived_address_is_its_own_page_and_not_one_that_led_to_it(shop, home):
+    shop.routes["/p/0"] = Answer(status=302, headers={"Location": "/p/7"})
+    home.write(shop.site(fetch={"concurrency": 1}))
+    home.run()
+    _, rows = preview(home, "--day", "today", f"{shop.url}/p/7")
+    assert {row["page"] for row in rows} == {f"{shop.url}/p/7"}
+
+
+def test_a_case_whose_price_was_edited_to_lack_its_currency_fails_with_both_values(shop, home):
+    preview(home, "--save", f"{shop.url}/p/1")
+    (file,) = home.settings.sites.glob("shop.cases/*.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"items": [{"price": {"amount": 12}}]}))
+    done = home.command("test")
+    assert done.returncode == 1 and 'price: got "11 USD", expected "12"' in done.stdout

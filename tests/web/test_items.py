@@ -103,7 +103,7 @@ def test_a_site_that_never_ran_says_so(web, home, shop):
     assert "No items yet" in web.get("sites/shop/items").text
     assert "No changes yet" in web.get("sites/shop/changes").text
     assert web.get(item_path(shop, 1)).status_code == 404
-    assert "holds no pages" in web.get("sites/shop/page", url=shop.url).text
+    assert "holds no day" in web.get("sites/shop/page", url=shop.url).text
 
 
 def test_an_archived_error_is_shown_even_when_the_site_file_is_bad(web, home, shop):

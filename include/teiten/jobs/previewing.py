@@ -12,8 +12,8 @@ from teiten.config.site import Site
 from teiten.errors import UsageError
 from teiten.jobs.cases import save_case
 from teiten.jobs.exports import Listing, Row
-from teiten.jobs.extracting import saved_page
 from teiten.jobs.previews import Line, brittle_rules, chosen_fields, differences, preview
+from teiten.jobs.saved_page import saved_page
 from teiten.jobs.specimens import ArchivedPages, LivePages, Specimen, archived_pages, live_pages
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment

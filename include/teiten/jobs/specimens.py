@@ -1,4 +1,4 @@
-"""Pages to try rules on: from the archive, from the shop, or from files."""
+"""Pages to try rules on: from the archive, or from the shop."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,9 +13,10 @@ from teiten.crawl.failure import RequestError
 from teiten.crawl.fetcher import Fetcher
 from teiten.crawl.frontier import Frontier
 from teiten.crawl.source import status_text
-from teiten.errors import CrawlError, UnreadableError, UsageError
+from teiten.errors import CrawlError, UnreadableError
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import Followed
+from teiten.jobs.archived_reply import capture_of, entry_at
 from teiten.model import Request, Role, digest
 from teiten.page.address import normalise
 from teiten.page.document import Page
@@ -45,7 +46,6 @@ class ArchivedPages:
             (e for e in pages.entries if e.role in roles and e.outcome == "ok"), key=lambda e: digest(e.url)
         )
         self.lists = [entry for entry in pages.entries if entry.role == "list" and entry.outcome == "ok"]
-        self.entries = pages.entries
 
     def specimen(self, entry: Entry) -> Specimen:
         if entry.outcome != "ok":
@@ -53,17 +53,13 @@ class ArchivedPages:
         return Specimen(entry.url, self.day, Page.of(self._records.response(entry)), followed=self._pages.followed)
 
     def at(self, address: str) -> Specimen:
-        url = normalise(address)
-        if not (entry := next((one for one in self.entries if url in (one.url, one.final_url)), None)):
-            raise UsageError(f"The archive of {self.day} does not hold {address}.")
-        return self.specimen(entry)
+        return self.specimen(entry_at(self._pages.entries, address, self.day))
 
 
 @contextmanager
 def archived_pages(deployment: Deployment, site: Site, day: date) -> Iterator[ArchivedPages]:
     archived = ArchivedDay(deployment.archive, site.name, day)
-    if not (capture := archived.committed()):
-        raise UsageError(f"The archive holds no pages of {site.name} for {day}.")
+    capture = capture_of(archived)
     with Records(archived) as records:
         yield ArchivedPages(site, day, CapturedPages(site, day, capture, records), records)
 

@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from teiten.errors import TeitenError, UsageError
+from teiten.jobs.archived_reply import NotArchivedError
 from teiten.pipeline.deployment import Deployment
 from teiten.web import board, items, site, workbench
 from teiten.web.user import User
@@ -74,6 +75,8 @@ def _explain(request: Request, error: Exception) -> Response:
         status, message = error.status_code, str(error.detail)
     elif isinstance(error, RequestValidationError):
         status, message = 400, " ".join(f"{one['loc'][-1]}: {one['msg']}." for one in error.errors())
+    elif isinstance(error, NotArchivedError):
+        status, message = 404, str(error)
     else:
         status, message = 400 if isinstance(error, UsageError) else 503, str(error)
     return render(request, "error.html", status, message=message)

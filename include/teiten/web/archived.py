@@ -5,8 +5,7 @@ from datetime import date, datetime
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
-from teiten.archive.day import captured_days
-from teiten.jobs.archived_reply import NotArchivedError, archived_reply
+from teiten.jobs.archived_reply import NotArchivedError, archived_reply, latest_captured
 from teiten.web.frozen import frozen, source_of
 from teiten.web.visit import Visit, Visiting
 
@@ -16,10 +15,7 @@ router = APIRouter()
 @router.get("/sites/{site}/frame")
 def frame(visit: Visiting, site: str, url: str, day: str = "") -> HTMLResponse:
     visit.may_see(site)
-    try:
-        reply = archived_reply(visit.deployment.archive, site, _chosen_day(visit, site, day), url)
-    except NotArchivedError as error:
-        raise HTTPException(404, str(error)) from None
+    reply = archived_reply(visit.deployment.archive, site, _chosen_day(visit, site, day), url)
     if reply.page is None:
         raise HTTPException(404, f"No answer was kept: {reply.entry.error or 'the page was left for another day'}.")
     return frozen(reply.page)
@@ -33,9 +29,7 @@ def page(visit: Visiting, site: str, url: str, day: str = "", source: bool = Fal
     try:
         reply = archived_reply(visit.deployment.archive, site, chosen, url)
     except NotArchivedError as error:
-        missing = visit.page("items/page.html", **asked, reply=None, message=str(error))
-        missing.status_code = 404
-        return missing
+        return visit.page("items/page.html", 404, **asked, reply=None, message=str(error))
     return visit.page(
         "items/page.html",
         **asked,
@@ -46,6 +40,4 @@ def page(visit: Visiting, site: str, url: str, day: str = "", source: bool = Fal
 
 
 def _chosen_day(visit: Visit, site: str, text: str) -> date:
-    if day := visit.day(site, text) or max(captured_days(visit.deployment.archive, site), default=None):
-        return day
-    raise HTTPException(404, f"The archive holds no pages of {site}.")
+    return visit.day(site, text) or latest_captured(visit.deployment.archive, site)

@@ -47,8 +47,8 @@ class Visit:
     def day(self, site: str | None, text: str | None) -> date | None:
         return parse_day(text, self.deployment.today(self.deployment.sites.oversight(site))) if text else None
 
-    def page(self, template: str, **values: Any) -> HTMLResponse:
-        return render(self.request, template, user=self.user, **values)
+    def page(self, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+        return render(self.request, template, status, user=self.user, **values)
 
     def redirect(self, path: str, said: str = "", **query: str) -> RedirectResponse:
         """To a path below the plugin's root, after a POST. `said` is shown at the top of that page."""

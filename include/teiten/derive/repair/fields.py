@@ -14,7 +14,7 @@ from teiten.derive.names import is_aside
 from teiten.derive.repair.expected import Known, is_former, with_reductions, with_unmarked_reductions
 from teiten.derive.repair.grades import POINTS, Grade, grade
 from teiten.derive.repair.search import FEW, AbstentionError, search
-from teiten.derive.repair.trial import Chain, Trial, chain_of
+from teiten.derive.repair.trial import Chain, FieldTrial, chain_of
 from teiten.derive.trying import Written, amount_of
 from teiten.derive.written import rule_text
 from teiten.extract.auto import visible_price
@@ -51,7 +51,7 @@ def mend_field(
     rule: FieldRule, currency: str | None, knowns: Sequence[Known], past: Past, is_key: bool
 ) -> Mended | None:
     """None if the field is not broken; AbstentionError if it is, and no rule can be trusted."""
-    trial, old = Trial(rule, currency), chain_of(rule)
+    trial, old = FieldTrial(rule, currency), chain_of(rule)
     if rule.type == "price" and not rule.many:
         knowns = [with_reductions(known, rule.decimal) for known in knowns]
     before = graded(trial, old, knowns)
@@ -79,14 +79,14 @@ def mend_field(
     return Mended(chain, before, after)
 
 
-def graded(trial: Trial, chain: Chain, knowns: Sequence[Known]) -> list[Graded]:
+def graded(trial: FieldTrial, chain: Chain, knowns: Sequence[Known]) -> list[Graded]:
     values = trial.values(chain, [known.scope for known in knowns])
     return [
         Graded(known, value, grade(value, known, trial.rule.type)) for known, value in zip(knowns, values, strict=True)
     ]
 
 
-def _misread(trial: Trial, chain: Chain, before: list[Graded]) -> bool:
+def _misread(trial: FieldTrial, chain: Chain, before: list[Graded]) -> bool:
     """Whether the values that differ are another element's, and not the shop's own changes."""
     differing = [one for one in before if one.grade in ("wrong", "moved") and one.known.value is not None]
     if not differing:
@@ -112,7 +112,7 @@ def _misread(trial: Trial, chain: Chain, before: list[Graded]) -> bool:
     return both_ways or (contradicted > 0.6 * len(shown) and len(differing) >= 0.25 * read)
 
 
-def _doubt_a_rise(trial: Trial, before: list[Graded]) -> None:
+def _doubt_a_rise(trial: FieldTrial, before: list[Graded]) -> None:
     """Every price has risen, and yesterday's still stands on the page with nothing to say which is paid."""
     if trial.rule.type != "price":
         return
@@ -139,7 +139,7 @@ def _may_be_real(before: list[Graded], rule: FieldRule) -> bool:
     return wrong <= 0.25 * had and missing <= (0.05 if rule.required else 0.5) * had
 
 
-def _new_rules(trial: Trial, knowns: Sequence[Known], is_key: bool) -> Chain:
+def _new_rules(trial: FieldTrial, knowns: Sequence[Known], is_key: bool) -> Chain:
     """Two sturdy rules are better than one flimsy one that does the work of both."""
     chain = _covering(trial, knowns, is_key, 0)
     if min(map(sturdiness, chain)) < STURDY:
@@ -150,7 +150,7 @@ def _new_rules(trial: Trial, knowns: Sequence[Known], is_key: bool) -> Chain:
     return chain
 
 
-def _covering(trial: Trial, knowns: Sequence[Known], is_key: bool, least_sturdy: int) -> Chain:
+def _covering(trial: FieldTrial, knowns: Sequence[Known], is_key: bool, least_sturdy: int) -> Chain:
     chain = [search(trial, knowns, is_key, least_sturdy).rule]
     while len(chain) < NEW_RULES:
         left = [one.known for one in graded(trial, chain, knowns) if one.grade == "missing"]
@@ -163,7 +163,7 @@ def _covering(trial: Trial, knowns: Sequence[Known], is_key: bool, least_sturdy:
     return chain
 
 
-def _arranged(trial: Trial, old: Chain, new: Chain, knowns: Sequence[Known], past: Past) -> Chain:
+def _arranged(trial: FieldTrial, old: Chain, new: Chain, knowns: Sequence[Known], past: Past) -> Chain:
     """The simplest arrangement that reads today best and the past unchanged. Dates are the last resort."""
     since = past.good_day + timedelta(1)
     was = trial.values(old, past.scopes)
@@ -185,7 +185,7 @@ def _only_misreads(results: list[Graded]) -> bool:
     return _count(read, "wrong") + _count(read, "moved") > 0.6 * len(read)
 
 
-def _tidied(trial: Trial, chain: Chain, knowns: Sequence[Known], past: Past) -> Chain:
+def _tidied(trial: FieldTrial, chain: Chain, knowns: Sequence[Known], past: Past) -> Chain:
     scopes = [*past.scopes, *(known.scope for known in knowns)]
     wanted = trial.values(chain, scopes)
     for option in list[Written](reversed(chain)):

@@ -9,7 +9,7 @@ from teiten.derive.candidates import rules_for, rules_for_value, sturdiness
 from teiten.derive.names import is_aside
 from teiten.derive.repair.expected import FOR_SOME, Known, is_for_some_buyers, is_former
 from teiten.derive.repair.grades import POINTS, convincing, grade, is_reworded
-from teiten.derive.repair.trial import Trial
+from teiten.derive.repair.trial import FieldTrial
 from teiten.derive.trying import Written, distinct, same
 from teiten.derive.written import rule_text
 from teiten.errors import TeitenError
@@ -33,7 +33,7 @@ class Candidate:
     in_markup: bool
 
 
-def search(trial: Trial, knowns: Sequence[Known], exact: bool, least_sturdy: int = 0) -> Candidate:
+def search(trial: FieldTrial, knowns: Sequence[Known], exact: bool, least_sturdy: int = 0) -> Candidate:
     """`exact` is for a key, which cannot be reworded without every item becoming another."""
     type = trial.rule.type
     seeds = _seeds(knowns)
@@ -86,7 +86,7 @@ def _seeds(knowns: Sequence[Known]) -> list[Known]:
     return [*reduced, *(known for known in (*unlike, *more) if not any(known is one for one in reduced))][:SEEDS]
 
 
-def _rules_on(known: Known, trial: Trial, exact: bool) -> Iterator[Written]:
+def _rules_on(known: Known, trial: FieldTrial, exact: bool) -> Iterator[Written]:
     value = known.value[0] if isinstance(known.value, list) and known.value else known.value
     found = rules_for_value(known.page, value, trial.rule.type, decimal=trial.rule.decimal)
     yield from found[: PER_SEED * 3 // 4]
@@ -102,7 +102,7 @@ def _rules_on(known: Known, trial: Trial, exact: bool) -> Iterator[Written]:
         yield from rules_for(visible[0], known.page)[:3]
 
 
-def _against_rivals(ranked: list[Candidate], knowns: Sequence[Known], trial: Trial) -> Candidate:
+def _against_rivals(ranked: list[Candidate], knowns: Sequence[Known], trial: FieldTrial) -> Candidate:
     """Data that is not kept up to date agrees with yesterday better than the truth does."""
     best, type = ranked[0], trial.rule.type
     for rival in ranked[1:]:

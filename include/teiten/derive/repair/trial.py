@@ -25,7 +25,7 @@ def chain_of(rule: Rule) -> Chain:
     return [{**option, **shared, **option} for option in sources]
 
 
-class Trial:
+class FieldTrial:
     def __init__(self, rule: FieldRule, currency: str | None) -> None:
         self.rule, self._currency = rule, currency
         written = rule.model_dump(by_alias=True, exclude_defaults=True)

@@ -47,11 +47,15 @@ def likeness(name: str, headings: list[set[str]]) -> float:
     return max(shares, default=0.0)
 
 
+def declared_addresses(page: Page) -> list[str]:
+    """As they are written."""
+    canonical = [link.get("href", "") for link in page.tree.iter("link") if link.get("rel", "").lower() == "canonical"]
+    return canonical + [meta.get("content", "") for meta in page.tree.iter("meta") if meta.get("property") == "og:url"]
+
+
 def addresses_of(page: Page) -> list[str]:
     """The page's address, and those that it declares."""
-    declared = [link.get("href", "") for link in page.tree.iter("link") if link.get("rel", "").lower() == "canonical"]
-    declared += [meta.get("content", "") for meta in page.tree.iter("meta") if meta.get("property") == "og:url"]
-    return [url for href in (page.url, *declared) if href and (url := page.resolve(href))]
+    return [url for href in (page.url, *declared_addresses(page)) if href and (url := page.resolve(href))]
 
 
 def place_of(url: str) -> str:

@@ -7,18 +7,20 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from teiten.config.editing import Edit, text_of_file, with_rule
+from teiten.config.editing import Edit, text_of_file
 from teiten.config.folder import SiteFolder
 from teiten.config.rule import SOURCES
 from teiten.config.site import Site
 from teiten.derive.repair.fields import graded
 from teiten.derive.repair.grades import POINTS
-from teiten.derive.repair.trial import OWN_TO_AN_OPTION, Trial, chain_of
+from teiten.derive.repair.trial import FieldTrial, chain_of
 from teiten.derive.written import flow_text
 from teiten.errors import DamageError, UsageError
 from teiten.extract.links import LinkFinder
+from teiten.jobs.archived_reply import latest_captured
 from teiten.jobs.repair.findings import Finding, findings
-from teiten.jobs.repair.sampling import Sample, last_good_day, latest_captured, take_sample
+from teiten.jobs.repair.sampling import Sample, last_good_day, take_sample
+from teiten.jobs.rule_edits import with_source
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment
 
@@ -48,7 +50,7 @@ class Proposal:
 
 def propose(deployment: Deployment, name: str, day: date | None = None, good_day: date | None = None) -> Proposal:
     site = deployment.sites.load(name)
-    day = day or latest_captured(deployment, site)
+    day = day or latest_captured(deployment.archive, name)
     if good_day and good_day >= day:
         raise UsageError(f"The good day, {good_day}, has to be before the broken one, {day}.")
     sample = take_sample(deployment, site, day, good_day or last_good_day(deployment, site, day))
@@ -101,12 +103,7 @@ class _Editor:
         source: dict[str, Any] = dict(chain[0]) if lone else {"first_of": chain}
         if rule.auto and rule.type != "text":
             source["type"] = rule.type  # `auto` implied it
-        places = self._sites.source(self._site.name).places
-        inherited = [
-            key for key in OWN_TO_AN_OPTION if (place := places.get((*finding.path, key))) and place.file != file
-        ]
-        source |= {key: None for key in inherited if key not in source}
-        return with_rule(text, finding.path, source, [*OWN_TO_AN_OPTION, *source.keys() & {"type"}], flow_text)
+        return with_source(text, file, self._sites.source(self._site.name), finding.path, source)
 
     def _origin(self, name: str, path: tuple[str, ...]) -> Path | None:
         """The file that says where the rule looks."""
@@ -128,7 +125,7 @@ class _Editor:
     def _take_sample(self, name: str) -> Sample | None:
         try:
             site = self._sites.load(name)
-            day = latest_captured(self._deployment, site)
+            day = latest_captured(self._deployment.archive, name)
             return take_sample(self._deployment, site, day, last_good_day(self._deployment, site, day), SHARED_SCALE)
         except (UsageError, DamageError):
             return None
@@ -145,7 +142,7 @@ class _Editor:
             found = [[set(getattr(one.find(page), path[1])) for one in finders] for page in sample.lists.values()]
             return any(not old <= new for old, new in found)
         old, new, knowns = sample.site.fields[path[1]], after.fields[path[1]], sample.knowns(path[1])
-        trial, past = Trial(old, after.currency), sample.past_of(path[1]).scopes
+        trial, past = FieldTrial(old, after.currency), sample.past_of(path[1]).scopes
         if trial.values(chain_of(old), past) != trial.values(chain_of(new), past):
             return True
         pairs = zip(graded(trial, chain_of(old), knowns), graded(trial, chain_of(new), knowns), strict=True)

@@ -1,6 +1,6 @@
 """Gathers what a repair goes by: a sample of a day's pages with their known values, and pages of earlier days."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -145,10 +145,3 @@ def _alone(scope: Scope) -> Page:
         return scope.page
     content = etree.tostring(scope.row, with_tail=False) if isinstance(scope.row, Element) else to_json(scope.row)
     return Page(scope.page.url, content)
-
-
-def latest_captured(deployment: Deployment, site: Site) -> date:
-    days: Sequence[date] = captured_days(deployment.archive, site.name)
-    if not days:
-        raise UsageError(f"The archive holds no day of {site.name}. Run `teiten run {site.name}` first.")
-    return days[-1]

@@ -5,15 +5,14 @@ from itertools import islice
 from typing import Any
 
 from teiten.archive.manifest import Entry
-from teiten.config.editing import with_rule
 from teiten.config.rule import Type
 from teiten.config.site import Site
 from teiten.derive.candidates import rules_for
-from teiten.derive.repair.trial import OWN_TO_AN_OPTION
 from teiten.derive.trying import Written
 from teiten.derive.written import flow_text
 from teiten.errors import UsageError
 from teiten.jobs.previews import Line, preview
+from teiten.jobs.rule_edits import with_source
 from teiten.jobs.workbench.bench import Bench
 from teiten.jobs.workbench.revision import Revision
 
@@ -57,10 +56,7 @@ def text_with(revision: Revision, name: str, type: Type, rule: Written) -> str:
     if (old := site.item_fields.get(name)) is None or old.auto:  # `auto` implied the type
         type = old.type if old else type
         source |= {} if type == "text" else {"type": type}
-    places = revision.edited.source(revision.name).places
-    inherited = (key for key in OWN_TO_AN_OPTION if (place := places.get((*path, key))) and place.file != revision.file)
-    source |= {key: None for key in inherited if key not in source}
-    return with_rule(revision.text, path, source, [*OWN_TO_AN_OPTION, *source.keys() & {"type"}], flow_text)
+    return with_source(revision.text, revision.file, revision.edited.source(revision.name), path, source)
 
 
 def _only(site: Site, name: str) -> Site:

@@ -7,7 +7,7 @@ import pytest
 
 from teiten.errors import UsageError
 from teiten.extract.auto import product
-from teiten.jobs.extracting import saved_page
+from teiten.jobs.saved_page import saved_page
 from tests.home import TEITEN
 
 URL = "https://shop.example/p/1"
@@ -33,7 +33,6 @@ def test_a_saved_page_keeps_its_text_and_address(tmp_path, form):
     (tmp_path / "page").write_bytes(FORMS[form])
     page = saved_page(tmp_path / "page")
     assert (page.url, product(page)["title"]) == (URL, "鉄のやかん")
-    assert saved_page(tmp_path / "page", f"{URL}?v=2").url == f"{URL}?v=2"
 
 
 @pytest.mark.parametrize("content", [b"", b"%PDF-1.7", FORMS["gzip"][:30], MHTML[:90]])
