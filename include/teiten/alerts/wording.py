@@ -3,7 +3,9 @@
 import re
 from difflib import SequenceMatcher
 
-CONTEXT, MOST_TOKENS = 30, 3000
+from teiten.extract.shapes import shown
+
+CONTEXT, LONGEST, MOST_TOKENS = 30, 400, 3000
 _TOKEN = re.compile(r"[A-Za-z0-9\xc0-\u052f]+|.", re.S)  # scripts without spaces go by the character
 
 
@@ -21,8 +23,8 @@ def text_diff(old: str, new: str) -> str:
     for i, j, n in (*shared, (len(a), len(b), 0)):
         gone, come = "".join(a[at:i]), "".join(b[to:j])
         said += [
-            f"[-{_short(gone)}-]" * bool(gone),
-            f"{{+{_short(come)}+}}" * bool(come),
+            f"[-{shown(gone, LONGEST)}-]" * bool(gone),
+            f"{{+{shown(come, LONGEST)}+}}" * bool(come),
             _around("".join(a[i : i + n])),
         ]
         at, to = i + n, j + n
@@ -37,7 +39,3 @@ def _around(text: str, lead: bool = True, tail: bool = True) -> str:
     if len(text) <= CONTEXT * (lead + tail) + 3:
         return text
     return f"{text[:CONTEXT] * lead}…{text[-CONTEXT:] * tail}"
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 400 else text[:399] + "…"

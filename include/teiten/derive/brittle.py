@@ -47,7 +47,7 @@ def _replacement(part: Written, rule: Rule, pages: Sequence[Page]) -> Written | 
     showing = [page for page in pages if matches_of(part, page)][:_PAGES_DERIVED_FROM]
     if not showing:
         return _rewritten(part)
-    kept = {key: part[key] for key in ("regex",) if key in part}
+    kept = _regex_of(part)
     rewritten = [one] if (one := _rewritten(part)) else []
     if isinstance(rule, FieldRule) and not rule.many:
         offers = (offer for page in showing for offer in _for_a_field(part, page, rule.type, rule.decimal))
@@ -64,10 +64,14 @@ def _replacement(part: Written, rule: Rule, pages: Sequence[Page]) -> Written | 
     return next(alike, None)
 
 
+def _regex_of(part: Written) -> Written:
+    return {"regex": part["regex"]} if "regex" in part else {}
+
+
 def _for_a_field(part: Written, page: Page, type: Type, decimal: str | None) -> Iterator[Written]:
     """The same element by a better name, before the same value somewhere else."""
     if isinstance(first := matches_of(part, page)[0], Element):
-        yield from (one | {key: part[key] for key in ("regex",) if key in part} for one in rules_for(first, page)[:10])
+        yield from (one | _regex_of(part) for one in rules_for(first, page)[:10])
     found = rules_for_value(page, read(part, page, type, decimal), type, decimal=decimal)
     yield from [one for one in found if "divide_by" not in one][:10]
 

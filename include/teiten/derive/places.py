@@ -10,12 +10,12 @@ from teiten.derive.selectors import as_xpath, selectors_for
 from teiten.derive.trying import Written
 from teiten.derive.wanted import Wanted
 from teiten.extract.text import UNSEEN, text_of
+from teiten.extract.types.url import ADDRESS_ATTRIBUTES
 from teiten.page.markup import Element
 
 _MOST_PLACES = 40
 _MOST_LABELS = 12
 _LONGEST_AROUND = 300
-_ADDRESSES = ("href", "src", "data-src", "data-original", "data-lazy-src")
 _ATTRIBUTES = ("content", "value", "alt", "title", "datetime")
 
 
@@ -32,7 +32,11 @@ def rules_in_markup(wanted: Wanted) -> Iterator[Written]:
     for element, name in islice(_in_attributes(wanted), _MOST_PLACES):
         for rule in selectors_for(element, wanted.page)[:4]:
             yield {"xpath": f"{rule.get('xpath') or as_xpath(rule['css'])}/@{name}"}
-        if name.startswith("data-") and name not in _ADDRESSES and wanted.is_read_by(rule := {"xpath": f"//@{name}"}):
+        if (
+            name.startswith("data-")
+            and name not in ADDRESS_ATTRIBUTES
+            and wanted.is_read_by(rule := {"xpath": f"//@{name}"})
+        ):
             yield rule
     if wanted.type == "price":
         yield from filter(wanted.is_read_by, _after_the_heading(wanted))
@@ -63,7 +67,7 @@ def _in_text(wanted: Wanted) -> Iterator[tuple[Element, str | None]]:
 
 def _may_hold(element: Element, wanted: Wanted) -> bool:
     if wanted.type == "url":
-        texts = [element.get(name) for name in (*_ADDRESSES, "content")]
+        texts = [element.get(name) for name in (*ADDRESS_ATTRIBUTES, "content")]
     elif element.tag in ("meta", "input", "link", "img"):
         texts = [element.get(name) for name in ("content", "value", "href", "alt")]
     else:

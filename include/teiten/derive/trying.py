@@ -13,6 +13,7 @@ from teiten.page.document import Page
 
 Written = dict[str, Any]
 """A rule as a site file holds it, without its type."""
+AMOUNTS = ("price", "number", "integer")
 
 
 def field_for(rule: Written, type: Type, decimal: str | None = None) -> Field:
@@ -32,7 +33,7 @@ def same(one: Any, other: Any, type: Type) -> bool:
     """Prices go by their amounts, since a page often leaves the currency out. Nothing is the same as None."""
     if one is None or other is None:
         return False
-    if type in ("price", "number", "integer"):
+    if type in AMOUNTS:
         return amount_of(one) is not None and amount_of(one) == amount_of(other)
     return folded(str(one)) == folded(str(other)) if type == "text" else bool(one == other)
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from teiten.config.rule import Type
-from teiten.derive.trying import Written, amount_of, field_for, folded, read, same
+from teiten.derive.trying import AMOUNTS, Written, amount_of, field_for, folded, read, same
 from teiten.errors import UnreadableError
 from teiten.extract.scope import Scope
 from teiten.extract.types.number import plain
@@ -27,7 +27,7 @@ _SHAPES = {
 class Wanted:
     def __init__(self, page: Page, value: Any, type: Type, decimal: str | None) -> None:
         self.page, self.value, self.type, self._decimal = page, value, type, decimal
-        self.amount = amount_of(value) if type in ("price", "number", "integer") else None
+        self.amount = amount_of(value) if type in AMOUNTS else None
         self._text = folded(str(value))
         self._file = str(value).partition("?")[0].rstrip("/").rpartition("/")[2]
         whole = f"{int(abs(self.amount or Decimal())):,}".replace(",", "[.,' ]?")

@@ -1,1 +1,1 @@
-"""Statistics to verdicts. Everything here is a pure function."""
+"""Statistics to verdicts. Nothing here does I/O."""

@@ -4,7 +4,7 @@ from teiten.config.oversight import CrawlLimits
 from teiten.health.night import Night
 from teiten.model import DayStats, Step, Verdict, count
 
-_STEPS: tuple[Step, ...] = ("fetch", "store_raw", "parse", "load")
+STEPS: tuple[Step, ...] = ("fetch", "store_raw", "parse", "load")
 
 
 def crawl(night: Night, limits: CrawlLimits) -> Verdict:
@@ -26,7 +26,7 @@ def crawl(night: Night, limits: CrawlLimits) -> Verdict:
 
 def _unfinished(night: Night) -> Verdict | None:
     """A day whose rules failed has run; the check `parse` speaks for it."""
-    for step in _STEPS:
+    for step in STEPS:
         record = night.steps.get(step)
         status = record.status if record else "absent"
         if record and step == "parse" and status == "failed" and record.figures:

@@ -15,10 +15,10 @@ def parse(night: Night, today: DayStats, limits: ParseLimits) -> Verdict:
         return f" (usually {median(figure(day.stats) for day in night.good):,.0f})" if night.good else ""
 
     tried, step = count(today.tried, "page"), night.steps.get("parse")
-    if not today.failed and step and step.status == "failed":
-        return Verdict("parse", "alert", step.message, "no item resulted")
     stopped = step is not None and step.status == "failed"
-    if _share(today) <= limits.above + night.tolerated(_share) and not stopped:
+    if step and stopped and not today.failed:
+        return Verdict("parse", "alert", step.message, "no item resulted")
+    if failure_rate(today) <= allowed_rate(night, limits) and not stopped:
         return Verdict("parse", "ok", f"{today.failed:,} of {tried} failed.")
     causes = {}
     if blank := today.problems.get("no_content", 0):
@@ -41,5 +41,9 @@ def parse(night: Night, today: DayStats, limits: ParseLimits) -> Verdict:
     )
 
 
-def _share(stats: DayStats) -> float:
+def allowed_rate(night: Night, limits: ParseLimits) -> float:
+    return limits.above + night.tolerated(failure_rate)
+
+
+def failure_rate(stats: DayStats) -> float:
     return stats.failed / max(stats.tried, 1)

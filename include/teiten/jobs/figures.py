@@ -6,10 +6,12 @@ from datetime import date, timedelta
 
 from teiten.config.days import months_before
 from teiten.config.oversight import Health, Oversight
+from teiten.health.crawl import STEPS
 from teiten.health.night import Night
 from teiten.health.pages import expected_pages
+from teiten.health.parse import allowed_rate, failure_rate
 from teiten.jobs.checks import History
-from teiten.model import DayStats, StepRecord
+from teiten.model import StepRecord
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.evidence import Evidence
 from teiten.warehouse.faults import LogGroup, log_groups, red_days
@@ -49,14 +51,14 @@ def site_figures(deployment: Deployment, site: Oversight, day: date, span: int) 
         log = log_groups(connection, site_id, day, LOG_LINES)
     fields = dict.fromkeys(name for night in reversed(nights) if night.stats for name in night.stats.fields)
     return Figures(
-        steps=[steps[step] for step in ("fetch", "store_raw", "parse", "load") if step in steps],
+        steps=[steps[step] for step in STEPS if step in steps],
         parsed=nights[-1].stats is not None,
         pages=_series(nights, _pages, lambda night: _pages_band(night, health), red["pages"] | red["crawl"]),
         new_items=_series(nights, _added, lambda night: _added_band(night, health), red["new_items"]),
         failures=_series(
             nights,
-            lambda night: _failure_rate(night.stats) if night.stats else None,
-            lambda night: (0, min(health.parse.above + night.tolerated(_failure_rate), 1)),
+            lambda night: failure_rate(night.stats) if night.stats else None,
+            lambda night: (0, min(allowed_rate(night, health.parse), 1)),
             red["parse"],
         ),
         coverage={name: _coverage(nights, name, red["parse"]) for name in fields},
@@ -90,10 +92,6 @@ def _added_band(night: Night, health: Health) -> Band:
     since = months_before(night.day, health.new_items.months)
     added = [one.added for one in night.arrivals[1:] if since <= one.day < night.day and one.day not in night.alerted]
     return (min(added), max(added)) if added else None
-
-
-def _failure_rate(stats: DayStats) -> float:
-    return stats.failed / max(stats.tried, 1)
 
 
 def _coverage(nights: Sequence[Night], name: str, red: set[date]) -> Series:

@@ -9,12 +9,11 @@ from typing import Any, Literal
 
 from teiten.config.rule import Type
 from teiten.derive.repair.expected import Known
-from teiten.derive.trying import amount_of, folded, same
+from teiten.derive.trying import AMOUNTS, amount_of, folded, same
 
 Grade = Literal["same", "reworded", "moved", "wrong", "missing", "blank"]
 """`moved` is a change that a night can bring; `blank` is nothing where nothing is expected."""
 POINTS: dict[Grade, float] = {"same": 1, "blank": 1, "reworded": 0.7, "moved": 0.3, "missing": 0, "wrong": -1}
-AMOUNTS = ("price", "number", "integer")
 
 
 def grade(value: Any, known: Known, type: Type) -> Grade:

@@ -8,14 +8,14 @@ from teiten.page.document import Page
 from teiten.page.markup import Element
 
 # Images that load lazily keep a placeholder in src.
-_ATTRIBUTES = ("href", "data-src", "data-original", "data-lazy-src", "src")
+ADDRESS_ATTRIBUTES = ("href", "data-src", "data-original", "data-lazy-src", "src")
 _LIKE_AN_ADDRESS = re.compile(r"[/?]|\.\w{2,5}$|^[\w%~=-]+$", re.A)
 
 
 def address_in(element: Element) -> str | None:
     """What the element points to, or else the first link or image inside it, or else the link around it."""
     for candidate in (element, *element.iterdescendants("a", "img"), *element.iterancestors("a")):
-        for name in _ATTRIBUTES:
+        for name in ADDRESS_ATTRIBUTES:
             if address := candidate.get(name):
                 return address
     return "" if element.tag in ("a", "img", "link") else None
