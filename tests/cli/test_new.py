@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from tests.jobs.drafting.layouts import open_shop
+from tests.shop import links, product
 
 
 def test_new_writes_a_file_and_keeps_one_that_exists(home, shop):
@@ -19,6 +22,21 @@ def test_new_writes_a_file_and_keeps_one_that_exists(home, shop):
     assert home.site("kiln").fields["price"].css == ".price"
 
 
+@pytest.mark.server
+@pytest.mark.usefixtures("chromium")
+def test_render_drafts_a_shop_that_scripts_build(home, shop):
+    pages = {f"/p/{n}": product(f"Item {n}", f"${n}9.50", "<button>Add to cart</button>") for n in range(1, 4)}
+    for path, markup in (pages | {"/list": links(list(pages))}).items():
+        shop.routes[path] = f"<!DOCTYPE html><body><script>document.body.innerHTML = {json.dumps(markup)}</script>"
+    home.write({"fetch": {"delay": 0}}, "_defaults")
+    plain = home.command("new", f"{shop.url}/list")
+    assert plain.returncode == 1 and "--render" in plain.stderr
+
+    done = home.command("new", f"{shop.url}/list", "--render")
+    assert done.returncode == 0, done.stderr
+    assert "Item 2" in done.stdout and "29.50 USD" in done.stdout and home.site().fetch.render
+
+
 @pytest.mark.parametrize(
     ("words", "said"),
     [
@@ -27,6 +45,7 @@ def test_new_writes_a_file_and_keeps_one_that_exists(home, shop):
         (["{url}", "--example", "price"], 'has no "="'),
         (["{url}", "--example", "price=cheap"], "cannot be read"),
         (["{url}", "--example", "url=a"], "cannot name a field"),
+        (["{url}", "--example", "site=a"], "cannot name a field"),
     ],
 )
 def test_wrong_usage_asks_nothing_of_the_shop(home, shop, words, said):

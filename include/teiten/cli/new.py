@@ -6,7 +6,6 @@ import typer
 
 from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import say
-from teiten.errors import UsageError
 
 
 def new(
@@ -27,9 +26,10 @@ def new(
       teiten new https://shop.example/new --name mugs --example price=1,980 --example material=Stoneware
     """
     from teiten.jobs.drafting.draft import draft_site, file_for, save, site_name
+    from teiten.jobs.drafting.examples import examples_in
     from teiten.pipeline.deployment import Deployment
 
-    examples = _examples(example or [])
+    examples = examples_in(example or [])
     with Deployment.from_environment() as deployment:
         file_for(deployment, site_name(url, name), force=force)
         draft = draft_site(deployment, url, name, examples, render=render)
@@ -38,15 +38,3 @@ def new(
     for warning in draft.warnings:
         say(f"Warning: {warning}")
     say(f"Wrote {file}. Next: `teiten preview {draft.name}` to check it, or `teiten run {draft.name}` to crawl.")
-
-
-def _examples(given: list[str]) -> dict[str, str]:
-    examples: dict[str, str] = {}
-    for one in given:
-        field, mark, value = map(str.strip, one.partition("="))
-        if not mark:
-            raise UsageError(f'--example takes a field and its value, as in price=1,980; "{one}" has no "=".')
-        if field in examples:
-            raise UsageError(f"--example is given twice for {field}; one is enough.")
-        examples[field] = value
-    return examples

@@ -1,12 +1,14 @@
 """Learns a field from one value that a person saw in the shop."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from teiten.config.rule import Type
-from teiten.config.site import ITEM_COLUMNS
+from teiten.config.site import FieldRules
 from teiten.derive.candidates import rules_for_value
 from teiten.derive.names import is_aside
 from teiten.derive.shelves import cards_on
@@ -42,10 +44,25 @@ class Example:
     value: Any
 
 
+def examples_in(given: Iterable[str]) -> dict[str, str]:
+    """Each is written as FIELD=VALUE."""
+    examples: dict[str, str] = {}
+    for one in given:
+        field, mark, value = map(str.strip, one.partition("="))
+        if not mark:
+            raise UsageError(f'An example is a field and its value, as in price=1,980; "{one}" has no "=".')
+        if field in examples:
+            raise UsageError(f"An example is given twice for {field}; one is enough.")
+        examples[field] = value
+    return examples
+
+
 def example_of(name: str, text: str, url: str) -> Example:
-    if name in ITEM_COLUMNS or not re.fullmatch(r"\w[\w -]{0,62}", name):
-        taken = ", ".join(ITEM_COLUMNS)
-        raise UsageError(f'"{name}" cannot name a field. Use up to 63 letters, digits, - and _, other than {taken}.')
+    try:
+        TypeAdapter(FieldRules).validate_python({name: {"value": "any"}})
+    except ValidationError as error:
+        why = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise UsageError(f'"{name}" cannot name a field: {why}.') from None
     if not text.strip():
         raise UsageError(f"The example for {name} is empty. Give the value as the shop shows it.")
     for type in _types_for(name, text):

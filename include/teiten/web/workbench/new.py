@@ -6,7 +6,8 @@ from fastapi import APIRouter, Depends, Form, HTTPException, Response
 from pydantic import BaseModel
 
 from teiten.errors import TeitenError, UsageError
-from teiten.jobs.drafting.draft import draft_site, site_name
+from teiten.jobs.drafting.draft import Draft, draft_site, site_name
+from teiten.jobs.drafting.examples import examples_in
 from teiten.jobs.workbench.revision import Revision
 from teiten.web.visit import Visit, Visiting
 from teiten.web.workbench.editor import Refusal, review_of, try_to_save, why_unwritable
@@ -39,10 +40,11 @@ def ask(visit: Visiting) -> Response:
 @router.post("")
 def draft(visit: Visiting, wish: Annotated[Wish, Form()]) -> Response:
     try:
-        made = draft_site(visit.deployment, wish.address, None, _examples(wish.examples), render=wish.render)
+        examples = examples_in(line for line in wish.examples.splitlines() if line.strip())
+        made = draft_site(visit.deployment, wish.address, None, examples, render=wish.render)
     except TeitenError as error:
-        return _with_status(400, visit.page("workbench/new.html", wish=wish, trouble=str(error)))
-    return _editor(visit, Text(name=made.name, text=made.text), draft=made, refusal=None)
+        return visit.page("workbench/new.html", 400, wish=wish, trouble=str(error))
+    return _editor(visit, Text(name=made.name, text=made.text), draft=made)
 
 
 @router.post("/preview")
@@ -58,7 +60,7 @@ def save_site(visit: Visiting, given: Annotated[Text, Form()]) -> Response:
     except UsageError as error:
         refusal = Refusal(400, [str(error)])
     if refusal:
-        return _with_status(refusal.status, _editor(visit, given, draft=None, refusal=refusal))
+        return _editor(visit, given, refusal=refusal)
     return visit.redirect(f"sites/{given.name}/rules", f"{given.name}.yaml is saved. Its DAG shows in Airflow shortly.")
 
 
@@ -71,22 +73,12 @@ def _revision(visit: Visit, name: str, text: str) -> Revision:
     return Revision(folder, file, text, visit.user.visible)
 
 
-def _editor(visit: Visit, given: Text, **values: Any) -> Response:
+def _editor(visit: Visit, given: Text, draft: Draft | None = None, refusal: Refusal | None = None) -> Response:
+    values: dict[str, Any] = {"given": given, "draft": draft, "refusal": refusal}
     try:
         revision = _revision(visit, given.name, given.text)
     except UsageError:  # the page's first preview says what is wrong with the name
-        return visit.page("workbench/draft.html", given=given, locked="", revision=None, **values)
-    values |= {"locked": why_unwritable(visit, revision), "review": review_of(revision), "trial": None}
-    return visit.page("workbench/draft.html", given=given, revision=revision, **values)
-
-
-def _examples(lines: str) -> dict[str, str]:
-    examples = [line.partition("=") for line in lines.splitlines() if line.strip()]
-    if not all(mark for _, mark, _ in examples):
-        raise UsageError("Write each example as a field and its value, as in price=1,980.")
-    return {field.strip(): value.strip() for field, _, value in examples}
-
-
-def _with_status(status: int, page: Response) -> Response:
-    page.status_code = status
-    return page
+        values |= {"revision": None, "locked": ""}
+    else:
+        values |= {"revision": revision, "locked": why_unwritable(visit, revision), "review": review_of(revision)}
+    return visit.page("workbench/draft.html", refusal.status if refusal else 200, trial=None, **values)

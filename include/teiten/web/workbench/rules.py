@@ -118,8 +118,9 @@ def _page(
     site = revision.name
     choice = choose_page(visit.deployment, site, visit.day(site, work.day), work.url)
     review, trial = _tried(visit, revision, Work(day=str(choice.day or ""), url=choice.url))
-    page = visit.page(
+    return visit.page(
         "workbench/rules.html",
+        refusal.status if refusal else 200,
         site=site,
         tab="Rules",
         revision=revision,
@@ -133,5 +134,3 @@ def _page(
         refusal=refusal,
         unsaved=unsaved,
     )
-    page.status_code = refusal.status if refusal else 200
-    return page
