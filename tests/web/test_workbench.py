@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import pytest
 from lxml import html
+from playwright.sync_api import expect, sync_playwright
 
+from teiten.crawl.browser.installation import find_chromium
 from teiten.page.document import Page
 from tests.shop import product
 
@@ -129,26 +131,51 @@ def test_a_read_only_file_gets_a_diff(web, home, file, how):
     assert ".cost" not in file.read_text()
 
 
-@pytest.mark.server
-@pytest.mark.usefixtures("chromium")
-def test_in_a_browser_a_rule_is_edited_and_another_is_picked_and_saved(web, file, shop):
-    from playwright.sync_api import expect, sync_playwright
-
-    from teiten.crawl.browser.installation import find_chromium
-
+@pytest.fixture
+def page(web, chromium):
     with sync_playwright() as playwright:
         page, errors = playwright.chromium.launch(executable_path=find_chromium(None)).new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
         page.context.add_cookies([{"name": "who", "value": "aki", "url": web.url}])
-        page.goto(f"{web.url}sites/shop/rules")
-        page.get_by_label("Site file").fill(file.read_text().replace("//h1", "//title"))
-        expect(page.locator("#values")).to_contain_text("A shop")
-        page.frame_locator("iframe").get_by_text("$30").click()
-        page.get_by_role("button", name="Use").first.click()
-        expect(page.locator("#values")).to_contain_text("$30")
-        page.get_by_role("button", name="/p/1").click()
-        expect(page.frame_locator("iframe").locator("h1")).to_have_text("Item 1")
-        page.get_by_role("button", name="Save").click()
-        expect(page.get_by_role("status")).to_contain_text("is saved")
-    assert file.read_text() == TEXT.format(url=shop.url).replace("//h1", "//title").replace(".price", ".cost")
+        yield page
     assert not errors
+
+
+@pytest.mark.server
+def test_in_a_browser_a_rule_is_edited_and_another_is_picked_and_saved(web, file, shop, page):
+    page.goto(f"{web.url}sites/shop/rules")
+    page.get_by_label("Site file").fill(file.read_text().replace("//h1", "//title"))
+    expect(page.locator("#values")).to_contain_text("A shop")
+    page.frame_locator("iframe").get_by_text("$30").click()
+    page.get_by_role("button", name="Use").first.click()
+    expect(page.locator("#values")).to_contain_text("$30")
+    page.get_by_role("button", name="/p/1").click()
+    expect(page.frame_locator("iframe").locator("h1")).to_have_text("Item 1")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("status")).to_contain_text("is saved")
+    assert file.read_text() == TEXT.format(url=shop.url).replace("//h1", "//title").replace(".price", ".cost")
+    file.write_text("# Theirs.\n" + file.read_text())
+    page.reload()
+    expect(page.get_by_label("Site file")).to_have_value(file.read_text())
+
+
+@pytest.mark.server
+def test_in_a_browser_an_unsaved_edit_outlasts_leaving_and_overwrites_nobodys(web, file, page):
+    editor, mine = page.get_by_label("Site file"), file.read_text().replace("//h1", "//title")
+    page.goto(f"{web.url}sites/shop/rules")
+    editor.fill(mine)
+    page.get_by_role("link", name="Items").click()
+    file.write_text(theirs := "# Theirs.\n" + file.read_text())
+    page.get_by_role("link", name="Rules").click()
+    expect(editor).to_have_value(mine)
+    expect(page.locator("#values")).to_contain_text("A shop")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("Someone has changed")
+    expect(editor).to_have_value(theirs)
+
+    page.goto(f"{web.url}sites/shop/rules")
+    page.get_by_role("button", name="Discard it").click()
+    expect(editor).to_have_value(theirs)
+    page.reload()
+    expect(editor).to_have_value(theirs)
+    assert file.read_text() == theirs

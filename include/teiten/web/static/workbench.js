@@ -10,7 +10,7 @@
   const form = document.getElementById("work");
   if (!form) return;
   const [trial, offers, numbers, field, fieldName] = ["trial", "offers", "numbers", "field", "field-name"].map((id) => document.getElementById(id));
-  const { text, url, day } = form.elements;
+  const { text, url, day, began } = form.elements;
   const frame = form.querySelector("iframe");
   const latest = new Map();
   let timer, clicked;
@@ -43,6 +43,39 @@
     if (fragment === null) return;
     trial.innerHTML = fragment;
     listFields();
+  }
+
+  // Airflow's frame cannot ask before it is left, so an edit is kept for as long as the browser's tab is open.
+  // `began` is kept with it, so that saving it still notices a change that someone else made meanwhile.
+  const editKey = `teiten ${new URL(form.dataset.at, location).pathname}`;
+  const isAsSaved = () => "asSaved" in form.dataset && text.value === text.defaultValue;
+  function stored(use) {
+    try {
+      return use(sessionStorage);
+    } catch (error) {
+      console.warn(error);
+    }
+  }
+
+  function keepEdit() {
+    if (!began) return;
+    const edit = JSON.stringify({ text: text.value, began: began.value });
+    stored((storage) => (isAsSaved() ? storage.removeItem(editKey) : storage.setItem(editKey, edit)));
+  }
+
+  function restoreEdit() {
+    const edit = isAsSaved() && stored((storage) => JSON.parse(storage.getItem(editKey)));
+    if (!edit) return;
+    if (edit.text === text.value) return keepEdit();
+    const notice = document.getElementById("restored"), present = began.value;
+    const fill = (...values) => {
+      [text.value, began.value, notice.hidden] = values;
+      keepEdit();
+      numberLines();
+      preview();
+    };
+    notice.querySelector("button").addEventListener("click", () => fill(text.defaultValue, present, true));
+    fill(edit.text, edit.began, false);
   }
 
   function numberLines() {
@@ -96,6 +129,7 @@
     text.select();
     const after = JSON.parse(answer).replaceAll("\r\n", "\n");
     if (!document.execCommand("insertText", false, after)) text.value = after;
+    keepEdit();
     const old = before.split("\n");
     numberLines();
     goToLine(after.split("\n").findIndex((line, index) => line !== old[index]) + 1 || 1);
@@ -131,6 +165,7 @@
 
   form.addEventListener("input", ({ target }) => {
     if (target !== text && target.name !== "name") return;
+    keepEdit();
     numberLines();
     clearTimeout(timer);
     timer = setTimeout(preview, 200);
@@ -150,6 +185,7 @@
   text.addEventListener("scroll", () => (numbers.scrollTop = text.scrollTop));
   numberLines();
   listFields();
+  restoreEdit();
   if (!trial.children.length) preview();
   frame?.addEventListener("load", watchPage);
   if (frame) watchPage();
