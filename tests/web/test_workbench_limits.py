@@ -78,6 +78,7 @@ def test_what_a_file_was_granted_stays_while_its_rules_change(web, home):
         ("fetch: {proxy: 'http://127.0.0.1:1'}", "fetch.proxy cannot"),
         ("watches: {when: added, channels: 'json://127.0.0.1:1'}", "watches.channels cannot"),
         ("exports: ../items.csv", "exports cannot"),
+        ("retention: {archive: 1}", "retention cannot"),
         ("fetch: {ca: ../ca.pem}", "fetch.ca cannot"),
         ("extends: ../outside.yaml", "is no site file here"),
         ("extends: notes.txt", "is no site file here"),
@@ -101,7 +102,7 @@ def test_a_save_is_refused_with_its_reason(web, home, more, why):
 
 def test_every_key_of_a_site_file_has_been_weighed():
     """A new key that names an address, a file or code needs a limit before it joins these."""
-    limited = "alerts exports extends fetch hosts pages sitemaps start watches"
+    limited = "alerts exports extends fetch hosts pages retention sitemaps start watches"
     rules = "fields follow gone links rows variants"
     free = "airflow currency health key name schedule timezone"
     assert set(Site.model_fields) == set(f"{limited} {rules} {free}".split())
@@ -174,6 +175,11 @@ def test_a_new_site_is_drafted_and_saved_once(web, home, shop, stocked):
         reply = web.post("new/save", name=name, text=f"# second\n{form['text']}")
         assert reply.status_code == 400 and "# second" in reply.text
     assert home.sites.names() == ["mugs"] and home.sites.file("mugs").read_text() == form["text"]
+
+
+def test_two_examples_for_one_field_are_refused(web, stocked):
+    reply = web.post("new", address=stocked, examples="price=10\r\n\r\nprice=20")
+    assert reply.status_code == 400 and "twice for price" in reply.text
 
 
 def test_a_private_address_is_not_asked(web, shop, stocked):

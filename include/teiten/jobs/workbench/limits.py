@@ -29,6 +29,8 @@ def oversteps(before: Site, after: Site) -> list[str]:
         old, new = getattr(before, section), getattr(after, section)
         changed = [key for key in keys if getattr(old, key) != getattr(new, key)]
         found += [f"{section}.{key} cannot be changed here, since it bears on secrets or files." for key in changed]
+    if before.retention != after.retention:
+        found.append("retention cannot be changed here, since it deletes what cannot be had again.")
     if _channels(after) - _channels(before):
         found.append("watches.channels cannot be added to here, since messages may go to any address.")
     if {one.to for one in after.exports} - {one.to for one in before.exports}:

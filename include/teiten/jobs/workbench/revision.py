@@ -14,7 +14,7 @@ from teiten.config.folder import ENDINGS, SiteFolder, is_site_name
 from teiten.config.oversight import Alerts
 from teiten.config.publishing import Export, Watch
 from teiten.config.section import OneOrMore
-from teiten.config.site import Site
+from teiten.config.site import Retention, Site
 from teiten.config.source import MAX_BYTES, Place, read_source
 from teiten.crawl.reach import Reach
 from teiten.errors import UsageError
@@ -110,6 +110,7 @@ class Revision:
 class _Granted(BaseModel):
     fetch: Fetch = Fetch()
     alerts: Alerts = Alerts()
+    retention: Retention = Retention()
     watches: Annotated[tuple[Watch, ...], OneOrMore] = ()
     exports: Annotated[tuple[Export, ...], OneOrMore] = ()
 
