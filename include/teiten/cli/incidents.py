@@ -44,7 +44,9 @@ def listing(
 def fix(sites: Sites, by: By = None) -> None:
     """Mark as fixed. If the fault comes back, the incident reopens.
 
-    Example: teiten incidents fix books --by aki
+    \b
+    Example:
+      teiten incidents fix books --by aki
     """
     from teiten.jobs import incidents
 
@@ -55,7 +57,9 @@ def fix(sites: Sites, by: By = None) -> None:
 def accept(sites: Sites, by: By = None) -> None:
     """Take the latest red day as the new normal. Items that it did not see are then removed.
 
-    Example: teiten incidents accept books
+    \b
+    Example:
+      teiten incidents accept books
     """
     from teiten.jobs import incidents
 
@@ -68,7 +72,9 @@ def snooze(
 ) -> None:
     """Keep out of alerts until a date.
 
-    Example: teiten incidents snooze books --until 2026-04-01
+    \b
+    Example:
+      teiten incidents snooze books --until 2026-04-01
     """
     from teiten.config.days import parse_day
     from teiten.jobs import incidents
@@ -84,7 +90,9 @@ def snooze(
 def assign(sites: Sites, to: Annotated[str, typer.Option(help="A member of health.team.")]) -> None:
     """Hand over to someone else.
 
-    Example: teiten incidents assign books --to noor
+    \b
+    Example:
+      teiten incidents assign books --to noor
     """
     from teiten.jobs import incidents
 
