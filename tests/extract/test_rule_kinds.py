@@ -43,6 +43,15 @@ def test_each_kind_of_rule(markup, rule, value):
     assert one(markup, rule) == value
 
 
+def test_a_rule_can_reach_into_a_template_and_can_be_told_not_to():
+    markup = "<div><template><b>Draft</b></template><b>Shown</b></div>"
+    assert [one(markup, rule) for rule in ("//b", "//b[not(ancestor::template)]", "//div")] == [
+        "Draft",
+        "Shown",
+        "Shown",
+    ]
+
+
 def test_auto_takes_its_meaning_and_type_from_the_fields_name():
     fields = read(LD + "<h1>Coat</h1>", {"title": "auto", "price": "auto", "cost": {"auto": "price"}}).items[0].fields
     assert fields == {"title": "Coat", "price": EUROS, "cost": EUROS}
