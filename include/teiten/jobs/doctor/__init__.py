@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from teiten.archive.shelving import archived_sites
 from teiten.config.days import parse_days
-from teiten.config.folder import is_site_name
 from teiten.jobs.doctor.finding import Finding
 from teiten.jobs.doctor.setup import check_setup
 from teiten.jobs.doctor.stored import check_stored
