@@ -24,6 +24,8 @@ x-environment: &environment
   AIRFLOW__CORE__AUTH_MANAGER: airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager
   AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION: "false"
   AIRFLOW__CORE__DAGS_FOLDER: /opt/teiten/dags
+  # So that TASK_SLOTS is the one limit. Airflow would stop at 128.
+  AIRFLOW__CORE__DEFAULT_POOL_TASK_SLOT_COUNT: "10000"
   AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:${UI_PORT:-8080}/execution/
   AIRFLOW__CORE__EXECUTOR: CeleryExecutor
   AIRFLOW__CORE__FERNET_KEY: ${FERNET_KEY:?run make secrets}
