@@ -39,7 +39,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 pins: | $(BIN)/uv
-	$(BIN)/uv pip compile pyproject.toml --quiet --native-tls --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --quiet --system-certs --universal --python-version 3.11 \
 		--extra dev --extra postgres --extra mysql --extra s3 --extra cluster --no-annotate --custom-compile-command "make pins" \
 		--output-file requirements.txt $(ARGS)
 
@@ -49,7 +49,7 @@ $(BIN)/uv:
 $(READY): requirements.txt pyproject.toml | $(BIN)/pip
 	@echo "Installing into .venv. The first time, this takes a minute or two."
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt uv
-	$(BIN)/uv pip install --quiet --native-tls --python $(BIN)/python --compile-bytecode --requirement requirements.txt --editable .
+	$(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python --compile-bytecode --requirement requirements.txt --editable .
 	$(BIN)/python -m compileall -q include/teiten
 	@touch $@
 
