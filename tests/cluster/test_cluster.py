@@ -102,7 +102,7 @@ def test_the_ui_shows_the_logs_of_both_workers(cluster, relay):
 def test_sites_on_one_host_get_a_pool_that_nobody_had_to_create(admin, relay, mall):
     pool = relay[0].tasks()["fetch"]["pool"]
 
-    assert mall.url.removeprefix("http://") in pool
+    assert pool.startswith("teiten_host_127.0.0.1") and pool.endswith(mall.url.rpartition(":")[2])
     assert admin.get(f"/pools/{pool}")["slots"] == 1
     assert admin.get("/dags/site_west/tasks/fetch")["pool"] == pool
 
