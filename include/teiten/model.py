@@ -100,6 +100,8 @@ class Reading(msgspec.Struct, omit_defaults=True, gc=False):
     unread_keys: list[str] = []  # of rows that failed, which may have been on another page before
     listed: bool = True  # false where discovery lost the page and it was asked for at its known address
     digest: str = ""  # of the page's content
+    source: str = ""  # a digest of all that the rules were given, if the same again may take this reading
+    followed: list[tuple[str, str]] = []  # the key and the digest of each reply to `follow` that they were given
     log_only: bool = False  # a list page that failed: it is no item page
 
 

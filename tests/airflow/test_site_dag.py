@@ -24,7 +24,7 @@ def midnight(zone, days_ago=0):
 
 def test_a_new_site_runs_by_itself_and_its_items_reach_the_warehouse(airflow, shop, zone):
     shop.sell({1: 10, 2: 20})
-    airflow.write_site("green", shop.site(timezone=zone))
+    airflow.write_site("green", shop.site(timezone=zone, airflow={"pool": "not_made_yet"}))
     run = airflow.dag("site_green").first_run()
 
     assert (run.finish(), run.states()) == ("success", GREEN)
@@ -32,6 +32,21 @@ def test_a_new_site_runs_by_itself_and_its_items_reach_the_warehouse(airflow, sh
     assert titles(items) == ["Item 1", "Item 2"]
     assert {item["first_seen"] for item in items} == {str(midnight(zone).date())}
     assert all(run.messages(task) for task in TASKS)
+    assert run.tasks()["load"]["pool"] == "not_made_yet"
+
+
+def test_upkeep_removes_nothing_in_a_dry_run(airflow):
+    dag = airflow.dag("upkeep")
+    dag.first_run().finish()
+    old = [airflow.root / f".teiten/archive/parsed/former/2020-01/0{n}.jsonl.gz" for n in (1, 2)]
+    old[0].parent.mkdir(parents=True)
+    for file in old:
+        file.touch()
+
+    rehearsal = dag.trigger(dry_run=True)
+    assert rehearsal.finish() == "success" and old[0].exists()
+    assert "former: would remove 1 file in parsed/former (disposable)." in rehearsal.messages("tidy")
+    assert dag.trigger().finish() == "success" and [file.exists() for file in old] == [False, True]
 
 
 def test_a_shop_that_is_down_is_retried_with_growing_waits(airflow, shop, zone):
@@ -92,6 +107,9 @@ def test_a_backfill_replays_archived_days_and_skips_the_others(airflow, shop, zo
 
     assert [run.finish() for run in runs] == ["success"] * 3
     assert [run.states() for run in runs] == [dict.fromkeys(TASKS, "skipped"), GREEN, GREEN]
+    places = [{(task["pool"], task["priority_weight"] < 0) for task in run.tasks().values()} for run in runs]
+    assert places == [{("teiten_past_days", True)}] * 2 + [{("default_pool", False)}]
+    assert airflow.get("/pools/teiten_past_days")["slots"] == 2
     assert str(empty.date()) in runs[0].messages("fetch")[-1]
     replayed = [airflow.items("replayed", "--day", str(day.date()))[0]["fields"]["tag"] for day in (archived, today)]
     assert replayed == ["$7", "$10"]

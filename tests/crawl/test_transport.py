@@ -101,6 +101,44 @@ def test_early_hints_are_not_the_answer(shop):
         assert [fetcher.get(Request(shop.url + path)).content for path in shop.routes] == [b"/a", b"/b"]
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        b"HTTP/1.1 200 OK\nETag: x\nContent-Length: 700\n\n",
+        OK + b"no colon here\r\nOdd Name : 1\r\nETag:x  \r\nContent-Length: 700\r\n\r\n",
+        OK + b"ETag:\r\nContent-Length: 700\r\ncontent-length: 700\r\nX: a\r\n\tb\r\n\r\n",
+        b"HTTP/1.0 200\r\nETag: x\r\nContent-Length: many\r\n\r\n",
+    ],
+    ids=["bare line feeds", "odd lines", "repeated and folded", "HTTP 1.0"],
+)
+def test_a_sloppy_head_is_read_as_a_browser_reads_it(shop, head):
+    shop.routes["/p"] = lambda visit: visit.socket.sendall(head + PAGE)
+    response = get(shop, "/p")
+    assert response.content == PAGE and response.headers["etag"] in ("x", "")
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (OK + b"Content-Le", "ends within its headers"),
+        (OK + b"Content-Length: 5\r\nContent-Length: 700\r\n\r\n" + PAGE, "two lengths"),
+        (OK + b"X: y\r\n" * 1001 + b"\r\n", "more than 1,000 headers"),
+        (b"SSH-2.0\r\n", "connection failed"),
+    ],
+    ids=["cut", "two lengths", "endless", "not HTTP"],
+)
+def test_a_head_that_cannot_be_trusted_is_no_page(shop, answer, message):
+    shop.routes["/p"] = lambda visit: visit.socket.sendall(answer)
+    with pytest.raises(RequestError, match=message):
+        get(shop, "/p", retry={"attempts": 1})
+
+
+def test_an_address_is_sent_as_it_is_written(shop):
+    path = "/%7ea/%zz?q=%e3%81%82|[1]"
+    shop.routes[path] = "here"
+    assert get(shop, path).content == b"here" and shop.visits[-1].headers["Host"] == shop.url.removeprefix("http://")
+
+
 def test_a_kept_connection_that_the_server_drops_costs_no_attempt(shop):
     shop.routes["/p"] = lambda visit: "here" if visit.socket is not shop.visits[0].socket else None
     assert get(shop, "/p", retry={"attempts": 1}).content == b"here"

@@ -153,9 +153,9 @@ def test_an_error_in_a_rule_fails_only_its_page(rule, monkeypatch):
 
 
 def test_the_fingerprint_follows_only_the_rules_that_read():
-    plain = reader({"title": "//h1"}).fingerprint
-    assert plain == reader({"title": "//h1"}, fetch={"delay": 5}).fingerprint
-    assert plain != reader({"title": "//h2"}).fingerprint
+    plain = reader({"title": "//h1"}).fingerprint(date.max)
+    assert plain == reader({"title": "//h1"}, fetch={"delay": 5}).fingerprint(date.max)
+    assert plain != reader({"title": "//h2"}).fingerprint(date.max)
 
 
 def test_threads_share_a_reader():

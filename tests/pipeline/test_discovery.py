@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import threading
 from decimal import Decimal
 
 import pytest
@@ -251,3 +252,15 @@ def test_stop_if_unparsed_stops_early_and_a_mended_rule_resumes(shop, home):
     home.write(shop.site(fetch=options))
     home.run()
     assert sorted(shop.paths("/p/")) == sorted(PATHS)
+
+
+@pytest.mark.parametrize(("fetch", "overlaps"), [({}, True), ({"delay": 0.01}, False), ({"budget": 100}, False)])
+def test_item_pages_are_fetched_while_a_list_page_is_awaited_unless_lists_must_come_first(shop, home, fetch, overlaps):
+    shop.sell({1: 1, 2: 2})
+    asked, waited, page = threading.Event(), [], shop.routes["/p/1"]
+    shop.routes["/list"] = links(["/p/1"], "/more")
+    shop.routes["/p/1"] = lambda _: asked.set() or page
+    shop.routes["/more"] = lambda _: waited.append(asked.wait(4 if overlaps else 0.3)) or links(["/p/1", "/p/2"])
+    home.write(shop.site(fetch=fetch))
+    home.run()
+    assert waited == [overlaps] and sorted(shop.paths("/p/")) == ["/p/1", "/p/2"] and home.prices() == {1: 1, 2: 2}

@@ -1,5 +1,6 @@
 """The sites that a DAG file makes DAGs for, and the site files that it cannot use."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -36,7 +37,7 @@ class PlannedSite(SiteTasks):
 
     @property
     def fetch_pool(self) -> str:
-        return f"{HOST_POOL}{self.shared_host}"[:256] if self.shared_host else self.pool
+        return (HOST_POOL + re.sub(r"[^\w.-]", "_", self.shared_host))[:256] if self.shared_host else self.pool
 
     @property
     def queue(self) -> str:

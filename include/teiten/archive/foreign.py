@@ -14,8 +14,7 @@ from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 
 from teiten.errors import UsageError
-
-MAX_BODY = 64 << 20
+from teiten.page.compression import MAX_BODY
 
 
 @dataclass(frozen=True)

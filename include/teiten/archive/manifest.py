@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
+from sys import intern
 from typing import Literal
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from teiten.model import Origin, Role, request_id
 
@@ -29,6 +31,9 @@ class Record(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False)
     offset: int
     length: int
 
+    def __post_init__(self) -> None:
+        force_setattr(self, "segment", intern(self.segment))
+
 
 class Entry(msgspec.Struct, tag="request", omit_defaults=True, frozen=True, gc=False):
     """One request and what came of it."""
@@ -51,6 +56,10 @@ class Entry(msgspec.Struct, tag="request", omit_defaults=True, frozen=True, gc=F
     listed: bool = True  # false where discovery lost the item and it was asked for at its known address
     items: int = 0  # item links or rows on a list page
     lists: int = 0  # links to other list pages
+
+    def __post_init__(self) -> None:
+        for name in ("at", "content_type", "modified"):  # a million entries have few of each
+            force_setattr(self, name, intern(getattr(self, name)))
 
     @property
     def key(self) -> str:
@@ -77,7 +86,8 @@ decode_line = msgspec.json.Decoder(Line).decode
 
 
 def entry_key(role: Role, request: str) -> str:
-    return f"{role} {request}"
+    """Most are of items, whose key is then the address itself and takes no memory of its own."""
+    return request if role == "item" else f"{role} {request}"
 
 
 @dataclass

@@ -1,17 +1,21 @@
 """What `parse` hands to `load`. It is disposable: parsing the day again makes it anew."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date
+from contextlib import suppress
+from datetime import date, timedelta
 from decimal import Decimal
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import msgspec
 
 from teiten.archive.lines import damaged, read_lines, write_lines
 from teiten.archive.store import Archive
+from teiten.errors import DamageError
 from teiten.model import DayStats, Reading, to_json
 
 FORMAT = 1
+WEEK = 7
 _T = TypeVar("_T")
 decode_reading = msgspec.json.Decoder(Reading, float_hook=Decimal).decode
 
@@ -22,9 +26,42 @@ class _Header(msgspec.Struct):
     stats: DayStats
 
 
+class _Source(msgspec.Struct):
+    source: str = ""
+
+
+_decode_header, _decode_source = msgspec.json.Decoder(_Header).decode, msgspec.json.Decoder(_Source).decode
+
+
+class Remembered:
+    """An earlier parse's readings by their `source`, in a temporary file. Safe to share between threads."""
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._places: dict[int, int] = {}  # offset and length in one number, which saves memory on a million pages
+
+    def take(self, lines: Iterable[tuple[str, bytes]]) -> None:
+        """All or nothing, since gzip's checksum comes last."""
+        places = {}
+        for source, line in lines:
+            if source:
+                places[int(source, 16)] = self._spool.tell() << 32 | len(line)
+                self._spool.write(line)
+        self._spool.flush()
+        self._places = places
+
+    def __contains__(self, source: str) -> bool:
+        return int(source, 16) in self._places
+
+    def get(self, source: str) -> Reading | None:
+        if (place := self._places.get(int(source, 16))) is None:
+            return None
+        return decode_reading(os.pread(self._spool.fileno(), place & 0xFFFFFFFF, place >> 32))
+
+
 class ParsedDay:
     def __init__(self, archive: Archive, site: str, day: date) -> None:
-        self._archive = archive
+        self._archive, self._site, self._day = archive, site, day
         self._path = f"parsed/{site}/{day:%Y-%m}/{day:%d}.jsonl.gz"
 
     def exists(self) -> bool:
@@ -38,8 +75,18 @@ class ParsedDay:
 
     def read(self) -> tuple[DayStats, Iterator[Reading]]:
         lines = read_lines(self._archive, self._path, FORMAT)
-        header = self._decoded(msgspec.json.Decoder(_Header).decode, next(lines))
+        header = self._decoded(_decode_header, next(lines))
         return header.stats, (self._decoded(decode_reading, line) for line in lines)
+
+    def recall(self, fingerprint: str, into: Remembered) -> None:
+        """The latest sound parse with these rules, of this day or of the week before."""
+        for back in range(WEEK + 1):
+            earlier = ParsedDay(self._archive, self._site, self._day - timedelta(back))
+            with suppress(DamageError):
+                lines = read_lines(self._archive, earlier._path, FORMAT)
+                if earlier._decoded(_decode_header, next(lines)).fingerprint == fingerprint:
+                    into.take((earlier._decoded(_decode_source, line).source, line) for line in lines)
+                    return
 
     def _decoded(self, decode: Callable[[bytes], _T], line: bytes) -> _T:
         try:

@@ -12,17 +12,21 @@ from teiten.model import Response, digest
 
 
 class Records:
-    """Safe to share between threads, and quickest in the order of `Capture.entries`."""
+    """Safe to share between threads, and quickest in the order of `Capture.entries`; in any other, say `scattered`."""
 
-    def __init__(self, day: ArchivedDay) -> None:
-        self._archive, self._month = day.archive, day.month
+    def __init__(self, day: ArchivedDay, *, scattered: bool = False) -> None:
+        self._archive, self._month, self._scattered = day.archive, day.month, scattered
         self._lock = threading.Lock()
         self._open: tuple[str, IO[bytes]] | None = None
 
     def response(self, entry: Entry) -> Response:
+        return read_response(self.record(entry), entry.final_url or entry.url)
+
+    def record(self, entry: Entry) -> bytes:
+        """The WARC record, with its checksum verified."""
         if entry.record is None:
             raise DamageError(f"The archive holds no response for {entry.url}.")
-        return read_response(self._record(entry.record), entry.final_url or entry.url)
+        return self._record(entry.record)
 
     def damage(self, entries: list[Entry], *, deep: bool = False) -> dict[str, str]:
         """What is wrong with the records of good answers, by the entry's key. `deep` checks digests too."""
@@ -44,7 +48,7 @@ class Records:
         with self._lock, self._archive.trying("read", path):
             if self._open is None or self._open[0] != path:
                 self._close()
-                self._open = path, self._archive.open(path)
+                self._open = path, self._archive.open(path, scattered=self._scattered)
             self._open[1].seek(record.offset)
             member = self._open[1].read(record.length)
         if not (unpacked := unpack(member)):

@@ -69,9 +69,11 @@ class Archive:
         with self.trying("look for", path):
             return bool(self._fs.exists(self.full(path)))
 
-    def open(self, path: str) -> IO[bytes]:
+    def open(self, path: str, *, scattered: bool = False) -> IO[bytes]:
+        """A remote store reads far ahead, unless the reads will be `scattered`."""
         with self.trying("read", path):
-            stream: IO[bytes] = self._fs.open(self.full(path), "rb", block_size=READ_AHEAD)
+            options = {"cache_type": "none"} if scattered else {"block_size": READ_AHEAD}
+            stream: IO[bytes] = self._fs.open(self.full(path), "rb", **options)
             return stream
 
     def remove(self, path: str) -> None:

@@ -1,11 +1,14 @@
 """WARC 1.1 records, each in a gzip member of its own."""
 
+import os
+import random
 import re
+import zlib
 from base64 import b32encode
 from datetime import UTC, datetime
 from hashlib import sha1
 from typing import cast
-from uuid import uuid4
+from uuid import UUID
 
 from isal import isal_zlib
 
@@ -16,6 +19,8 @@ GZIP = 31
 InflateError = cast(type[Exception], isal_zlib.error)  # its stubs call the class an instance
 # The body is stored with its chunks joined, so it is framed afresh; the rest of these can hold a session.
 _LEFT_OUT = re.compile(r"^(transfer-encoding|content-length)$|cookie|token|auth|session|secret|api-?key")
+_IDS = random.Random()  # uuid4 asks the kernel each time
+os.register_at_fork(after_in_child=_IDS.seed)
 _LINE_BREAKS = re.compile(r"[\r\n]+[ \t]*")
 
 
@@ -80,14 +85,16 @@ def read_response(record: bytes, url: str) -> Response:
 def _record(kind: str, moment: datetime, own: dict[str, str], block: bytes, level: int) -> bytes:
     fields = {
         "WARC-Type": kind,
-        "WARC-Record-ID": f"<urn:uuid:{uuid4()}>",
+        "WARC-Record-ID": f"<urn:uuid:{UUID(int=_IDS.getrandbits(128), version=4)}>",
         "WARC-Date": moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         **own,
         "WARC-Block-Digest": _digest(block),
         "Content-Length": len(block),
     }
     head = "WARC/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in fields.items()) + "\r\n"
-    return isal_zlib.compress(b"".join((head.encode(), block, b"\r\n\r\n")), level, GZIP)
+    # isal has no level that only stores, and its lowest makes a packed body larger.
+    deflate = isal_zlib.compress if level else zlib.compress
+    return deflate(b"".join((head.encode(), block, b"\r\n\r\n")), level, GZIP)
 
 
 def _digest(data: bytes) -> str:

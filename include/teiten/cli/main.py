@@ -42,7 +42,14 @@ def options(
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Watch online shops every day: raw pages, items with their history, and alerts."""
+    """Watch online shops every day: raw pages, items with their history, and alerts.
+
+    \b
+    Example:
+      teiten init shops && cd shops
+      teiten new https://books.toscrape.com/ --name books
+      teiten run books
+    """
     show_log()
 
 

@@ -1,12 +1,12 @@
 """The cookies of one visitor."""
 
 from collections.abc import Mapping
+from http.client import HTTPResponse
 from http.cookiejar import CookieJar
 from urllib.parse import urlsplit
+from urllib.request import Request
 
-import urllib3
-from requests import PreparedRequest
-from requests.cookies import RequestsCookieJar, extract_cookies_to_jar, get_cookie_header
+from requests.cookies import RequestsCookieJar
 
 
 class Cookies:
@@ -16,16 +16,19 @@ class Cookies:
         self._jar: RequestsCookieJar | None = None  # asking even an empty jar is slow
         self._written: Mapping[str, str] = {}
 
-    def header(self, request: PreparedRequest, fixed: Mapping[str, str]) -> str:
+    def header(self, url: str, fixed: Mapping[str, str]) -> str:
         """The site file's own cookies win over those that the shop sets."""
         fixed = {**self._written, **fixed}
-        own = get_cookie_header(self._jar, request) if self._jar is not None else None
+        own = None
+        if self._jar is not None:
+            self._jar.add_cookie_header(request := Request(url))
+            own = request.get_header("Cookie")
         kept = [pair for pair in own.split("; ") if pair.partition("=")[0] not in fixed] if own else []
         return "; ".join([*(f"{name}={value}" for name, value in fixed.items()), *kept])
 
-    def take(self, request: PreparedRequest, response: urllib3.BaseHTTPResponse) -> None:
+    def take(self, url: str, response: HTTPResponse) -> None:
         self._jar = RequestsCookieJar() if self._jar is None else self._jar
-        extract_cookies_to_jar(self._jar, request, response)
+        self._jar.extract_cookies(response, Request(url))
 
     def beside(self, written: Mapping[str, str]) -> "Cookies":
         """The same jar, and what a page's scripts wrote, which lasts only as long as that page."""

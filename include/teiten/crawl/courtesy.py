@@ -46,10 +46,24 @@ class Courtesy:
             reraise=True,
         )
 
+    @property
+    def paced(self) -> bool:
+        return any(pace.gap for pace in list(self._paces.values()))
+
     def retried(self, attempt: Callable[[], Response]) -> Response:
         """The last response, whatever its status; RequestError if there was none."""
         try:
-            return self._retrying.copy()(attempt)
+            return attempt()  # most succeed, and setting tenacity up costs a tenth of a request
+        except PassingError as error:
+            first = [error]
+
+        def again() -> Response:
+            if first:
+                raise first.pop()
+            return attempt()
+
+        try:
+            return self._retrying.copy()(again)
         except PassingError as error:
             if error.response:
                 return error.response

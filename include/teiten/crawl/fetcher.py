@@ -7,9 +7,9 @@ from teiten.config.fetch import Fetch
 from teiten.crawl.access import Access
 from teiten.crawl.browser.installation import find_chromium
 from teiten.crawl.client import NO_ACCESS, Client
+from teiten.crawl.connections import Adapter
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.courtesy import Courtesy
-from teiten.crawl.deadline import DeadlineAdapter
 from teiten.crawl.failure import RequestError
 from teiten.crawl.login import Session
 from teiten.crawl.scope import Scope
@@ -32,7 +32,7 @@ class Fetcher:
         access: Access = NO_ACCESS,
         allowed: float = float("inf"),
         chromium: str | None = None,
-        adapter: type[DeadlineAdapter] = DeadlineAdapter,
+        adapter: type[Adapter] = Adapter,
     ) -> None:
         self.stop = threading.Event()
         self._scope, self._access = scope, access
@@ -42,6 +42,10 @@ class Fetcher:
         self.courtesy.exempt = self._session.is_login_page  # being sent there is how an ended session shows
         self._rendered = _RENDERED[settings.render.pages] if settings.render else ()
         self._renderer = self._renderer_for(settings, chromium)
+
+    @property
+    def paced(self) -> bool:
+        return self.courtesy.paced
 
     def origin(self, role: Role) -> Origin:
         return "rendered" if role in self._rendered else "fetched"

@@ -23,6 +23,10 @@ class Held:
 class Source(Protocol):
     stop: threading.Event
 
+    @property
+    def paced(self) -> bool:
+        """Whether one request makes the next one wait."""
+
     def origin(self, role: Role) -> Origin: ...
 
     def get(self, request: Request, role: Role, held: Held | None = None, *, fresh: bool = False) -> Response:

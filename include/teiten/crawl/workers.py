@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextvars import copy_context
+from functools import partial
 from typing import TypeVar
 
 from teiten.crawl.failure import StoppedError
@@ -18,8 +19,12 @@ def work_through(
     threads: int,
     stop: threading.Event,
     tick: Callable[[], None],
+    meanwhile: Callable[[], Callable[[], None] | None] = lambda: None,
 ) -> None:
-    """`work` may return more jobs. An error on any thread sets `stop`, which leaves the rest undone, and is raised."""
+    """`work` may return more jobs. An error on any thread sets `stop`, which leaves the rest undone, and is raised.
+
+    While the queue is empty and a job may yet add to it, a thread takes what `meanwhile` has for it.
+    """
     queue, changed = deque(jobs), threading.Condition()
     errors: list[BaseException] = []
     busy = 0
@@ -28,15 +33,17 @@ def work_through(
         nonlocal busy
         while True:
             with changed:
-                while busy and not queue:
+                aside = None
+                while busy and not queue and not (aside := meanwhile()):
                     changed.wait()
-                if not queue or stop.is_set():
+                if not (queue or aside) or stop.is_set():
                     changed.notify_all()
                     return
-                job, busy = queue.popleft(), busy + 1
+                task = aside or partial(work, queue.popleft())
+                busy += not aside
             more = None
             try:
-                more = work(job)
+                more = task()
             except StoppedError:
                 pass
             except BaseException as error:  # noqa: BLE001 - raised again on the calling thread
@@ -44,7 +51,7 @@ def work_through(
                 stop.set()
             with changed:
                 queue.extend(more or ())
-                busy -= 1
+                busy -= not aside
                 changed.notify_all()
 
     pool = [threading.Thread(target=copy_context().run, args=(worker,), daemon=True) for _ in range(threads)]

@@ -43,7 +43,7 @@ class Outcome:
 class Field:
     def __init__(self, rule: FieldRule, *, in_row: bool, currency: str | None = None) -> None:
         self.rule, self._currency = rule, currency
-        self._options = options(rule, in_row=in_row, currency=currency)
+        self._options = options(rule, in_row=in_row, currency=currency, first=not rule.many)
         self._validation = Validation(rule)
 
     def read(self, scope: Scope) -> Outcome:

@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from importlib.metadata import version
 from typing import Any
+
+from lxml import etree
 
 from teiten.config.rule import FieldRule
 from teiten.config.site import Site
@@ -50,7 +53,13 @@ class Reader:
         self._variant_fields = self._compiled(site.variants.fields if site.variants else {}, in_row=True)
         self._stock = [name for name, rule in self._rules.items() if rule.type == "stock"]
         read_by = {"rows", "follow", "key", "gone", "currency", "fields", "variants"}
-        self.fingerprint = digest(f"{PARSER_VERSION} {site.model_dump(include=read_by, exclude_defaults=True)}")
+        self._written = site.model_dump(include=read_by, exclude_defaults=True)
+        self.runs_own_code = any(key == "python" and isinstance(value, str) for key, value in _within(self._written))
+
+    def fingerprint(self, day: date) -> str:
+        """Equal for two days, or two site files, on which a page reads the same. It cannot see into `python` rules."""
+        sides = [(value < day, value <= day) for _, value in _within(self._written) if isinstance(value, date)]
+        return digest(f"{PARSER_VERSION} {version('teiten')} {etree.__version__} {self._written} {sides}")
 
     def read(self, page: Page, url: str, day: date, followed: Followed = lambda _: None) -> Reading:
         """`url` is the address that was asked for, and `page.url` is where redirects ended."""
@@ -145,6 +154,13 @@ class Reader:
         reading.failed_rows += bool(failed and self._rows)
         # A page that shows no variants may only have hidden them from the rule, so it keeps those that it had.
         reading.unread |= failed or bool(self._variants and not (candidate.is_variant or self._rows))
+
+
+def _within(part: Any) -> Iterator[tuple[Any, Any]]:
+    for key, value in part.items() if isinstance(part, dict) else enumerate(part):
+        yield key, value
+        if isinstance(value, dict | list | tuple):
+            yield from _within(value)
 
 
 def _exists(one: Field, scopes: dict[str, Scope]) -> bool:

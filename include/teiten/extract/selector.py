@@ -15,6 +15,7 @@ from teiten.errors import UnreadableError
 from teiten.extract.label import Label
 from teiten.extract.own_function import own_function
 from teiten.extract.pattern import XPATH_FUNCTIONS, Pattern, kept
+from teiten.extract.quicker import quicker
 from teiten.extract.scope import Scope
 from teiten.extract.text import shortened
 from teiten.page.document import Page
@@ -34,9 +35,10 @@ class Option(NamedTuple):
     pattern: Pattern | None
 
 
-def options(rule: Rule, *, in_row: bool = False, currency: str | None = None) -> list[Option]:
+def options(rule: Rule, *, in_row: bool = False, currency: str | None = None, first: bool = False) -> list[Option]:
+    """With `first`, matches after the first may be left out."""
     return [
-        Option(one, _selector(one, in_row, currency), Pattern(one.regex) if one.regex else None)
+        Option(one, _selector(one, in_row, currency, first), Pattern(one.regex) if one.regex else None)
         for one in rule.options()
     ]
 
@@ -45,7 +47,7 @@ def applying(compiled: list[Option], scope: Scope) -> Iterator[Option]:
     return (option for option in compiled if option.rule.applies_on(scope.day))
 
 
-def _selector(rule: Rule, in_row: bool, currency: str | None) -> Selector:
+def _selector(rule: Rule, in_row: bool, currency: str | None, first: bool) -> Selector:
     if rule.json_ is not None:
         return _json(rule.json_)
     if rule.schema_ is not None:
@@ -58,7 +60,7 @@ def _selector(rule: Rule, in_row: bool, currency: str | None) -> Selector:
         return own_function(rule.python)
     if (constant := rule.value) is not None:
         return lambda _: [constant]
-    find = _in_markup(rule, in_row)
+    find = _in_markup(rule, in_row, first)
     return lambda scope: find(scope.element)
 
 
@@ -89,15 +91,15 @@ def _in_address(pattern: Pattern) -> Selector:
     return select
 
 
-def _in_markup(rule: Rule, in_row: bool) -> Callable[[Element], Sequence[Match]]:
+def _in_markup(rule: Rule, in_row: bool, first: bool) -> Callable[[Element], Sequence[Match]]:
     if rule.label is not None:
         return Label(rule.label)
     if rule.css is not None:
-        css = _XPath(css_to_xpath(rule.css))
+        css = _XPath(quicker(css_to_xpath(rule.css), first=first and not in_row))
         # "div" in a row that is a <div> means one inside it, if there is any.
         return (lambda row: sorted(css(row), key=lambda match: match is row)) if in_row else css
     assert rule.xpath is not None
-    return _XPath(_within_row(rule.xpath) if in_row else rule.xpath)
+    return _XPath(_within_row(rule.xpath) if in_row else quicker(rule.xpath, first=first))
 
 
 def _json(path: str) -> Selector:

@@ -49,7 +49,7 @@ def entry_at(entries: Sequence[Entry], address: str, day: date) -> Entry:
 def archived_reply(archive: Archive, site: str, day: date, address: str) -> ArchivedReply:
     archived = ArchivedDay(archive, site, day)
     entry = entry_at(capture_of(archived).entries(), address, archived.day)
-    with Records(archived) as records:
+    with Records(archived, scattered=True) as records:
         return ArchivedReply(entry, Page.of(records.response(entry)) if entry.record else None)
 
 

@@ -70,6 +70,8 @@ def crawls(in_order: list[Exchange]) -> list[tuple[datetime, list[Exchange]]]:
 class Recording:
     """A Source. The latest good answer to each request counts."""
 
+    paced = False
+
     def __init__(self, in_order: list[Exchange], spool: IO[bytes], finder: LinkFinder) -> None:
         self.stop = threading.Event()
         self._spool, self._lock = spool, threading.Lock()

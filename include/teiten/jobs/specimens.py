@@ -60,7 +60,7 @@ class ArchivedPages:
 def archived_pages(deployment: Deployment, site: Site, day: date) -> Iterator[ArchivedPages]:
     archived = ArchivedDay(deployment.archive, site.name, day)
     capture = capture_of(archived)
-    with Records(archived) as records:
+    with Records(archived, scattered=True) as records:
         yield ArchivedPages(site, day, CapturedPages(site, day, capture, records), records)
 
 

@@ -16,6 +16,7 @@ else:
     from backports import zstd
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
+MAX_BODY = 64 << 20  # as it comes over the wire
 MAX_CONTENT = 128 * 1024 * 1024
 MAX_LAYERS = 5
 # A decoder copies the input that follows a member, so input goes in by slices: many tiny members stay cheap.

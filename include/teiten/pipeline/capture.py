@@ -60,11 +60,15 @@ class Capturing:
 
     def run(self, source: Source, frontier: Frontier, tryout: Tryout, token: str | None) -> Result:
         capture, now = self.capture, self.now
-        with CaptureWriter(self.archived, capture, now) as writer, Records(self.archived) as records:
+        with Records(self.archived) as in_order:
+            damaged = in_order.damage(capture.entries())
+        with CaptureWriter(self.archived, capture, now) as writer, Records(self.archived, scattered=True) as records:
             if self.begins_pass(token):
                 writer.begin_pass(token or "")
             earlier = Earlier(self.archived, capture)
             visitor, progress = Visitor(source, writer, records, earlier, now), self.progress or logged_progress()
+            for key in damaged:
+                visitor.forget(key)
             crawl = Crawl(self.site, frontier, source, visitor, earlier, tryout, self.known, self.out_of_time, progress)
             result = crawl.run()
             unreached = capture.best.keys() - {entry.key for entry in result.entries()} - capture.dropped

@@ -1,9 +1,11 @@
 """One crawl of a site: list pages and sitemaps, then item pages, with the known ones that discovery lost."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import TypeVar
 
 from teiten.archive.manifest import Entry
@@ -57,6 +59,10 @@ class Crawl:
         self._result, self._breaker, self._finder = Result(), Breaker(), LinkFinder(self.site)
         self._witness: tuple[Request, Role] | None = None  # a page that the server has answered today
         self._followed, self._lock = set[Request](), threading.Lock()
+        # Where a budget or the rules may end the crawl, every list page has to come first.
+        fetch = self.site.fetch
+        self._unhurried = not (fetch.budget.seconds or fetch.budget.requests or fetch.stop_if_unparsed)
+        self._early, self._begun = deque[Request](), set[Request]()
 
     def run(self) -> Result:
         result, frontier = self._result, self.frontier
@@ -64,7 +70,8 @@ class Crawl:
         starts = starts or [(request, "item") for request in sorted(frontier.items, key=lambda request: request.url)]
         for start in starts:  # the site file says that it exists, so it may only be late
             self.visitor.ask_again_if_gone(*start)
-        self._work(frontier.starts, self._discover, "List pages", result.lists, frontier.lists)
+        self._work(frontier.starts, self._discover, "List pages", result.lists, frontier.lists, self._meanwhile)
+        self._early, self._begun = deque(), set()
         if len(result.lists) < len(frontier.lists):
             frontier.gap("the crawl stopped before it had read every list page")
         lists_hold_items = self.site.rows is not None and bool(self.site.start)
@@ -88,24 +95,32 @@ class Crawl:
         # New items first, then those longest unseen. Ties are shuffled, so that a run of failures speaks
         # for the server and not for one broken aisle.
         ordered = sorted(
-            wanted, key=lambda request: (self.known.last_tried.get(request.url, date.min), digest(request.id))
+            (request for request in wanted if request not in self._result.items),
+            key=lambda request: (self.known.last_tried.get(request.url, date.min), digest(request.id)),
         )
         ordered.sort(key=lambda request: self.visitor.failed_before(request, "item"))
-        self._breaker, self._witness = Breaker(), None
+        served = (request for request, entry in self._result.items.items() if entry.outcome == "ok")
+        self._breaker, self._witness = Breaker(), (witness, "item") if (witness := next(served, None)) else None
         self._work(ordered, self._item, "Item pages", self._result.items, wanted)
         if not (self._result.failure or self.tryout.hopeless):
             for request in (request for request in ordered if request not in self._result.items):
                 self._result.items[request] = self.visitor.defer(request, "item", request in self.frontier.items)
 
     def _work(
-        self, jobs: Iterable[Job], work: Callable[[Job], Iterable[Job] | None], what: str, done: Sized, wanted: Sized
+        self,
+        jobs: Iterable[Job],
+        work: Callable[[Job], Iterable[Job] | None],
+        what: str,
+        done: Sized,
+        wanted: Sized,
+        meanwhile: Callable[[], Callable[[], None] | None] = lambda: None,
     ) -> None:
         def tick() -> None:
             self.progress(what, len(done), len(wanted))
             if self.out_of_time():
                 self.source.stop.set()
 
-        work_through(jobs, work, self.site.fetch.concurrency, self.source.stop, tick)
+        work_through(jobs, work, self.site.fetch.concurrency, self.source.stop, tick, meanwhile)
 
     def _discover(self, lead: Lead) -> list[Lead]:
         def read(fresh: bool = False) -> tuple[Entry, Found, Page | None]:
@@ -135,9 +150,22 @@ class Crawl:
         self._watch(lead.request, entry, doubt=True)
         if page and found.rows:
             self._follow(page)
-        return self.frontier.add(lead, found, failed=failed)
+        leads = self.frontier.add(lead, found, failed=failed)
+        self._unhurried = self._unhurried and not failed
+        if self._unhurried:
+            self._early.extend(request for request in found.items if request in self.frontier.items)
+        return leads
 
-    def _item(self, request: Request) -> None:
+    def _meanwhile(self) -> Callable[[], None] | None:
+        """An item page for a thread that would otherwise wait for the next list page."""
+        while self._unhurried and self._early and not self.source.paced:
+            request = self._early.popleft()
+            if not (request in self._begun or self.visitor.failed_before(request, "item")):
+                self._begun.add(request)
+                return partial(self._item, request, early=True)
+        return None
+
+    def _item(self, request: Request, early: bool = False) -> None:
         tried, listed = self.tryout.wants_pages, request in self.frontier.items
 
         def read(fresh: bool = False) -> tuple[Entry, Page | None, str]:
@@ -155,7 +183,10 @@ class Crawl:
             self.tryout.note(trouble)
         if self.tryout.hopeless:
             self.source.stop.set()
-        self._watch(request, entry, doubt=self.visitor.failed_before(request, "item"))
+        if not early:
+            self._watch(request, entry, doubt=self.visitor.failed_before(request, "item"))
+        elif entry.outcome == "failed":
+            self._unhurried = False  # one aisle's pages do not speak for the server
         if page:
             self._follow(page)
 

@@ -11,7 +11,7 @@ from teiten.crawl.series import PAST_THE_END
 from teiten.errors import UnreadableError
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import Reader
-from teiten.model import Problem, Reading, Request
+from teiten.model import Problem, Reading, Request, digest
 from teiten.page.document import Page
 
 _DEFERRED = "was left for another day"
@@ -21,42 +21,30 @@ class CapturedPages:
     """Safe to share between threads."""
 
     def __init__(self, site: Site, day: date, capture: Capture, records: Records) -> None:
-        self._site, self._day, self._capture, self._records = site, day, capture, records
+        self.site, self.day, self._capture, self.records = site, day, capture, records
         self.reader, self.entries = Reader(site), capture.entries()
         self._numbered = any(PAGE.search(start.text) or CURSOR in start.text for start in site.start)
         self._lists = {one.url for one in self.entries if one.role == "list"}
-        self._direct = {
-            one.url for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url
-        }
+        targets = {one.final_url for one in self.entries}
+        direct = (one for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url)
+        self._direct = {one.url for one in direct if one.url in targets}
 
-    def read(self, entry: Entry) -> Reading | None:
+    def read(self, entry: Entry, ruled: Reading | None = None) -> Reading | None:
+        """`ruled` is what the rules make of the page, if that is known already."""
         if entry.role == "follow":
             return None  # it is read, and its failure logged, with its item
-        holds_items = entry.role == "item" or (entry.role == "list" and self._site.rows is not None)
         if entry.outcome != "ok":
-            if self._numbered and entry.role == "list" and entry.status in PAST_THE_END:
-                return None  # how the pages end; if this one had items, discovery says so
-            problems = [Problem("server", entry.error)] if entry.error else []
-            if not holds_items:
-                return Reading(entry.url, problems=problems, log_only=True)
-            # A missing page of rows says nothing about its items, which may be on another page today.
-            gone = entry.outcome == "gone" and self._site.rows is None
-            return Reading(entry.url, problems=problems, gone=gone, unread=not gone, listed=entry.listed)
-        if not holds_items:
+            return self._unserved(entry)
+        if not self._holds_items(entry):
             return None
-        if not self._site.key and entry.final_url in self._direct:
-            problem = Problem("invalid", f"redirects to {entry.final_url}, which is an item of its own")
-            return Reading(entry.url, problems=[problem], listed=entry.listed, digest=entry.digest)
-        sent_back = entry.final_url == f"{origin(entry.url)}/" or entry.final_url in self._lists
-        if sent_back and self._site.rows is None and entry.url not in self._site.pages:
-            problem = Problem("no_content", f"redirects to {entry.final_url}, which is no item page")
-            return Reading(entry.url, problems=[problem], unread=True, listed=entry.listed, digest=entry.digest)
-        reading = self._apply_rules(entry)
+        if redirected := self._led_astray(entry):
+            return redirected
+        reading = ruled or self.apply_rules(entry)
         if not reading.items and any(problem.message.endswith(_DEFERRED) for problem in reading.problems):
             return Reading(entry.url, unread=True, listed=entry.listed)
         if not (reading.items or reading.gone):
             # A challenge page, or the other arm of an A/B test, is no better answer than one that came before it.
-            earlier = map(self._apply_rules, reversed(self._capture.superseded.get(entry.key, [])))
+            earlier = map(self.apply_rules, reversed(self._capture.superseded.get(entry.key, [])))
             reading = next((one for one in earlier if one.items), reading)
         reading.listed = entry.listed
         rowless = all(problem.kind == "no_content" for problem in reading.problems)
@@ -64,27 +52,68 @@ class CapturedPages:
             reading.problems = []  # a page that only leads to other lists, or the one after the last
         return reading
 
+    def needs_rules(self, entry: Entry) -> bool:
+        return entry.outcome == "ok" and self._holds_items(entry) and not self._led_astray(entry)
+
+    def _holds_items(self, entry: Entry) -> bool:
+        return entry.role == "item" or (entry.role == "list" and self.site.rows is not None)
+
+    def _unserved(self, entry: Entry) -> Reading | None:
+        if self._numbered and entry.role == "list" and entry.status in PAST_THE_END:
+            return None  # how the pages end; if this one had items, discovery says so
+        problems = [Problem("server", entry.error)] if entry.error else []
+        if not self._holds_items(entry):
+            return Reading(entry.url, problems=problems, log_only=True)
+        # A missing page of rows says nothing about its items, which may be on another page today.
+        gone = entry.outcome == "gone" and self.site.rows is None
+        return Reading(entry.url, problems=problems, gone=gone, unread=not gone, listed=entry.listed)
+
+    def _led_astray(self, entry: Entry) -> Reading | None:
+        if not entry.final_url:
+            return None
+        if not self.site.key and entry.final_url in self._direct:
+            problem = Problem("invalid", f"redirects to {entry.final_url}, which is an item of its own")
+            return Reading(entry.url, problems=[problem], listed=entry.listed, digest=entry.digest)
+        sent_back = entry.final_url == f"{origin(entry.url)}/" or entry.final_url in self._lists
+        if sent_back and self.site.rows is None and entry.url not in self.site.pages:
+            problem = Problem("no_content", f"redirects to {entry.final_url}, which is no item page")
+            return Reading(entry.url, problems=[problem], unread=True, listed=entry.listed, digest=entry.digest)
+        return None
+
     def missed_by_other_rules(self) -> tuple[list[Entry], str]:
         """Item pages that today's link rules lead to and the day's crawl did not, and a list page that it did not.
 
         They cannot be had any more, but their items must not count as removed.
         """
-        finder, captured = LinkFinder(self._site), {entry.url for entry in self.entries}
+        finder = LinkFinder(self.site)
         if self._capture.link_rules in ("", finder.fingerprint):
             return [], ""
+        captured = {entry.url for entry in self.entries}
         items, lists, scope = set[str](), set[str](), Scope(captured)
         for entry in (entry for entry in self.entries if entry.role == "list" and entry.outcome == "ok"):
-            found = finder.find(Page.of(self._records.response(entry)))
+            found = finder.find(Page.of(self.records.response(entry)))
             items.update(link.url for link in found.items if link.url in scope)
             lists.update(link.url for link in found.lists if link.url in scope)
         why = "the link rules of the time did not lead to it"
         gap = f"the list page {min(lists - captured)} is not in the archive, since {why}" if lists - captured else ""
         return [Entry(url, "item", "refused", "", error=why) for url in sorted(items - captured)], gap
 
-    def _apply_rules(self, entry: Entry) -> Reading:
-        reading = self.reader.read(Page.of(self._records.response(entry)), entry.url, self._day, self.followed)
-        reading.digest = entry.digest
+    def apply_rules(self, entry: Entry) -> Reading:
+        replies: list[tuple[str, str]] = []
+
+        def followed(request: Request) -> Page | None:
+            replies.append((key := entry_key("follow", request.id), self.identity(key)))
+            return self.followed(request)
+
+        reading = self.reader.read(Page.of(self.records.response(entry)), entry.url, self.day, followed)
+        reading.digest, reading.followed = entry.digest, replies
         return reading
+
+    def identity(self, key: str) -> str:
+        """A digest of all that a rule can learn from the answer to a request."""
+        entry = self._capture.best.get(key)
+        known = entry and (entry.url, entry.final_url, entry.outcome, entry.content_type, entry.digest)
+        return digest(str(known))
 
     def followed(self, request: Request) -> Page | None:
         entry = self._capture.best.get(entry_key("follow", request.id))
@@ -92,4 +121,4 @@ class CapturedPages:
             raise UnreadableError(f"follow: {request.url} {_DEFERRED}")
         if entry is None or not entry.good:
             raise UnreadableError(f"follow: {request.url} ({entry.error if entry else 'it was not fetched'})")
-        return Page.of(self._records.response(entry)) if entry.outcome == "ok" else None
+        return Page.of(self.records.response(entry)) if entry.outcome == "ok" else None

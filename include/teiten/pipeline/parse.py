@@ -13,9 +13,10 @@ from teiten.archive.records import Records
 from teiten.config.site import Site
 from teiten.errors import NothingArchivedError, ParseError
 from teiten.model import DayStats, Problem, count
+from teiten.pipeline.day_reader import read_pages
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.pages import CapturedPages
-from teiten.pipeline.readings import Readings, read_pages
+from teiten.pipeline.readings import Readings
 from teiten.pipeline.step import Outcome, Progress, logged_progress, recorded
 from teiten.pipeline.tally import Tally
 from teiten.pipeline.tracking import track
@@ -31,6 +32,7 @@ class Parsed:
     stats: DayStats
     causes: "_Causes"
     fingerprint: str
+    unchanged: int  # pages that were not read again
 
     @property
     def tried(self) -> str:
@@ -44,21 +46,25 @@ class Parsed:
 def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
     with (
         recorded(deployment, site, day, "parse") as (site_id, outcome),
-        parsed(deployment, site, day, progress) as result,
+        parsed(deployment, site, day, progress, reuse=True) as result,
     ):
         stats = result.stats
         record_parse(deployment.warehouse, site_id, day, stats, result.readings)
         outcome.figures = {"items": stats.items, "tried": stats.tried, "failed": stats.failed, **stats.problems}
+        outcome.figures |= {"unchanged": result.unchanged} if result.unchanged else {}
         track(deployment, site, site_id, day, result.causes.groups(site.name, day))
         result.check()
         ParsedDay(deployment.archive, site.name, day).write(result.fingerprint, stats, result.readings)
-        outcome.summary = f"{count(stats.items, 'item')} from {result.tried}. {result.causes}".strip()
+        unchanged = f"; {count(result.unchanged, 'page')} had not changed" if result.unchanged else ""
+        outcome.summary = f"{count(stats.items, 'item')} from {result.tried}{unchanged}. {result.causes}".strip()
     return outcome
 
 
 @contextmanager
-def parsed(deployment: Deployment, site: Site, day: date, progress: Progress | None = None) -> Iterator[Parsed]:
-    """Reads the day, and stores nothing."""
+def parsed(
+    deployment: Deployment, site: Site, day: date, progress: Progress | None = None, *, reuse: bool = False
+) -> Iterator[Parsed]:
+    """Reads the day, and stores nothing. With `reuse`, a page that has been read with these rules is not read again."""
     archived = ArchivedDay(deployment.archive, site.name, day)
     if not (capture := archived.committed()):
         raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
@@ -66,11 +72,12 @@ def parsed(deployment: Deployment, site: Site, day: date, progress: Progress | N
         pages = CapturedPages(site, day, capture, records)
         missed, gap = pages.missed_by_other_rules()
         tally, causes = Tally(site, capture.incomplete or gap), _Causes()
-        with read_pages(pages.read, [*pages.entries, *missed], progress or logged_progress()) as readings:
+        earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None
+        with read_pages(pages, missed, earlier, progress or logged_progress()) as (readings, unchanged):
             for reading in readings:
                 tally.add(reading)
                 causes.add(reading.url, reading.problems)
-            yield Parsed(site, readings, tally.stats(), causes, pages.reader.fingerprint)
+            yield Parsed(site, readings, tally.stats(), causes, pages.reader.fingerprint(day), unchanged)
 
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:

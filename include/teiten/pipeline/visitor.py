@@ -34,8 +34,6 @@ class Visitor:
         self._capture, self._copies = writer.capture, earlier.copies
         self._done = {key: entry for key, entry in self._capture.this_pass.items() if entry.good}
         self._failed = {key for key, entry in self._capture.this_pass.items() if entry.outcome == "failed"}
-        for key in records.damage(self._capture.entries()):
-            self._forget(key)
 
     def ask_again_if_gone(self, request: Request, role: Role) -> None:
         key = entry_key(role, request.id)
@@ -60,7 +58,7 @@ class Visitor:
         try:
             response = response or self._records.response(entry)
         except DamageError:
-            self._forget(key)
+            self.forget(key)
             return self.visit(request, role, read=True)
         return Visit(entry, unstored, Page.of(response), response.headers.get("x-teiten-partial", ""))
 
@@ -68,14 +66,15 @@ class Visitor:
         entry, capture = replace(visit.entry, listed=listed, items=items, lists=lists), self._capture
         if visit.unstored or entry != capture.this_pass.get(entry.key) or entry.key in capture.dropped:
             self._writer.add(entry, visit.unstored)
-        return entry
+        return capture.this_pass[entry.key]
 
     def defer(self, request: Request, role: Role, listed: bool = True) -> Entry:
         """Note a page that there was no time for, unless the pass has an answer already."""
         entry = self._capture.this_pass.get(entry_key(role, request.id)) or self._entry(request, role, "deferred")
         return self.keep(Visit(entry), listed=listed)
 
-    def _forget(self, key: str) -> None:
+    def forget(self, key: str) -> None:
+        """Its record is damaged, so the page has to be asked for and stored again."""
         self._done.pop(key, None)
         self._copies.pop(key, None)
 

@@ -11,7 +11,7 @@ from teiten.warehouse.tables import items, spans
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class SpanValues:
     first_day: date
     last_day: date
     removed_on: date | None
@@ -23,7 +23,7 @@ class Span:
 class ItemHistory:
     key: str
     key_hash: str
-    spans: list[Span]  # oldest first, and never empty
+    spans: list[SpanValues]  # oldest first, and never empty
 
 
 def history_by_hash(warehouse: Warehouse, site_id: int, key_hash: str) -> ItemHistory | None:
@@ -45,5 +45,5 @@ def _histories(warehouse: Warehouse, site_id: int, chosen: ColumnElement[bool]) 
     with warehouse.reading() as connection:
         for key, key_hash, first_day, last_day, removed_on, url, fields in connection.execute(query):
             history = found.setdefault(key, ItemHistory(key, key_hash, []))
-            history.spans.append(Span(first_day, last_day, removed_on, url, from_json(fields)))
+            history.spans.append(SpanValues(first_day, last_day, removed_on, url, from_json(fields)))
     return [found[key] for key in sorted(found)]

@@ -106,7 +106,8 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
 def known_pages(warehouse: Warehouse, site_id: int, day: date) -> KnownPages:
     with warehouse.reading() as connection:
         query = select(spans.c.url, spans.c.last_day).where(held_on(site_id, day - timedelta(1)))
-        last_seen: dict[str, date] = dict(_streamed(connection, query))
+        days: dict[date, date] = {}  # one object for each, not one for each of a million pages
+        last_seen = {url: days.setdefault(seen, seen) for url, seen in _streamed(connection, query)}
         lately = page_log.c.day.between(day - timedelta(31), day - timedelta(1))
         logged = select(page_log.c.url, func.max(page_log.c.day)).where(page_log.c.site_id == site_id, lately)
         last_tried = dict(last_seen)

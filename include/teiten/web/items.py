@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
-from teiten.warehouse.item_history import Span, history_by_hash
+from teiten.warehouse.item_history import SpanValues, history_by_hash
 from teiten.warehouse.item_search import FoundItem, Presence, search_items
 from teiten.web import archived, changes
 from teiten.web.charts import line_chart
@@ -52,7 +52,7 @@ def item(visit: Visiting, site: str, key_hash: str) -> HTMLResponse:
     )
 
 
-def _price_chart(spans: Sequence[Span]) -> Markup | None:
+def _price_chart(spans: Sequence[SpanValues]) -> Markup | None:
     currency, points, sold_out = _currency(spans), dict[date, float | None](), list[tuple[date, date]]()
     for span, following in zip(spans, [*spans[1:], None], strict=True):
         amount, its_currency = _price(span)
@@ -69,12 +69,12 @@ def _price_chart(spans: Sequence[Span]) -> Markup | None:
     return line_chart(sorted(points.items()), label="Price", shaded=sold_out, stepped=True)
 
 
-def _currency(spans: Sequence[Span]) -> str | None:
+def _currency(spans: Sequence[SpanValues]) -> str | None:
     """Of the latest price. Amounts in another one do not belong on its axis."""
     return next((currency for amount, currency in map(_price, reversed(spans)) if amount is not None), None)
 
 
-def _price(span: Span) -> tuple[float | None, str | None]:
+def _price(span: SpanValues) -> tuple[float | None, str | None]:
     price = span.fields.get("price")
     amount, currency = (price["amount"], price["currency"]) if isinstance(price, dict) else (price, None)
     return float(amount) if isinstance(amount, int | Decimal) else None, currency

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from teiten.config.fetch import Fetch
 from teiten.crawl.access import Access
 from teiten.crawl.browser.public import PublicAdapter
-from teiten.crawl.client import MAX_BODY, Client
+from teiten.crawl.client import Client
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.courtesy import MAX_REDIRECTS, Courtesy, redirected
 from teiten.crawl.failure import RefusedError, RequestError
 from teiten.crawl.scope import Scope, origin
 from teiten.model import Request, Response
+from teiten.page.compression import MAX_BODY
 
 log = logging.getLogger(__name__)
 OUTSIDE_TIMEOUT = 10  # a tracker that hangs would hold up every page

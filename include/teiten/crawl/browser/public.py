@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
-from teiten.crawl.deadline import DeadlineAdapter, Http, HttpPool, Https, HttpsPool, reused
+from teiten.crawl.connections import Adapter, Http, HttpPool, Https, HttpsPool
 from teiten.crawl.failure import RefusedError
 
 _UNICAST = ip_network("2000::/3")
@@ -42,11 +42,10 @@ def _connect(connection: Http | Https, permits: Permits) -> socket.socket:
     raise failure
 
 
-def guarded_adapter(permits: Permits) -> type[DeadlineAdapter]:
+def guarded_adapter(permits: Permits) -> type[Adapter]:
     """It does not guard what goes through a proxy, which does the looking up."""
 
     def connect(connection: Http | Https) -> socket.socket:
-        reused.set(False)
         return _connect(connection, permits)
 
     class GuardedHttp(Http):
@@ -61,7 +60,7 @@ def guarded_adapter(permits: Permits) -> type[DeadlineAdapter]:
     class GuardedHttpsPool(HttpsPool):
         ConnectionCls = GuardedHttps
 
-    class GuardedAdapter(DeadlineAdapter):
+    class GuardedAdapter(Adapter):
         def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
             super().init_poolmanager(*args, **kwargs)
             self.poolmanager.pool_classes_by_scheme = {"http": GuardedHttpPool, "https": GuardedHttpsPool}

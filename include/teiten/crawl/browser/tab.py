@@ -11,9 +11,9 @@ from teiten.config.fetch import Render
 from teiten.config.rule import css_to_xpath
 from teiten.crawl.browser.markup import is_html, rendered
 from teiten.crawl.browser.traffic import Traffic
-from teiten.crawl.client import MAX_BODY
 from teiten.crawl.failure import PassingError, RefusedError, StoppedError
 from teiten.model import Response
+from teiten.page.compression import MAX_BODY
 
 TICK = 0.05
 QUIET = 0.5

@@ -10,7 +10,7 @@ from teiten.config.mistakes import explain
 from teiten.config.site import Site
 from teiten.config.source import Source
 from teiten.crawl.browser.public import guarded_adapter
-from teiten.crawl.deadline import DeadlineAdapter
+from teiten.crawl.connections import Adapter
 from teiten.crawl.failure import RequestError
 from teiten.crawl.fetcher import Fetcher
 from teiten.crawl.reach import Reach
@@ -75,10 +75,10 @@ def visiting(deployment: Deployment, url: str, render: bool) -> Iterator[Visit]:
         yield Visit(fetcher, scope)
 
 
-def _adapter(deployment: Deployment, url: str) -> type[DeadlineAdapter]:
+def _adapter(deployment: Deployment, url: str) -> type[Adapter]:
     """Whoever is not trusted with the secrets, as in the web pages, is not trusted with the private network."""
     if not isinstance(deployment.secrets, NoSecrets):
-        return DeadlineAdapter
+        return Adapter
     reach = Reach(deployment.settings.allow_private)
     if why := reach.why_not(url):  # through a proxy, this is the only check
         raise CrawlError(why)

@@ -76,7 +76,7 @@ def _small_page(archive: Archive, site: str, day: date, entry: Entry) -> Page | 
 
 
 def _read(archive: Archive, site: str, day: date, entry: Entry) -> Page:
-    with Records(ArchivedDay(archive, site, day)) as records:
+    with Records(ArchivedDay(archive, site, day), scattered=True) as records:
         return Page.of(records.response(entry))
 
 

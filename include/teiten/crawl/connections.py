@@ -1,0 +1,122 @@
+"""Kept connections to a host. requests sets up their TLS and their proxy, once; an exchange then uses them directly."""
+
+import http.client
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from ssl import SSLEOFError
+from typing import Any, cast
+
+from requests import PreparedRequest
+from requests.adapters import HTTPAdapter
+from urllib3 import HTTPConnectionPool, HTTPSConnectionPool, PoolManager
+from urllib3.connection import HTTPConnection, HTTPSConnection
+from urllib3.exceptions import HTTPError, ProxyError
+from urllib3.util import create_urllib3_context
+from urllib3.util.proxy import connection_requires_http_tunnel
+
+from teiten.crawl.reply import Reply
+
+
+class Http(HTTPConnection):
+    response_class = Reply
+
+
+class Https(HTTPSConnection, Http):
+    pass
+
+
+class HttpPool(HTTPConnectionPool):
+    ConnectionCls = Http
+
+
+class HttpsPool(HTTPSConnectionPool):
+    ConnectionCls = Https
+
+
+def _with_our_pools(manager: PoolManager) -> PoolManager:
+    manager.pool_classes_by_scheme = {"http": HttpPool, "https": HttpsPool}
+    return manager
+
+
+class Adapter(HTTPAdapter):
+    def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
+        super().init_poolmanager(*args, **kwargs)
+        _with_our_pools(self.poolmanager)
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        return _with_our_pools(super().proxy_manager_for(proxy, **options))
+
+
+class Route:
+    """To one origin. Safe to share between threads.
+
+    Going through `Adapter.send` and urllib3's responses would double a request's cost, and re-quote its address.
+    """
+
+    def __init__(self, adapter: Adapter, origin: str, ca: str | None, proxy: str | None, timeout: float) -> None:
+        request = PreparedRequest()
+        request.method, request.url, self._timeout = "GET", f"{origin}/", timeout
+        pool: Any = adapter.get_connection_with_tls_context(request, ca or True, {"all": proxy} if proxy else {})
+        adapter.cert_verify(pool, request.url, ca or True, None)  # type: ignore[no-untyped-call]
+        if isinstance(pool, HttpsPool) and pool.ca_certs and not (proxy or "").startswith("https:"):
+            # Otherwise each new connection reads every certificate again, and some shops allow one request on each.
+            pool.conn_kw["ssl_context"] = context = create_urllib3_context()
+            context.load_verify_locations(pool.ca_certs)
+            pool.ca_certs = None
+        scheme, _, host = origin.partition("://")
+        self._pool, self._tunnelled = pool, connection_requires_http_tunnel(pool.proxy, pool.proxy_config, scheme)
+        relayed = pool.proxy is not None and not self._tunnelled
+        self._cut, self._headers = (
+            0 if relayed else len(origin),
+            {"Host": host, **(pool.proxy_headers if relayed else {})},
+        )
+
+    @contextmanager
+    def exchange(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Iterator[Reply]:
+        """Read the reply to its end, or leave by an exception."""
+        connection: Http = self._pool._get_conn()
+        try:
+            target, sent = url[self._cut :], {**self._headers, **headers}
+            if "host" in headers:  # the site file's own
+                del sent["Host"]
+            if not (reply := self._on_a_kept(connection, method, target, sent, body)):
+                self._connect(connection)
+                reply = _ask(connection, method, target, sent, body)
+            with reply:
+                yield reply
+        except BaseException:
+            connection.close()
+            raise
+        finally:
+            self._pool._put_conn(connection)
+
+    def _on_a_kept(self, connection: Http, *request: Any) -> Reply | None:
+        """One that the server had given up on is no failure of this request."""
+        if connection.is_closed:
+            return None
+        try:
+            if connection.sock and connection.sock.gettimeout() != self._timeout:
+                connection.sock.settimeout(self._timeout)
+            return _ask(connection, *request)
+        except (ConnectionError, SSLEOFError, http.client.BadStatusLine):
+            connection.close()
+            return None
+
+    def _connect(self, connection: Http) -> None:
+        connection.timeout = self._timeout
+        try:
+            self._pool._prepare_proxy(connection) if self._tunnelled else connection.connect()
+        except (OSError, HTTPError, http.client.HTTPException) as error:
+            if connection.proxy and not connection.has_connected_to_proxy:
+                raise ProxyError("the proxy failed", error) from error
+            raise
+
+
+def _ask(connection: Http, method: str, target: str, headers: Mapping[str, str], body: bytes) -> Reply:
+    plain = http.client.HTTPConnection
+    plain.putrequest(connection, method, target, skip_host=True, skip_accept_encoding=True)
+    for name, value in headers.items():
+        plain.putheader(connection, name, value)
+    with suppress(BrokenPipeError):  # a server may answer and hang up before it has read a body
+        connection.endheaders(body or None)
+    return cast(Reply, plain.getresponse(connection))

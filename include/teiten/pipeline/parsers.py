@@ -1,0 +1,98 @@
+"""Applies rules in processes of their own, since freeing a tree and reading a price both hold the interpreter.
+
+multiprocessing will not do: a Celery worker's tasks may not start its kind of children.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from teiten.archive.warc import read_response
+from teiten.config.site import Site
+from teiten.errors import TeitenError
+from teiten.extract.reader import Reader
+from teiten.model import Reading
+from teiten.page.document import Page
+
+MOST = 4
+
+
+class Job(NamedTuple):
+    url: str
+    final_url: str
+    record: bytes
+
+
+class Parsers:
+    """Safe to share between threads."""
+
+    def __init__(self, lines: list[Connection]) -> None:
+        self.size = len(lines)
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        for line in lines:
+            self._idle.put(line)
+
+    def read(self, jobs: list[Job]) -> list[Reading]:
+        line = self._idle.get()
+        try:
+            line.send([tuple(job) for job in jobs])
+            answer: list[Reading] | Exception = line.recv()
+        except (OSError, EOFError):
+            raise TeitenError(f"A parser's process ended near {jobs[0].url}, perhaps for lack of memory.") from None
+        finally:
+            self._idle.put(line)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+
+def cores() -> int:
+    return min(MOST, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+@contextmanager
+def parsers(site: Site, day: date, number: int) -> Iterator[Parsers]:
+    """Each process ends when its line closes, so none outlives a task that is killed."""
+    processes, lines = [], []
+    try:
+        for _ in range(number):
+            ours, theirs = socket.socketpair()
+            with theirs:
+                lines.append(Connection(ours.detach()))
+                command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
+                environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+                processes.append(subprocess.Popen(command, pass_fds=[theirs.fileno()], env=environment))
+        for line in lines:
+            line.send((site, day))
+        yield Parsers(lines)
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+        for line in lines:
+            line.close()
+
+
+def _serve(line: Connection) -> None:
+    site, day = line.recv()
+    reader = Reader(site)
+    while True:
+        jobs = line.recv()
+        try:
+            line.send([reader.read(Page.of(read_response(record, final)), url, day) for url, final, record in jobs])
+        except Exception as error:  # noqa: BLE001 - raised again in the task
+            line.send(error)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the task's to report
+    with suppress(EOFError, OSError):
+        _serve(Connection(int(sys.argv[1])))

@@ -1,0 +1,56 @@
+"""What a year of history does to the time of a load."""
+
+import os
+import random
+import shutil
+import time
+from datetime import UTC, datetime
+from decimal import Decimal
+from statistics import median
+
+from teiten.model import DayStats, Item, Reading
+from teiten.warehouse.database import Warehouse
+from teiten.warehouse.loading import load_day
+from tests.home import day
+
+ITEMS, CHANGED, REPLACED, ROUNDS = 5000, 150, 10, 9
+NOW = datetime(2026, 6, 1, tzinfo=UTC)
+
+
+def days():
+    rng, prices = random.Random(1), dict.fromkeys(range(ITEMS), 10)
+    for number in range(1, 366):
+        for key in rng.sample(sorted(prices), CHANGED):
+            prices[key] += 1
+        for place, key in enumerate(rng.sample(sorted(prices), REPLACED)):
+            prices[ITEMS + number * REPLACED + place] = prices.pop(key)
+        yield number, [_reading(key, price) for key, price in prices.items()]
+
+
+def _reading(key, price):
+    fields = {"title": f"Item {key}", "price": {"amount": Decimal(price), "currency": "USD"}, "sku": f"S-{key}"}
+    return Reading(url := f"https://shop.example/p/{key}", [Item(url, fields)])
+
+
+def _load(file, number, readings):
+    warehouse = Warehouse(f"sqlite:///{file}")
+    site_id, began = warehouse.site_id("shop", NOW), time.perf_counter()
+    load_day(warehouse, site_id, day(number), DayStats(items=ITEMS, listed_items=ITEMS, reached=ITEMS), readings, NOW)
+    warehouse.close()
+    return time.perf_counter() - began
+
+
+def second_and_last(folder):
+    """Seconds, each the median of loads into a fresh copy of the warehouse of the day before, taken in turns."""
+    kept, times = {}, {2: [], 365: []}
+    for number, readings in days():
+        if number in times:
+            kept[number] = readings
+            shutil.copy(folder / "year.db", folder / f"before-{number}.db")
+        _load(folder / "year.db", number, readings)
+    for _ in range(ROUNDS):
+        for number, readings in kept.items():
+            shutil.copy(folder / f"before-{number}.db", folder / "again.db")
+            os.sync()  # or the load would wait for the copy to reach the disk
+            times[number].append(_load(folder / "again.db", number, readings))
+    return median(times[2]), median(times[365])

@@ -1,0 +1,88 @@
+"""What each release stored opens, whole, in this version. Mend the product if one fails; never the sample."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import sqlalchemy
+from sqlalchemy import MetaData, create_engine, insert
+from typer.testing import CliRunner
+
+from teiten.cli.main import app
+from teiten.jobs.doctor.stored import check_stored
+from teiten.pipeline.load import load
+from teiten.warehouse.database import Warehouse
+from teiten.warehouse.loading import accept_day
+from teiten.warehouse.migrate import VERSION_TABLE
+from tests.home import Home, day
+
+SAMPLES = sorted(file.parent for file in Path(__file__).parent.glob("*/answers.json"))
+
+
+@pytest.fixture(params=SAMPLES, ids=lambda sample: sample.name)
+def sample(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "sample")
+
+
+def opened(sample, **variables):
+    home = Home(sample, TEITEN_HOME=str(sample), **variables)
+    home.number = 40
+    return home
+
+
+def check_answers(home, only=None):
+    """A later version may add keys to a row."""
+    variables = home.environment() | {"TEITEN_SITES": str(home.settings.sites)}
+    for answer in json.loads((home.folder / "answers.json").read_text()):
+        if only is None or (answer["ask"][0] in only and "former" not in answer["ask"]):
+            done = CliRunner().invoke(app, [*answer["ask"], "--format", "jsonl"], env=variables, catch_exceptions=False)
+            found, expected = (list(map(json.loads, lines)) for lines in (done.stdout.splitlines(), answer["rows"]))
+            assert expected and len(found) == len(expected), answer["ask"]
+            assert [{key: row[key] for key in old} for row, old in zip(found, expected, strict=True)] == expected
+
+
+def on_a_server(sample, database, monkeypatch):
+    """Its rows, in tables of its own revision."""
+    source, there, here = create_engine(f"sqlite:///{sample}/warehouse.db"), MetaData(), create_engine(database)
+    with source.connect() as old, monkeypatch.context() as older:
+        older.setattr("teiten.warehouse.migrate.HEAD", old.exec_driver_sql(f"SELECT * FROM {VERSION_TABLE}").scalar())
+        Warehouse(database).close()
+        there.reflect(old)
+        with here.begin() as new:
+            for table in (table for table in there.sorted_tables if table.name != VERSION_TABLE):
+                untyped = sqlalchemy.table(table.name, *map(sqlalchemy.column, table.columns.keys()))
+                if rows := old.execute(table.select()).mappings().all():
+                    new.execute(insert(untyped), rows)
+    for engine in (source, here):
+        engine.dispose()
+
+
+def test_there_is_a_sample():
+    assert SAMPLES
+
+
+def test_the_warehouse_gives_the_answers_that_it_gave(sample, database, monkeypatch):
+    if not (on_sqlite := database.startswith("sqlite")):
+        on_a_server(sample, database, monkeypatch)
+    with opened(sample, **{} if on_sqlite else {"TEITEN_DATABASE": database}) as home:
+        check_answers(home)
+
+
+def test_the_archive_is_sound_and_the_history_goes_on(sample):
+    with opened(sample) as home:
+        load(home, home.site(), day(32))
+        assert home.run(on=35)["load"].figures["seen"] == 12
+        assert [finding.status for name in ("shop", "former") for finding in check_stored(home, name, None)] == [
+            "ok"
+        ] * 2
+        check_answers(home, only=("export", "changes", "log"))
+
+
+def test_the_archive_alone_gives_the_same_items(sample):
+    shutil.rmtree(sample / "archive" / "parsed")
+    with opened(sample, TEITEN_DATABASE=f"sqlite:///{sample}/new.db") as home:
+        for number in range(30, 35):
+            home.run(on=number)
+        accept_day(home.warehouse, home.warehouse.find_site("shop"), day(33), "aki", home.now())
+        check_answers(home, only=("export", "changes", "history", "log"))
