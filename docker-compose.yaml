@@ -32,7 +32,7 @@ x-environment: &environment
   # The UI asks a worker for a log that is not in the volume, and a replica has no name of its own.
   AIRFLOW__CORE__HOSTNAME_CALLABLE: airflow.utils.net.get_host_ip_address
   AIRFLOW__CORE__LOAD_EXAMPLES: "false"
-  # Airflow fails a task that is queued for ten minutes, so no more are queued than the workers can take.
+  # Airflow fails a task that stays queued too long, so no more are queued than the workers can take.
   AIRFLOW__CORE__PARALLELISM: ${TASK_SLOTS:-16}
   AIRFLOW__CORE__PLUGINS_FOLDER: /opt/teiten/plugins
   AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg://airflow:${AIRFLOW_DB_PASSWORD:?run make secrets}@postgres:5432/airflow

@@ -5,7 +5,6 @@ import pytest
 from tests.airflow.running import Running, teiten
 
 
-@pytest.hookimpl(tryfirst=True)  # pytest-xdist reads the groups in the same hook
 def pytest_collection_modifyitems(items):
     """Two Airflows never run at once: one worker takes them all, and the shared one starts last and is stopped last."""
     for item in items:

@@ -17,7 +17,7 @@ from teiten.cli.local.demo.shops import SOUND
 from teiten.model import digest
 from tests.airflow.running import wait_for
 
-pytestmark = [pytest.mark.airflow, pytest.mark.server]
+pytestmark = [pytest.mark.airflow, pytest.mark.server, pytest.mark.xdist_group("airflow")]
 
 
 def start(admin, site):
