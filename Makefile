@@ -1,15 +1,17 @@
 PYTHON ?= python3
 PORT ?= 8080
+REAL_PAGES ?= ../shared/data/products.zip
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: help demo secrets test lint pins
+.PHONY: help demo secrets test lint bench pins
 
 help:
 	@echo "make demo     Airflow on made-up shops with five weeks of history (PORT=8080)"
 	@echo "make secrets  write .env for docker-compose.yaml, unless it exists"
 	@echo "make test     the tests; ARGS='-m \"not airflow\"' leaves out the slow ones"
 	@echo "make lint     ruff, mypy and import-linter"
+	@echo "make bench    speed against Scrapy, memory and storage; needs nginx; ARGS=--help"
 	@echo "make pins     rewrite requirements.txt from pyproject.toml; ARGS=--upgrade moves the pins"
 
 demo: $(READY)
@@ -37,6 +39,16 @@ lint: $(READY)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Scrapy has an environment of its own, so that neither side's pins bind the other.
+SCRAPY := .venv/scrapy/bin/python
+
+bench: $(READY) $(SCRAPY)
+	@$(BIN)/python -m tests.benchmarks.speed --scrapy $(SCRAPY) --real-pages $(REAL_PAGES) $(ARGS)
+
+$(SCRAPY): | $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/scrapy
+	$(BIN)/uv pip install --quiet --system-certs --python $@ --compile-bytecode scrapy==2.19.0 uvloop || { rm $@; exit 1; }
 
 pins: | $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --system-certs --universal --python-version 3.11 \

@@ -39,7 +39,6 @@ process = CrawlerProcess(
         "METAREFRESH_ENABLED": False,
         "REFERER_ENABLED": False,
         "ROBOTSTXT_OBEY": False,
-        "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 100_000_000,
         "TELNETCONSOLE_ENABLED": False,
     }
 )
