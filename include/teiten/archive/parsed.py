@@ -1,8 +1,9 @@
 """What `parse` hands to `load`. It is disposable: parsing the day again makes it anew."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import IO, TypeVar
@@ -33,8 +34,18 @@ class _Source(msgspec.Struct):
 _decode_header, _decode_source = msgspec.json.Decoder(_Header).decode, msgspec.json.Decoder(_Source).decode
 
 
+@contextmanager
+def new_spool() -> Iterator[IO[bytes]]:
+    spool = tempfile.TemporaryFile(prefix="teiten-")  # noqa: SIM115
+    try:
+        yield spool
+    finally:
+        with suppress(OSError):  # a full disk fails the close too, and has been reported
+            spool.close()
+
+
 class Remembered:
-    """An earlier parse's readings by their `source`, in a temporary file. Safe to share between threads."""
+    """Readings by their `source`, in a temporary file. Once it is filled, threads may share it."""
 
     def __init__(self, spool: IO[bytes]) -> None:
         self._spool = spool
@@ -49,6 +60,12 @@ class Remembered:
                 self._spool.write(line)
         self._spool.flush()
         self._places = places
+
+    def add(self, source: str, reading: Reading) -> None:
+        place, line = self._spool.tell(), to_json(reading)
+        self._spool.write(line)
+        self._spool.flush()
+        self._places[int(source, 16)] = place << 32 | len(line)
 
     def __contains__(self, source: str) -> bool:
         return int(source, 16) in self._places

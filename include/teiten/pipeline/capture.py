@@ -7,7 +7,7 @@ from datetime import date, datetime
 from teiten.archive.day import ArchivedDay
 from teiten.archive.manifest import Capture
 from teiten.archive.records import Records
-from teiten.archive.writer import CaptureWriter
+from teiten.archive.writer import CaptureWriter, OnRecord
 from teiten.config.address import holds_day, on_day
 from teiten.config.site import Site
 from teiten.crawl.frontier import Frontier, Lead
@@ -52,6 +52,7 @@ class Capturing:
     known: KnownPages = field(default_factory=KnownPages)
     out_of_time: Callable[[], bool] = lambda: False
     progress: Progress | None = None
+    on_record: OnRecord | None = None
 
     def begins_pass(self, token: str | None) -> bool:
         """A token that the day has not seen starts a pass; otherwise the latest pass goes on."""
@@ -62,7 +63,10 @@ class Capturing:
         capture, now = self.capture, self.now
         with Records(self.archived) as in_order:
             damaged = in_order.damage(capture.entries())
-        with CaptureWriter(self.archived, capture, now) as writer, Records(self.archived, scattered=True) as records:
+        with (
+            CaptureWriter(self.archived, capture, now, self.on_record) as writer,
+            Records(self.archived, scattered=True) as records,
+        ):
             if self.begins_pass(token):
                 writer.begin_pass(token or "")
             earlier = Earlier(self.archived, capture)

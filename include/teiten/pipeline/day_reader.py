@@ -4,63 +4,48 @@ import tempfile
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from typing import IO
+from contextlib import ExitStack, contextmanager
 
 from teiten.archive.manifest import Entry
-from teiten.archive.parsed import ParsedDay, Remembered
+from teiten.archive.parsed import ParsedDay, Remembered, new_spool
 from teiten.errors import TeitenError
 from teiten.model import Reading
-from teiten.pipeline.pages import CapturedPages
-from teiten.pipeline.parsers import Job, Parsers, cores, parsers
+from teiten.pipeline.pages import CapturedPages, identity
+from teiten.pipeline.parsers import CHUNK, Job, Parsers, can_read_apart, cores, parsers, weight
 from teiten.pipeline.readings import Readings
 from teiten.pipeline.step import Progress
 
 THREADS = 2  # lxml lets go of the interpreter while it parses
-# Work is weighed in archived bytes, with so many added for each page.
-PER_PAGE = 2000
-CHUNK = 400_000
-WORTH_PROCESSES = 8_000_000
+WORTH_PROCESSES = 20 * CHUNK
 
 
 @contextmanager
 def read_pages(
-    pages: CapturedPages, missed: list[Entry], earlier: ParsedDay | None, progress: Progress
+    pages: CapturedPages, missed: list[Entry], earlier: ParsedDay | None, ahead: Remembered | None, progress: Progress
 ) -> Iterator[tuple[Readings, int]]:
     """Also gives the number of pages that were not read again."""
     with ExitStack() as files:
         try:
-            readings = Readings(spool := files.enter_context(_spool()))
-            with _spool() as memory:
+            readings = Readings(spool := files.enter_context(new_spool()))
+            with new_spool() as memory:
                 remembered = Remembered(memory)
                 if earlier and not pages.reader.runs_own_code:
                     earlier.recall(pages.reader.fingerprint(pages.day), remembered)
-                unchanged = _DayReader(pages, remembered).read([*pages.entries, *missed], readings, progress)
+                unchanged = _DayReader(pages, remembered, ahead).read([*pages.entries, *missed], readings, progress)
             spool.flush()
         except OSError as error:
             raise TeitenError(f"Cannot write to {tempfile.gettempdir()}: {error.strerror}.") from error
         yield readings, unchanged
 
 
-@contextmanager
-def _spool() -> Iterator[IO[bytes]]:
-    spool = tempfile.TemporaryFile(prefix="teiten-")  # noqa: SIM115
-    try:
-        yield spool
-    finally:
-        with suppress(OSError):  # a full disk fails the close too, and has been reported
-            spool.close()
-
-
 class _DayReader:
-    def __init__(self, pages: CapturedPages, remembered: Remembered) -> None:
-        self._pages, self._remembered = pages, remembered
+    def __init__(self, pages: CapturedPages, remembered: Remembered, ahead: Remembered | None) -> None:
+        self._pages, self._remembered, self._ahead = pages, remembered, ahead
         self._parsers: Parsers | None = None
 
     def read(self, entries: list[Entry], into: Readings, progress: Progress) -> int:
         pages, weights = self._pages, [self._weight(entry) for entry in entries]
-        # Another process has neither the replies to `follow` nor the state that a `python` rule may keep.
-        apart = cores() > 1 and sum(weights) > WORTH_PROCESSES and not (pages.site.follow or pages.reader.runs_own_code)
+        apart = sum(weights) > WORTH_PROCESSES and can_read_apart(pages.site)
         with ExitStack() as stack:
             self._parsers = stack.enter_context(parsers(pages.site, pages.day, cores())) if apart else None
             threads = 2 * self._parsers.size if self._parsers else THREADS
@@ -78,25 +63,33 @@ class _DayReader:
         return unchanged
 
     def _weight(self, entry: Entry) -> int:
-        if not (entry.record and self._pages.needs_rules(entry)) or self._pages.identity(entry.key) in self._remembered:
+        if not (entry.record and self._pages.needs_rules(entry)):
             return 0
-        return entry.record.length + PER_PAGE
+        source = identity(entry)
+        return 0 if source in self._remembered or source in (self._ahead or ()) else weight(entry.record.length)
 
     def _read_chunk(self, chunk: list[Entry]) -> tuple[list[Reading], int]:
         pages = self._pages
         wanted = [entry for entry in chunk if pages.needs_rules(entry)]
-        sources = {entry.key: pages.identity(entry.key) for entry in wanted}
+        sources = {entry.key: identity(entry) for entry in wanted}
         ruled = {key: reading for key, source in sources.items() if (reading := self._recalled(source))}
-        reused, new = len(ruled), [entry for entry in wanted if entry.key not in ruled]
-        for entry, reading in zip(new, self._apply_rules(new), strict=True):
+        reused, ahead = len(ruled), self._ahead
+        early = {
+            key: one for key, source in sources.items() if ahead and key not in ruled and (one := ahead.get(source))
+        }
+        new = [entry for entry in wanted if entry.key not in ruled and entry.key not in early]
+        ruled |= early | dict(zip((entry.key for entry in new), self._apply_rules(new), strict=True))
+        for entry in wanted:
+            reading = ruled[entry.key]
             # A problem may be of the moment, as when a regex runs out of time.
             reading.digest, reading.source = entry.digest, "" if reading.problems else sources[entry.key]
-            ruled[entry.key] = reading
         return [reading for entry in chunk if (reading := pages.read(entry, ruled.get(entry.key)))], reused
 
     def _recalled(self, source: str) -> Reading | None:
         reading = self._remembered.get(source)
-        return reading if reading and all(self._pages.identity(key) == was for key, was in reading.followed) else None
+        return (
+            reading if reading and all(self._pages.identity_of(key) == was for key, was in reading.followed) else None
+        )
 
     def _apply_rules(self, entries: list[Entry]) -> list[Reading]:
         if not (self._parsers and entries):
@@ -107,8 +100,8 @@ class _DayReader:
 
 def _chunks(weights: list[int]) -> Iterator[tuple[int, int]]:
     start = total = 0
-    for end, weight in enumerate(weights, 1):
-        total += weight or PER_PAGE
+    for end, one in enumerate(weights, 1):
+        total += one or weight(0)
         if total >= CHUNK or end == len(weights):
             yield start, end
             start, total = end, 0

@@ -8,6 +8,7 @@ from math import inf
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
 from teiten.archive.manifest import Capture
+from teiten.archive.writer import OnRecord
 from teiten.config.days import live_until
 from teiten.config.site import Site
 from teiten.crawl.courtesy import Courtesy
@@ -25,7 +26,13 @@ from teiten.warehouse.items import KnownPages, known_pages
 
 
 def fetch(
-    deployment: Deployment, site: Site, day: date, *, new_pass: str | None = None, progress: Progress | None = None
+    deployment: Deployment,
+    site: Site,
+    day: date,
+    *,
+    new_pass: str | None = None,
+    progress: Progress | None = None,
+    on_record: OnRecord | None = None,
 ) -> Outcome:
     """`new_pass` is a token: one that the day has not seen starts a pass, and otherwise the latest pass goes on."""
     with capture_lock(deployment, site.name, day), recorded(deployment, site, day, "fetch") as (site_id, outcome):
@@ -45,6 +52,7 @@ def fetch(
             _known(deployment, site, site_id, day),
             lambda: time.monotonic() >= spent_at or (live and deployment.now() >= ends),
             progress,
+            on_record,
         )
         spent = 0 if capturing.begins_pass(new_pass) else sum(entry.good for entry in capture.this_pass.values())
         access, allowed = access_to(deployment, site), (budget.requests or inf) - spent

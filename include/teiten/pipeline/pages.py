@@ -17,6 +17,11 @@ from teiten.page.document import Page
 _DEFERRED = "was left for another day"
 
 
+def identity(entry: Entry) -> str:
+    """A digest of all that a rule can learn from an answer."""
+    return digest(f"{entry.url}\n{entry.final_url}\n{entry.outcome}\n{entry.content_type}\n{entry.digest}")
+
+
 class CapturedPages:
     """Safe to share between threads."""
 
@@ -102,18 +107,15 @@ class CapturedPages:
         replies: list[tuple[str, str]] = []
 
         def followed(request: Request) -> Page | None:
-            replies.append((key := entry_key("follow", request.id), self.identity(key)))
+            replies.append((key := entry_key("follow", request.id), self.identity_of(key)))
             return self.followed(request)
 
         reading = self.reader.read(Page.of(self.records.response(entry)), entry.url, self.day, followed)
         reading.digest, reading.followed = entry.digest, replies
         return reading
 
-    def identity(self, key: str) -> str:
-        """A digest of all that a rule can learn from the answer to a request."""
-        entry = self._capture.best.get(key)
-        known = entry and (entry.url, entry.final_url, entry.outcome, entry.content_type, entry.digest)
-        return digest(str(known))
+    def identity_of(self, key: str) -> str:
+        return identity(entry) if (entry := self._capture.best.get(key)) else ""
 
     def followed(self, request: Request) -> Page | None:
         entry = self._capture.best.get(entry_key("follow", request.id))

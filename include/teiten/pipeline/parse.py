@@ -8,7 +8,7 @@ from datetime import date
 
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
-from teiten.archive.parsed import ParsedDay
+from teiten.archive.parsed import ParsedDay, Remembered
 from teiten.archive.records import Records
 from teiten.config.site import Site
 from teiten.errors import NothingArchivedError, ParseError
@@ -43,10 +43,13 @@ class Parsed:
             raise ParseError(" ".join(filter(None, [trouble, str(self.causes), _remedy(self.site, self.stats)])))
 
 
-def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
+def parse(
+    deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None, ahead: Remembered | None = None
+) -> Outcome:
+    """`ahead` holds pages that this site's rules have read during the crawl."""
     with (
         recorded(deployment, site, day, "parse") as (site_id, outcome),
-        parsed(deployment, site, day, progress, reuse=True) as result,
+        parsed(deployment, site, day, progress, reuse=True, ahead=ahead) as result,
     ):
         stats = result.stats
         record_parse(deployment.warehouse, site_id, day, stats, result.readings)
@@ -62,7 +65,13 @@ def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress |
 
 @contextmanager
 def parsed(
-    deployment: Deployment, site: Site, day: date, progress: Progress | None = None, *, reuse: bool = False
+    deployment: Deployment,
+    site: Site,
+    day: date,
+    progress: Progress | None = None,
+    *,
+    reuse: bool = False,
+    ahead: Remembered | None = None,
 ) -> Iterator[Parsed]:
     """Reads the day, and stores nothing. With `reuse`, a page that has been read with these rules is not read again."""
     archived = ArchivedDay(deployment.archive, site.name, day)
@@ -73,7 +82,7 @@ def parsed(
         missed, gap = pages.missed_by_other_rules()
         tally, causes = Tally(site, capture.incomplete or gap), _Causes()
         earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None
-        with read_pages(pages, missed, earlier, progress or logged_progress()) as (readings, unchanged):
+        with read_pages(pages, missed, earlier, ahead, progress or logged_progress()) as (readings, unchanged):
             for reading in readings:
                 tally.add(reading)
                 causes.add(reading.url, reading.problems)

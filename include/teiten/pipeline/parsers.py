@@ -23,6 +23,8 @@ from teiten.model import Reading
 from teiten.page.document import Page
 
 MOST = 4
+CHUNK = 400_000
+"""The weight of the pages that go to a process at once."""
 
 
 class Job(NamedTuple):
@@ -52,6 +54,16 @@ class Parsers:
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+
+def weight(archived: int) -> int:
+    """What parsing a page of so many archived bytes costs, roughly."""
+    return archived + 2000
+
+
+def can_read_apart(site: Site) -> bool:
+    """Another process has neither the replies to `follow` nor the state that a `python` rule may keep."""
+    return cores() > 1 and not (site.follow or Reader(site).runs_own_code)
 
 
 def cores() -> int:
