@@ -17,6 +17,11 @@
 #   retry_exponential_backoff: 2
 #   max_retry_delay: 3600
 
+# Whole calendar months to keep before the current one. Without these, everything is kept.
+# retention:
+#   archive: 12
+#   page_log: 3
+
 # health:
 #   schedule: "0 7 * * *"                # of the DAG health, in the time zone above
 #   team: []                             # login names; each incident goes to one of them, drawn at random
