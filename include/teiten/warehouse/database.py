@@ -57,6 +57,8 @@ class Warehouse:
         with self._translated(DBAPIError), self.engine.begin() as connection:
             if self._on_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")  # a read that later writes would fail, not wait
+                # In the default 2 MB, a load reads and writes the pages of a long history over and over.
+                connection.exec_driver_sql("PRAGMA cache_size = -32000")
             yield connection
 
     @contextmanager

@@ -4,16 +4,19 @@ import os
 import random
 import shutil
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 from decimal import Decimal
 from statistics import median
 
+from teiten.archive.parsed import ParsedDay
 from teiten.model import DayStats, Item, Reading
+from teiten.pipeline.load import load
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.loading import load_day
-from tests.home import day
+from tests.home import Home, day
 
-ITEMS, CHANGED, REPLACED, ROUNDS = 5000, 150, 10, 9
+ITEMS, CHANGED, REPLACED, ROUNDS = 5000, 150, 10, 21
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 
 
@@ -32,25 +35,32 @@ def _reading(key, price):
     return Reading(url := f"https://shop.example/p/{key}", [Item(url, fields)])
 
 
-def _load(file, number, readings):
-    warehouse = Warehouse(f"sqlite:///{file}")
-    site_id, began = warehouse.site_id("shop", NOW), time.perf_counter()
-    load_day(warehouse, site_id, day(number), DayStats(items=ITEMS, listed_items=ITEMS, reached=ITEMS), readings, NOW)
-    warehouse.close()
+def _load(folder, file, number, readings):
+    """The time of the step `load`."""
+    with Home(folder, TEITEN_DATABASE=f"sqlite:///{folder / file}") as home:
+        home.number, stats = number, DayStats(items=ITEMS, listed_items=ITEMS, reached=ITEMS)
+        home.write({"pages": "https://shop.example/", "fields": {"title": "//h1"}})
+        ParsedDay(home.archive, "shop", day(number)).write("", stats, readings)
+        site = home.site()
+        os.sync()  # or the load would wait for other files to reach the disk
+        began = time.perf_counter()
+        load(home, site, day(number))
     return time.perf_counter() - began
 
 
 def second_and_last(folder):
     """Seconds, each the median of loads into a fresh copy of the warehouse of the day before, taken in turns."""
     kept, times = {}, {2: [], 365: []}
-    for number, readings in days():
-        if number in times:
-            kept[number] = readings
-            shutil.copy(folder / "year.db", folder / f"before-{number}.db")
-        _load(folder / "year.db", number, readings)
+    with closing(Warehouse(f"sqlite:///{folder / 'year.db'}")) as warehouse:
+        site_id, stats = warehouse.site_id("shop", NOW), DayStats(items=ITEMS, listed_items=ITEMS, reached=ITEMS)
+        for number, readings in days():
+            if number in times:
+                kept[number] = readings
+                warehouse.close()
+                shutil.copy(folder / "year.db", folder / f"before-{number}.db")
+            load_day(warehouse, site_id, day(number), stats, readings, NOW)
     for _ in range(ROUNDS):
         for number, readings in kept.items():
             shutil.copy(folder / f"before-{number}.db", folder / "again.db")
-            os.sync()  # or the load would wait for the copy to reach the disk
-            times[number].append(_load(folder / "again.db", number, readings))
+            times[number].append(_load(folder, "again.db", number, readings))
     return median(times[2]), median(times[365])
