@@ -1,14 +1,24 @@
 import gzip
 import json
 import ssl
+import time
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import parse_qs
 
 import pytest
 import trustme
 
+from teiten.config.fetch import Fetch
+from teiten.crawl import connections
+from teiten.crawl.access import Access
+from teiten.crawl.client import Client
+from teiten.crawl.cookies import Cookies
+from teiten.crawl.scope import Scope
 from teiten.errors import CrawlError, UsageError
+from teiten.model import Request
 from tests.shop import Answer, Shop, links, product
 
 SECRET = "hush/hush+42"
@@ -86,19 +96,49 @@ def test_a_proxy_carries_every_request(shop, home):
     assert proxy.visits[0].headers["Proxy-Authorization"] == "Basic " + b64encode(f"buyer:{SECRET}".encode()).decode()
 
 
-def test_a_private_ca_is_trusted_only_when_named(home):
+@pytest.fixture
+def secure(home):
+    """A server whose certificate is from the authority in ours.pem."""
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(home.settings.sites / "ours.pem")
-    secure = Shop(tls=context)
+    with closing(Shop(tls=context)) as server:
+        yield server
+
+
+def test_a_private_ca_is_trusted_only_when_named(home, secure):
     secure.sell(PRICES)
     home.write(secure.site())
     with pytest.raises(CrawlError, match=r"TLS failed: .*certificate verify failed"):
         home.run()
     home.write(secure.site(fetch={"ca": "ours.pem"}))
     home.run()
-    secure.close()
     assert home.prices() == PRICES
+
+
+def test_an_https_proxy_is_verified_also_on_the_way_to_a_plain_shop(shop, home, secure):
+    secure.routes = {shop.url + path: page for path, page in shop.routes.items()}
+    home.write(shop.site(fetch={"proxy": secure.url}))
+    with pytest.raises(CrawlError, match="certificate verify failed"):
+        home.run()
+    home.write(shop.site(fetch={"proxy": secure.url, "ca": "ours.pem"}))
+    home.run()
+    assert home.prices() == PRICES and shop.visits == []
+
+
+def test_the_first_requests_to_an_https_host_may_come_at_once(home, secure, monkeypatch):
+    create, made = connections.create_urllib3_context, []
+
+    def slowly():
+        made.append(create())
+        time.sleep(0.1 * len(made))  # as when it has all the public authorities to read
+        return made[-1]
+
+    monkeypatch.setattr(connections, "create_urllib3_context", slowly)
+    access = Access(ca=str(home.settings.sites / "ours.pem"))
+    with closing(Client(Fetch(), Scope([secure.url]), access)) as client, ThreadPoolExecutor(4) as threads:
+        answers = list(threads.map(lambda n: client.send(Request(f"{secure.url}/{n}"), {}, Cookies()), range(4)))
+    assert [answer.status for answer in answers] == [404] * 4 and len(made) == 1
 
 
 def members_only(shop, signed_out, lasts):

@@ -1,6 +1,7 @@
 """Kept connections to a host. requests sets up their TLS and their proxy, once; an exchange then uses them directly."""
 
 import http.client
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from ssl import SSLEOFError
@@ -39,6 +40,26 @@ def _with_our_pools(manager: PoolManager) -> PoolManager:
 
 
 class Adapter(HTTPAdapter):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._setting_up = threading.Lock()  # no thread may connect through a pool that is half set up
+
+    def pool_for(self, origin: str, ca: str | None, proxy: str | None) -> Any:
+        request = PreparedRequest()
+        request.method, request.url = "GET", f"{origin}/"
+        with self._setting_up:
+            pool: Any = self.get_connection_with_tls_context(request, ca or True, {"all": proxy} if proxy else {})
+            if not isinstance(pool, HttpsPool) or "ssl_context" in pool.conn_kw:
+                return pool
+            # Not the origin: for an http:// one, requests would leave an https:// proxy unverified.
+            self.cert_verify(pool, "https://", ca or True, None)  # type: ignore[no-untyped-call]
+            if pool.ca_certs and not (proxy or "").startswith("https:"):
+                # Otherwise each new connection reads every certificate again, and some shops allow one request on each.
+                context = create_urllib3_context()
+                context.load_verify_locations(pool.ca_certs)
+                pool.conn_kw["ssl_context"], pool.ca_certs = context, None
+            return pool
+
     def init_poolmanager(self, *args: Any, **kwargs: Any) -> None:
         super().init_poolmanager(*args, **kwargs)
         _with_our_pools(self.poolmanager)
@@ -54,22 +75,13 @@ class Route:
     """
 
     def __init__(self, adapter: Adapter, origin: str, ca: str | None, proxy: str | None, timeout: float) -> None:
-        request = PreparedRequest()
-        request.method, request.url, self._timeout = "GET", f"{origin}/", timeout
-        pool: Any = adapter.get_connection_with_tls_context(request, ca or True, {"all": proxy} if proxy else {})
-        adapter.cert_verify(pool, request.url, ca or True, None)  # type: ignore[no-untyped-call]
-        if isinstance(pool, HttpsPool) and pool.ca_certs and not (proxy or "").startswith("https:"):
-            # Otherwise each new connection reads every certificate again, and some shops allow one request on each.
-            pool.conn_kw["ssl_context"] = context = create_urllib3_context()
-            context.load_verify_locations(pool.ca_certs)
-            pool.ca_certs = None
+        self._pool = pool = adapter.pool_for(origin, ca, proxy)
+        self._timeout = timeout
         scheme, _, host = origin.partition("://")
-        self._pool, self._tunnelled = pool, connection_requires_http_tunnel(pool.proxy, pool.proxy_config, scheme)
+        self._tunnelled = connection_requires_http_tunnel(pool.proxy, pool.proxy_config, scheme)
         relayed = pool.proxy is not None and not self._tunnelled
-        self._cut, self._headers = (
-            0 if relayed else len(origin),
-            {"Host": host, **(pool.proxy_headers if relayed else {})},
-        )
+        self._cut = 0 if relayed else len(origin)  # a proxy is told the whole address, and a host only the path
+        self._headers = {"Host": host, **(pool.proxy_headers if relayed else {})}
 
     @contextmanager
     def exchange(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Iterator[Reply]:
@@ -77,8 +89,6 @@ class Route:
         connection: Http = self._pool._get_conn()
         try:
             target, sent = url[self._cut :], {**self._headers, **headers}
-            if "host" in headers:  # the site file's own
-                del sent["Host"]
             if not (reply := self._on_a_kept(connection, method, target, sent, body)):
                 self._connect(connection)
                 reply = _ask(connection, method, target, sent, body)
@@ -105,7 +115,10 @@ class Route:
     def _connect(self, connection: Http) -> None:
         connection.timeout = self._timeout
         try:
-            self._pool._prepare_proxy(connection) if self._tunnelled else connection.connect()
+            if self._tunnelled:
+                self._pool._prepare_proxy(connection)
+            else:
+                connection.connect()
         except (OSError, HTTPError, http.client.HTTPException) as error:
             if connection.proxy and not connection.has_connected_to_proxy:
                 raise ProxyError("the proxy failed", error) from error
