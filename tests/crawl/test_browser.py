@@ -312,3 +312,9 @@ def test_stop_ends_pages_that_are_waiting(shop):
         shop.routes = {"/p": page("load('/api')"), "/api": lambda _: fetcher.stop.set()}
         pages = [pool.submit(fetcher.get, Request(f"{shop.url}/p")) for _ in range(6)]
         assert all(isinstance(one.exception(60), StoppedError) for one in pages)
+
+
+@in_chromium
+def test_a_header_with_an_odd_name_does_not_keep_a_page_from_being_rendered(shop):
+    shop.routes["/p"] = Answer(page("show('here')"), headers={"Odd Name": "1"})
+    assert shown(get(shop, timeout=5, retry={"attempts": 1})) == ["here"]

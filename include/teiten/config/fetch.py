@@ -19,7 +19,7 @@ from teiten.config.rule import Css, Rule
 from teiten.config.secrets import REFERENCE, Secret, Template
 from teiten.config.section import Conflict, Count, Seconds, Section, Text, seconds, ungrouped
 
-_TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _OURS = ("host", "content-length", "transfer-encoding", "accept-encoding", "connection", "cookie", "user-agent")
 
 
@@ -30,7 +30,7 @@ def _one_line(value: str) -> str:
 
 
 def _name(name: str) -> str:
-    if not _TOKEN.fullmatch(name):
+    if not HEADER_NAME.fullmatch(name):
         raise ValueError(f'"{name}" cannot be the name of a header or a cookie')
     return name
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from teiten.config.fetch import HEADER_NAME
 from teiten.model import Response
 from teiten.page.document import Page
 
@@ -20,9 +21,11 @@ def is_html(response: Response) -> bool:
 
 
 def browser_headers(response: Response, document: bool) -> dict[str, str]:
-    headers = {name: value for name, value in response.headers.items() if name not in _NOT_FOR_THE_BROWSER}
+    # Chromium refuses a whole reply that it is handed with one odd name.
+    sound = ((name, value) for name, value in response.headers.items() if HEADER_NAME.fullmatch(name))
+    headers = {name: value for name, value in sound if name not in _NOT_FOR_THE_BROWSER}
     if document and is_html(response):  # the browser would believe a header or a meta tag that lies
-        encoding = Page(response.url, response.content, response.content_type).encoding
+        encoding = Page.of(response).encoding
         headers["content-type"] = f"text/html; charset={encoding}"
     return headers
 
