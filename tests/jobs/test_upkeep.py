@@ -1,6 +1,8 @@
 import pytest
 
-from teiten.errors import DamageError
+from teiten.archive.store import Archive
+from teiten.errors import ArchiveError, DamageError
+from teiten.jobs.renaming import rename
 from teiten.jobs.upkeep import tidy
 from teiten.pipeline.fetch import fetch
 from teiten.pipeline.load import load
@@ -83,3 +85,25 @@ def test_clearing_load_works_after_its_parsed_file_is_gone(home):
     list(tidy(home, dry_run=False))
     assert home.stored(".jsonl.gz", "parsed") == ["parsed/shop/2025-05/20.jsonl.gz"]
     assert load(home, home.site(), day(1)).figures["seen"] == len(PRICES)
+
+
+@pytest.mark.parametrize("cut_after", [".journal.jsonl", ".warc.gz"])
+def test_an_interrupted_rename_loses_no_segment_to_upkeep(shop, home, monkeypatch, cut_after):
+    home.run(1)
+    if cut_after == ".journal.jsonl":  # a journal that store_raw has not taken in goes ahead of its segment
+        shop.sell({0: 1})
+        fetch(home, home.sites.load("shop"), day(1), new_pass="again")
+    home.sites.file("shop").rename(home.settings.sites / "store.yaml")
+    home.run(1, name="store")
+    move = Archive.move
+
+    def cut_short(archive, path, target):
+        move(archive, path, target)
+        if path.endswith(cut_after):
+            raise ArchiveError("It went away.")
+
+    with monkeypatch.context() as patch, pytest.raises(ArchiveError):
+        patch.setattr(Archive, "move", cut_short)
+        rename(home, "shop", "store")
+    home.number = 9
+    assert [chore.what for chore in tidy(home, dry_run=False) if chore.why == "abandoned"] == []

@@ -7,6 +7,7 @@ from teiten.archive.store import Archive
 from teiten.config.folder import is_site_name
 
 _TOPS = ("sites", "parsed")
+_MARKER = "renaming-to-"
 
 
 def archived_sites(archive: Archive) -> set[str]:
@@ -27,12 +28,19 @@ def erase_folder(archive: Archive, folder: str) -> None:
     archive.remove_all(folder, sorted(archive.files(folder), key=lambda name: not name.endswith(MANIFEST)))
 
 
+def is_moving(archive: Archive, site: str) -> bool:
+    """Whether a move from this name, or to it, has begun and is not finished."""
+    return any(name.startswith(_MARKER) for name in archive.sizes(f"sites/{site}")) or any(
+        Move(archive, old, site).begun for old in archived_sites(archive)
+    )
+
+
 class Move:
     """It can be interrupted and run again: a marker says that the files under the new name belong to the old."""
 
     def __init__(self, archive: Archive, old: str, new: str) -> None:
         self._archive, self._old, self._new = archive, old, new
-        self._marker = f"sites/{old}/renaming-to-{new}"
+        self._marker = f"sites/{old}/{_MARKER}{new}"
 
     @property
     def begun(self) -> bool:
