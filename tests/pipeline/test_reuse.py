@@ -1,5 +1,7 @@
 """A page is parsed again exactly when something that its reading depends on has changed."""
 
+import errno
+import socket
 import subprocess
 import threading
 
@@ -68,6 +70,18 @@ def test_a_changed_reply_to_follow_is_noticed_under_an_unchanged_page(shop, home
     assert (unchanged(home, 2), home.prices()) == (1, {1: 5, 2: 7})
 
 
+def test_a_rewrite_that_leads_follow_elsewhere_is_noticed_under_an_unchanged_page(shop, home):
+    shop.routes = {"/list": links(["/p/1"]), "/p/1": product("Item 1", "", '<a id="more" href="/net/1">')}
+    shop.routes |= {"/net/1": product("", "$5"), "/gross/1": product("", "$6")}
+    site = shop.site(follow={"css": "#more"}, fields=FIELDS | {"price": FIELDS["price"] | {"from": "follow"}})
+    home.write(site)
+    home.run(1)
+    site["links"]["rewrite"] = {"regex": "/net/", "replacement": "/gross/"}
+    home.write(site)
+    home.run(1)
+    assert home.prices() == {1: 6}
+
+
 def test_a_page_that_lost_its_key_to_another_has_it_back_when_that_one_goes(shop, home):
     home.write(shop.site(key="title"))
     shop.routes["/p/1"] = product("Item 0", "$99")
@@ -125,6 +139,22 @@ def test_a_parser_that_dies_fails_the_step_plainly_and_a_retry_works(home, in_pr
         home.run(1)
     home.run(1)
     assert home.prices() == PRICES
+
+
+def test_a_parser_that_cannot_start_is_named_as_the_cause(home, in_processes, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOMEM, "Cannot allocate memory")
+
+    monkeypatch.setattr(parsers.subprocess, "Popen", refuse)
+    with pytest.raises(TeitenError, match="Cannot start a parser's process: Cannot allocate memory"):
+        home.run(1)
+
+
+def test_parsers_work_where_a_library_has_set_a_default_time_out_for_sockets(home, in_processes, request):
+    request.addfinalizer(lambda: socket.setdefaulttimeout(None))
+    socket.setdefaulttimeout(60)
+    home.run(1)
+    assert home.prices() == PRICES and len(in_processes) == 2
 
 
 def test_pages_that_were_read_during_the_crawl_are_not_read_again(shop, home, monkeypatch):

@@ -54,6 +54,9 @@ class Reader:
         self._stock = [name for name, rule in self._rules.items() if rule.type == "stock"]
         read_by = {"rows", "follow", "key", "gone", "currency", "fields", "variants"}
         self._written = site.model_dump(include=read_by, exclude_defaults=True)
+        if site.follow:  # its address is cleaned like any link
+            self._written |= site.links.model_dump(include={"drop_params", "rewrite"}, exclude_defaults=True)
+            self._written |= {"params": sorted(site.fetch.params)}
         self.runs_own_code = any(key == "python" and isinstance(value, str) for key, value in _within(self._written))
 
     def fingerprint(self, day: date) -> str:

@@ -73,12 +73,11 @@ class _DayReader:
         wanted = [entry for entry in chunk if pages.needs_rules(entry)]
         sources = {entry.key: identity(entry) for entry in wanted}
         ruled = {key: reading for key, source in sources.items() if (reading := self._recalled(source))}
-        reused, ahead = len(ruled), self._ahead
-        early = {
-            key: one for key, source in sources.items() if ahead and key not in ruled and (one := ahead.get(source))
-        }
-        new = [entry for entry in wanted if entry.key not in ruled and entry.key not in early]
-        ruled |= early | dict(zip((entry.key for entry in new), self._apply_rules(new), strict=True))
+        reused = len(ruled)
+        if ahead := self._ahead:
+            ruled |= {key: one for key, source in sources.items() if key not in ruled and (one := ahead.get(source))}
+        new = [entry for entry in wanted if entry.key not in ruled]
+        ruled.update(zip((entry.key for entry in new), self._apply_rules(new), strict=True))
         for entry in wanted:
             reading = ruled[entry.key]
             # A problem may be of the moment, as when a regex runs out of time.

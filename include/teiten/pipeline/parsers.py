@@ -5,13 +5,12 @@ multiprocessing will not do: a Celery worker's tasks may not start its kind of c
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import date
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, Pipe
 from queue import SimpleQueue
 from typing import NamedTuple
 
@@ -73,24 +72,29 @@ def cores() -> int:
 @contextmanager
 def parsers(site: Site, day: date, number: int) -> Iterator[Parsers]:
     """Each process ends when its line closes, so none outlives a task that is killed."""
-    processes, lines = [], []
-    try:
-        for _ in range(number):
-            ours, theirs = socket.socketpair()
-            with theirs:
-                lines.append(Connection(ours.detach()))
-                command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
-                environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-                processes.append(subprocess.Popen(command, pass_fds=[theirs.fileno()], env=environment))
-        for line in lines:
-            line.send((site, day))
+    with ExitStack() as stack:
+        try:
+            lines = [stack.enter_context(_started()) for _ in range(number)]
+            for line in lines:
+                line.send((site, day))
+        except OSError as error:
+            raise TeitenError(f"Cannot start a parser's process: {error.strerror}.") from None
         yield Parsers(lines)
-    finally:
-        for process in processes:
+
+
+@contextmanager
+def _started() -> Iterator[Connection]:
+    ours, theirs = Pipe()
+    with ours:
+        with theirs:
+            command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
+            environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(path) for path in sys.path if path)}
+            process = subprocess.Popen(command, pass_fds=[theirs.fileno()], env=environment)
+        try:
+            yield ours
+        finally:
             process.kill()
             process.wait()
-        for line in lines:
-            line.close()
 
 
 def _serve(line: Connection) -> None:
