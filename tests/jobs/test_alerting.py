@@ -9,8 +9,9 @@ import pytest
 from teiten.alerts.digest import MAX_LENGTH, RedSite, digest_of
 from teiten.errors import CrawlError, DeliveryError
 from teiten.jobs import incidents
-from teiten.jobs.alerting import alert_failure, red_sites, send_digest
 from teiten.jobs.checks import Checking
+from teiten.jobs.digest import red_sites, send_digest
+from teiten.jobs.failed_tasks import alert_failure
 from teiten.model import Verdict
 from tests.home import Home, day
 from tests.shop import Answer

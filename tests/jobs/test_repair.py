@@ -5,8 +5,8 @@ import pytest
 from teiten.config.editing import save, with_rule
 from teiten.derive.written import flow_text
 from teiten.errors import ParseError, UsageError
-from teiten.jobs.alerting import red_sites
 from teiten.jobs.checks import Checking
+from teiten.jobs.digest import red_sites
 from teiten.jobs.repair.nightly import attach_proposals
 from teiten.jobs.repair.proposal import propose
 from tests.home import day

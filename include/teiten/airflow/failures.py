@@ -30,7 +30,7 @@ def plain_endings() -> Iterator[None]:
 
 def alert_at_once(root: Path, site: str | None, context: Context) -> None:
     """For a task that has failed for good. None stands for a DAG of the whole deployment."""
-    from teiten.jobs.alerting import alert_failure
+    from teiten.jobs.failed_tasks import alert_failure
 
     task, error = context["ti"], context.get("exception")
     cause = error.__cause__ if isinstance(error, SystemExit) else error

@@ -25,8 +25,8 @@ class PlannedHealth:
 
     def check(self) -> list[tuple[str, str]]:
         """Returns the sites and days that people are to hear of."""
-        from teiten.jobs.alerting import red_sites
         from teiten.jobs.checks import Checking
+        from teiten.jobs.digest import red_sites
         from teiten.jobs.retiring import retire_deleted
         from teiten.warehouse.sites import record_paused
 
@@ -60,7 +60,7 @@ class PlannedHealth:
         return "alert" if _news() else "all_clear"
 
     def alert(self) -> None:
-        from teiten.jobs.alerting import red_sites, send_digest
+        from teiten.jobs.digest import red_sites, send_digest
         from teiten.jobs.repair.nightly import attach_proposals
 
         with plain_endings(), open_deployment(self.root) as deployment:

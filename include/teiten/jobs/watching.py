@@ -9,8 +9,8 @@ from teiten.config.days import live_until
 from teiten.config.publishing import Watch
 from teiten.config.site import Site
 from teiten.errors import DeliveryError
-from teiten.jobs.alerting import deliver
 from teiten.jobs.checks import Checking
+from teiten.jobs.delivering import deliver
 from teiten.model import Difference, count, digest
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import loaded_days
