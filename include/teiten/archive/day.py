@@ -39,11 +39,7 @@ class ArchivedDay:
         journals = sorted(name for name in sizes if name.endswith(JOURNAL))
         if not journals:
             return
-        with write_lines(self.archive, self.manifest) as write:
-            write(encode_line(Header(FORMAT, sorted({*journals, *self.taken_in(sizes)}))))
-            for line in self._lines(sizes):
-                if not isinstance(line, Header):
-                    write(encode_line(line))
+        self._write_manifest({*journals, *self.taken_in(sizes)}, self._lines(sizes))
         for name in journals:
             self.archive.remove(f"{self.folder}/{name}")
 
@@ -63,14 +59,17 @@ class ArchivedDay:
         """Put before the manifest's passes those that the day had under another name."""
         mine, theirs = (day.taken_in(self.archive.sizes(day.folder)) for day in (self, earlier))
         if not set(theirs) <= set(mine):
-            with write_lines(self.archive, self.manifest) as write:
-                write(encode_line(Header(FORMAT, sorted({*mine, *theirs}))))
-                for line in (*earlier._manifest_lines(), *self._manifest_lines()):
-                    if not isinstance(line, Header):
-                        write(encode_line(line))
+            self._write_manifest({*mine, *theirs}, chain(earlier._manifest_lines(), self._manifest_lines()))
 
     def last_serial(self) -> int:
         return max((int(name[:5]) for name in self.archive.sizes(self.folder) if name[:5].isdigit()), default=0)
+
+    def _write_manifest(self, journals: set[str], lines: Iterator[Line]) -> None:
+        with write_lines(self.archive, self.manifest) as write:
+            write(encode_line(Header(FORMAT, sorted(journals))))
+            for line in lines:
+                if not isinstance(line, Header):
+                    write(encode_line(line))
 
     def _manifest_lines(self) -> Iterator[Line]:
         try:

@@ -8,7 +8,7 @@ from teiten.archive.lines import damaged
 from teiten.archive.manifest import Entry, Record
 from teiten.archive.warc import digest_holds, read_response, unpack
 from teiten.errors import DamageError
-from teiten.model import Response, digest
+from teiten.model import Response, count, digest
 
 
 class Records:
@@ -42,6 +42,11 @@ class Records:
             except DamageError as error:
                 found[entry.key] = str(error)
         return found
+
+    def verify(self, entries: list[Entry], remedy: str, *, deep: bool = False) -> None:
+        if damage := self.damage(entries, deep=deep):
+            causes = " ".join(sorted(set(damage.values()))[:5])
+            raise DamageError(f"{count(len(damage), 'page')} cannot be read. {causes} {remedy}")
 
     def _record(self, record: Record) -> bytes:
         path = f"{self._month}/{record.segment}"

@@ -45,16 +45,18 @@ def save(edits: Sequence[Edit]) -> None:
             if (text_of_file(edit.file) if edit.file.exists() else "") != edit.before:
                 raise UsageError(f"{edit.file.name} has been changed meanwhile, so nothing was written.")
         for edit in edits:
-            _replace(edit.file.resolve(), edit.after)
+            old = edit.file.read_bytes() if edit.file.exists() else b""
+            replace_file(edit.file.resolve(), edit.after.encode(_encoding(old)))
     except OSError as error:
         raise TeitenError(f"Cannot write {error.filename}: {error.strerror}. Apply the diff by hand.") from None
 
 
-def _replace(file: Path, text: str) -> None:
+def replace_file(file: Path, data: bytes) -> None:
+    """Whole or not at all, since Airflow may read the folder at any moment."""
     draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
     try:
         with draft.open("wb") as stream:
-            stream.write(text.encode(_encoding(file.read_bytes() if file.exists() else b"")))
+            stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
         if file.exists():

@@ -16,7 +16,7 @@ from pydantic import (
 
 from teiten.config.address import Address
 from teiten.config.rule import Css, Rule
-from teiten.config.secrets import REFERENCE, Secret, Template
+from teiten.config.secrets import KEEP_OUT, REFERENCE, Secret, Template
 from teiten.config.section import Conflict, Count, Seconds, Section, Text, seconds, ungrouped
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -39,7 +39,7 @@ def _proxy(address: str) -> str:
     if not (address.startswith(("http://", "https://")) or REFERENCE.match(address)):
         raise ValueError("a proxy's address begins with http:// or https://")
     if re.search(r"//[^/]*:[^/@]+@", REFERENCE.sub("", address)):
-        raise ValueError("keep secrets out of site files: write ${env:NAME} or ${conn:ID.password} for the password")
+        raise ValueError(f"{KEEP_OUT} for the password")
     return address
 
 
@@ -99,7 +99,7 @@ class Login(Section):
     @model_validator(mode="after")
     def _keeps_its_secret(self) -> Self:
         if not any(map(REFERENCE.search, self.fields.values())):
-            raise Conflict(("fields",), "keep secrets out of site files: write ${env:NAME} or ${conn:ID.password}")
+            raise Conflict(("fields",), KEEP_OUT)
         return self
 
 
@@ -151,7 +151,5 @@ class Fetch(Section):
                 )
                 raise Conflict(("headers", name), f"teiten sets this header itself{instead}")
             if name.lower() == "authorization" and not REFERENCE.search(value):
-                raise Conflict(
-                    ("headers", name), "keep secrets out of site files: write ${env:NAME} or ${conn:ID.password}"
-                )
+                raise Conflict(("headers", name), KEEP_OUT)
         return self

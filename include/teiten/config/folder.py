@@ -37,7 +37,7 @@ class SiteFolder:
 
     def chosen(self, names: list[str] | None) -> list[str]:
         """These sites, or else all. A file with a bad name is left to the import error."""
-        self._must_exist()
+        self.must_exist()
         return [self.file(name).stem for name in dict.fromkeys(names or filter(is_site_name, self.names()))]
 
     def load(self, name: str) -> Site:
@@ -93,10 +93,10 @@ class SiteFolder:
     def file(self, name: str) -> Path:
         if not name.startswith(("_", ".")) and Path(name).name == name and (file := self._find(name)):
             return file
-        self._must_exist()
+        self.must_exist()
         raise UsageError(f'There is no site "{name}" in {self.path}.{nearest(name, self.names())}')
 
-    def _must_exist(self) -> None:
+    def must_exist(self) -> None:
         if not self.path.is_dir():
             raise UsageError(
                 f"There is no folder of site files at {self.path}. Run `teiten init`, or set TEITEN_SITES."

@@ -10,6 +10,7 @@ from teiten.config.section import Text
 REFERENCE = re.compile(
     r"\$\{(?:env:(?P<variable>\w+)|conn:(?P<connection>[\w.-]+?)\.(?P<part>password|login|host|port|schema|extra\.\w+))\}"
 )
+KEEP_OUT = "keep secrets out of site files: write ${env:NAME} or ${conn:ID.password}"
 
 
 def _references_are_sound(text: str) -> str:
@@ -23,7 +24,7 @@ def _references_are_sound(text: str) -> str:
 
 def _refers(text: str) -> str:
     if not REFERENCE.search(text):
-        raise ValueError("keep secrets out of site files: write ${env:NAME} or ${conn:ID.password}")
+        raise ValueError(KEEP_OUT)
     return text
 
 

@@ -113,7 +113,7 @@ class Courtesy:
         pace.note(response := self._client.send(request, headers, cookies))
         with self._count_lock:
             self.bytes += len(response.wire)
-        if response.status >= 500 or response.status in (408, 429):
+        if _may_pass(response):
             raise PassingError(str(response.status), status_text(response), response)
         if self._unframed:
             self._unframed.check(response)
@@ -130,7 +130,7 @@ class Courtesy:
             return Robots(None, "")  # the RFC counts endless redirects as no file, and another host is not asked
         except RequestError as error:
             return error
-        if response.status >= 500 or response.status in (408, 429):
+        if _may_pass(response):
             return RequestError(status_text(response))
         robots = Robots(response, self._client.user_agent)
         self._pace(home).at_least(robots.delay)
@@ -144,6 +144,10 @@ class Courtesy:
     def _sleep(self, seconds: float) -> None:
         if self._stop.wait(seconds):
             raise StoppedError
+
+
+def _may_pass(response: Response) -> bool:
+    return response.status >= 500 or response.status in (408, 429)
 
 
 def redirected(request: Request, response: Response) -> Request | None:

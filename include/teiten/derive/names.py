@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from teiten.page.markup import Element
 
-STRUCK_TAGS = ("del", "s", "strike")
 ASIDE_TAGS = ("aside", "nav", "footer")
 ASIDE_WORDS = re.compile(
     r"recommend|related|similar|up-?sell|cross-?sell|recent|suggest|ranking|osusume|best-?sellers|mini-?cart"

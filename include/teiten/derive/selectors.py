@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from teiten.config.rule import css_to_xpath
-from teiten.derive.names import ASIDE_TAGS, ASIDE_WORDS, FORMER_WORDS, STRUCK_TAGS
+from teiten.derive.names import ASIDE_TAGS, ASIDE_WORDS, FORMER_WORDS
 from teiten.derive.outline import (
     MEANINGFUL,
     Outline,
@@ -16,6 +16,7 @@ from teiten.derive.outline import (
     steps_of,
 )
 from teiten.derive.trying import Written
+from teiten.extract.text import STRUCK
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
@@ -74,6 +75,6 @@ def _excluding(element: Element, outline: Outline) -> Iterator[Written]:
 
 def _marks(element: Element) -> set[str]:
     around = (element, *element.iterancestors())
-    tags = {str(one.tag) for one in around if one.tag in (*STRUCK_TAGS, *ASIDE_TAGS, "header")}
+    tags = {str(one.tag) for one in around if one.tag in (*STRUCK, *ASIDE_TAGS, "header")}
     named = (step for one in around for step in named_steps(one))
     return tags | {step for step in named if ASIDE_WORDS.search(step) or FORMER_WORDS.search(step)}

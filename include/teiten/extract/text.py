@@ -13,7 +13,7 @@ BLOCKS = frozenset(
     "tbody td tfoot th thead title tr ul".split()
 )
 UNSEEN = frozenset({"script", "style", "template", "iframe"})
-_STRUCK = frozenset({"del", "s", "strike"})
+STRUCK = frozenset({"del", "s", "strike"})
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ud800-\udfff\ufeff\ufffe\uffff]")
 _AMOUNT = re.compile(r"\d(?:[\d.,']|\s\d{3})*+(?!\s?%)")
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])(\d+|\d{1,3}(?:[.,]\d{3})+)\s*\Z")
@@ -56,7 +56,7 @@ def text_of(element: Element, *, as_price: bool = False) -> str:
 
 
 def is_struck(element: Element) -> bool:
-    if element.tag in _STRUCK or "line-through" in element.get("style", ""):
+    if element.tag in STRUCK or "line-through" in element.get("style", ""):
         return True
     # A class such as price--compare also marks the wrapper of both prices.
     return names_old_price(element.get("class", "")) and len(_AMOUNT.findall("".join(element.itertext()))) < 2

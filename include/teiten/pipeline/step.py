@@ -45,18 +45,17 @@ def recorded(deployment: Deployment, site: Site, day: date, step: Step) -> Itera
     try:
         yield site_id, outcome
     except BaseException as error:
-        message = (
-            str(error)
-            if isinstance(error, TeitenError)
-            else repr(error)
-            if isinstance(error, Exception)
-            else "It was interrupted."
-        )
         with suppress(WarehouseError):  # the first error is the one to report
-            record("skipped" if isinstance(error, NothingArchivedError) else "failed", message, error)
+            record("skipped" if isinstance(error, NothingArchivedError) else "failed", _message(error), error)
         raise
     record("done", outcome.summary)
     log.info("%s %s %s: %s", site.name, day, step, outcome.summary)
+
+
+def _message(error: BaseException) -> str:
+    if isinstance(error, TeitenError):
+        return str(error)
+    return repr(error) if isinstance(error, Exception) else "It was interrupted."
 
 
 def capture_lock(deployment: Deployment, site: str, day: date) -> AbstractContextManager[None]:

@@ -24,10 +24,7 @@ def store_raw(deployment: Deployment, site: Site, day: date) -> Outcome:
             raise DamageError(f"A journal in {folder} has lost {count(capture.lost, 'page')}. {REMEDY}")
         entries = capture.entries()
         with Records(archived) as records:
-            damage = records.damage(entries)
-        if damage:
-            causes = " ".join(sorted(set(damage.values()))[:5])
-            raise DamageError(f"{count(len(damage), 'page')} cannot be read. {causes} {REMEDY}")
+            records.verify(entries, REMEDY)
         archived.commit()
         stored = [entry.record for entry in entries if entry.record]
         own = [record for record in stored if record.segment.startswith(f"{day:%d}/")]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from teiten.archive.manifest import Entry, Outcome, entry_key
 from teiten.archive.records import Records
 from teiten.archive.writer import CaptureWriter
+from teiten.crawl.browser.markup import PARTIAL
 from teiten.crawl.failure import RefusedError, RequestError
 from teiten.crawl.source import Held, Source, status_text
 from teiten.errors import DamageError
@@ -60,7 +61,7 @@ class Visitor:
         except DamageError:
             self.forget(key)
             return self.visit(request, role, read=True)
-        return Visit(entry, unstored, Page.of(response), response.headers.get("x-teiten-partial", ""))
+        return Visit(entry, unstored, Page.of(response), response.headers.get(PARTIAL, ""))
 
     def keep(self, visit: Visit, *, listed: bool = True, items: int = 0, lists: int = 0) -> Entry:
         entry, capture = replace(visit.entry, listed=listed, items=items, lists=lists), self._capture

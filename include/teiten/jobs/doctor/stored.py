@@ -50,10 +50,7 @@ def _verified(archived: ArchivedDay) -> int:
     capture = archived.committed()
     entries = capture.answers() if capture else []
     with Records(archived) as records:
-        damage = records.damage(entries, deep=True)
-    if damage:
-        causes = " ".join(sorted(set(damage.values()))[:5])
-        raise DamageError(f"{count(len(damage), 'page')} cannot be read. {causes} Restore from a backup.")
+        records.verify(entries, "Restore from a backup.", deep=True)
     return sum(entry.outcome == "ok" for entry in entries)
 
 

@@ -1,12 +1,12 @@
 """Drafts a site file from an address, and saves it."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from teiten.config.editing import replace_file
 from teiten.config.folder import ENDINGS, is_site_name
 from teiten.config.rule import FieldRule
 from teiten.errors import TeitenError, UsageError
@@ -70,10 +70,8 @@ def site_name(address: str, given: str | None = None) -> str:
 
 def file_for(deployment: Deployment, name: str, *, force: bool) -> Path:
     """Where the site's file goes. Ask before drafting, so that the shop is not troubled for nothing."""
-    folder = deployment.settings.sites
-    if not folder.is_dir():
-        raise UsageError(f"There is no folder of site files at {folder}. Run `teiten init`, or set TEITEN_SITES.")
-    files = [folder / f"{name}{ending}" for ending in ENDINGS]
+    deployment.sites.must_exist()
+    files = [deployment.sites.path / f"{name}{ending}" for ending in ENDINGS]
     existing = next((file for file in files if file.exists()), None)
     if existing and not force:
         raise UsageError(f"{existing} exists. Choose another --name, or replace it with --force.")
@@ -81,15 +79,9 @@ def file_for(deployment: Deployment, name: str, *, force: bool) -> Path:
 
 
 def save(deployment: Deployment, draft: Draft, *, force: bool = False) -> Path:
-    """Whole or not at all, since Airflow may read the folder at any moment."""
     file = file_for(deployment, draft.name, force=force)
-    partial = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
     try:
-        try:
-            partial.write_text(draft.text, encoding="utf-8")
-            partial.replace(file)
-        finally:
-            partial.unlink(missing_ok=True)
+        replace_file(file, draft.text.encode())
     except OSError as error:
         raise TeitenError(f"Cannot write {file}: {error.strerror}.") from None
     return file
