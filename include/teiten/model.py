@@ -40,6 +40,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def in_bytes(number: int) -> str:
+    unit = min(max(len(str(number)) - 1, 0) // 3, 4)
+    return f"{number / 1000**unit:,.1f} {'KMGT'[unit - 1]}B" if unit else count(number, "byte")
+
+
 class Price(TypedDict):
     amount: Decimal
     currency: str | None

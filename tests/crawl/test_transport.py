@@ -123,9 +123,10 @@ def test_a_sloppy_head_is_read_as_a_browser_reads_it(shop, head):
         (OK + b"Content-Le", "ends within its headers"),
         (OK + b"Content-Length: 5\r\nContent-Length: 700\r\n\r\n" + PAGE, "two lengths"),
         (OK + b"X: y\r\n" * 1001 + b"\r\n", "more than 1,000 headers"),
+        (OK + b"Transfer-Encoding: chunked\r\n\r\n-1\r\n" + PAGE, r"cut short: a chunk's size"),
         (b"SSH-2.0\r\n", "connection failed"),
     ],
-    ids=["cut", "two lengths", "endless", "not HTTP"],
+    ids=["cut", "two lengths", "endless", "negative chunk", "not HTTP"],
 )
 def test_a_head_that_cannot_be_trusted_is_no_page(shop, answer, message):
     shop.routes["/p"] = lambda visit: visit.socket.sendall(answer)

@@ -5,7 +5,10 @@ import pytest
 from sqlalchemy import update
 
 from teiten.archive.shelving import erase_folder
+from teiten.errors import UsageError
 from teiten.jobs.doctor import examine
+from teiten.jobs.doctor.stored import check_stored
+from teiten.jobs.renaming import rename
 from teiten.pipeline.fetch import fetch
 from teiten.pipeline.store_raw import store_raw
 from teiten.warehouse import tables
@@ -32,7 +35,7 @@ def test_a_sound_deployment_passes_and_no_shop_is_asked(shop, home):
     done = home.command("doctor", "--deep", "--format", "jsonl")
     rows = {row["subject"]: row for row in map(json.loads, done.stdout.splitlines())}
     assert done.returncode == 0 and not shop.visits
-    assert "2 of 2 days are sound" in rows["shop"]["detail"] and rows["alerts"]["status"] == "warning"
+    assert "2 of 2 days in the archive are sound" in rows["shop"]["detail"] and rows["alerts"]["status"] == "warning"
 
 
 def test_every_fault_of_the_set_up_is_named_in_one_run(shop, tmp_path, monkeypatch):
@@ -79,11 +82,32 @@ def test_deep_finds_where_the_warehouse_and_the_archive_disagree(shop, home):
     assert "differs in 2 values" in found["shop 2025-05-02"] and "no manifest" in found["shop 2025-05-03"]
 
 
-def test_a_month_that_retention_took_is_no_fault(home):
+def test_a_missing_month_is_a_warning_unless_retention_explains_it(shop, home):
     home.run(1)
-    home.run(40)
+    home.run(70)
     erase_folder(home.archive, "sites/shop/2025-05")
-    assert failures(home) == {}
+    assert [one.status for one in check_stored(home, "shop", None)] == ["warning", "ok"]
+    home.write(shop.site(retention={"archive": 1}))
+    assert [one.status for one in check_stored(home, "shop", None)] == ["ok"]
+
+
+@pytest.mark.parametrize("variable", ["TEITEN_ARCHIVE", "TEITEN_DATABASE"])
+def test_a_store_that_is_not_the_workers_is_doubted(home, tmp_path, variable):
+    home.run(1)
+    with Home(home.folder, **{variable: "sqlite:///" * (variable == "TEITEN_DATABASE") + f"{tmp_path}/typo"}) as wrong:
+        assert [one for one in examine(wrong, [], deep=False, days=None) if f"Is {variable} right?" in one.detail]
+        with pytest.raises(UsageError, match=f"Is {variable} right"):
+            rename(wrong, "shop", "store")
+    assert home.prices() == PRICES and failures(home) == {}
+
+
+@pytest.mark.parametrize("address", ["s3:/bucket/pages", pytest.param("s3://typo/pages", marks=pytest.mark.server)])
+def test_a_mistyped_bucket_fails_and_is_not_made(tmp_path, address, request):
+    if "//" in address:
+        request.getfixturevalue("bucket")
+    for _ in range(2):
+        with Home(tmp_path, TEITEN_ARCHIVE=address) as wrong:
+            assert list(failures(wrong)) == ["archive"]
 
 
 def test_the_warehouse_is_restored_from_the_archive_alone(shop, home, tmp_path):

@@ -56,6 +56,13 @@ def test_a_deleted_file_retires_its_site_and_bringing_it_back_undoes_that(shop, 
         assert current_sites(home) == {"shop", "other"}
 
 
+def test_a_folder_with_no_file_at_all_retires_nothing(shop, home):
+    two_days(home, shop)
+    home.sites.file("shop").unlink()
+    retire_deleted(home)
+    assert current_sites(home) == {"shop"}
+
+
 def test_the_health_command_retires_and_leaves_out_a_deleted_site(shop, home):
     two_days(home, shop)
     two_days(home, shop, "other")

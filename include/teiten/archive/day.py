@@ -11,6 +11,7 @@ from teiten.archive.lines import check_format, damaged, read_lines, write_lines
 from teiten.archive.manifest import FORMAT, Capture, End, Entry, Header, Line, decode_line, encode_line
 from teiten.archive.store import Archive
 from teiten.archive.warc import whole_members
+from teiten.errors import DamageError
 
 MANIFEST = "manifest.jsonl.gz"
 JOURNAL = ".journal.jsonl"
@@ -74,8 +75,9 @@ class ArchivedDay:
     def _manifest_lines(self) -> Iterator[Line]:
         try:
             yield from map(decode_line, read_lines(self.archive, self.manifest, FORMAT))
-        except ValueError as error:
-            raise damaged(self.archive, self.manifest, error) from None
+        except (ValueError, DamageError) as error:
+            cause = error if isinstance(error, DamageError) else damaged(self.archive, self.manifest, error)
+            raise DamageError(f"{cause} Restore it from a backup.") from None
 
     def _lines(self, sizes: dict[str, int]) -> Iterator[Line]:
         taken_in: list[str] = []

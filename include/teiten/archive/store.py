@@ -1,6 +1,7 @@
 """The archive's files, on any fsspec address."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -20,12 +21,14 @@ class Archive:
     """Paths are relative to the archive's root. Whatever goes wrong comes out as an ArchiveError."""
 
     def __init__(self, address: str, options: Mapping[str, Any] | None = None, name: str = "TEITEN_ARCHIVE") -> None:
+        if re.match(r"[a-z][a-z0-9]+:/?[^/]", address) and not address.startswith("file:") and "::" not in address:
+            raise UsageError(f"{name} begins like an address and lacks its two slashes, as in s3://bucket/folder.")
         try:
             self._fs, root = fsspec.core.url_to_fs(address, use_listings_cache=False, **(options or {}))
         except (ValueError, ImportError) as error:
             raise UsageError(f"{name} cannot be used: {error}. For S3, install the extra `s3`.") from None
-        self.root: str = root.rstrip("/")
-        self.is_folder = isinstance(self._fs, LocalFileSystem)
+        self.is_folder, self._bare_root = isinstance(self._fs, LocalFileSystem), root.rstrip("/")
+        self.root: str = self._bare_root if self.is_folder else self._fs.unstrip_protocol(self._bare_root)
 
     def full(self, path: str) -> str:
         return f"{self.root}/{path}"
@@ -42,8 +45,10 @@ class Archive:
             raise self._error(action, path, error) from error
 
     def _error(self, action: str, path: str, error: Exception) -> ArchiveError:
-        cause = getattr(error, "strerror", None) or error
-        return ArchiveError(f"Cannot {action} {self.full(path)}: {cause}. Put that right and try again.")
+        cause, remedy = str(getattr(error, "strerror", None) or error).rstrip("."), "Put that right and try again."
+        if self.root.startswith("s3") and isinstance(error, PermissionError | ValueError):
+            remedy = "Check the keys, and the endpoint with its https://, in the connection or the AWS_ variables."
+        return ArchiveError(f"Cannot {action} {self.full(path)}: {cause}. {remedy}")
 
     def sizes(self, folder: str) -> dict[str, int]:
         """What a folder holds, by name; nothing if it is not there."""
@@ -60,7 +65,7 @@ class Archive:
         """Every file below a folder, with its size, by its path from there."""
         with self.trying("list", folder):
             found = self._fs.find(self.full(folder), detail=True)
-        start = f"{self.full(folder)}/"
+        start = f"{self._bare_root}/{folder}/"
         # Some stores list an emptied folder as if it were a file.
         names = sorted(name for name, one in found.items() if name.startswith(start) and one["type"] == "file")
         return {name.removeprefix(start): found[name]["size"] for name in names}

@@ -79,7 +79,9 @@ def rename(
 
     with Deployment.from_environment() as deployment:
         rename_site(deployment, old, new)
-        say(f"{old} is now {new}. Its DAG is {deployment.settings.dag_id(new)}; earlier runs stay with the old one.")
+        dag_id = deployment.settings.dag_id(new)
+        stores = f"{deployment.archive.root} and {deployment.warehouse.name}"
+        say(f"{old} is now {new} in {stores}. Its DAG is {dag_id}; earlier runs stay with the old one.")
 
 
 def purge(
@@ -92,12 +94,14 @@ def purge(
     Example:
       teiten purge books
     """
+    from teiten.jobs.purging import one_sided, what_is_stored
     from teiten.jobs.purging import purge as purge_site
-    from teiten.jobs.purging import what_is_stored
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:
         say(f"This erases {site} for good: {what_is_stored(deployment, site)}.")
+        if doubt := one_sided(deployment, site):
+            say(f"{doubt} What lies elsewhere is not erased.")
         if not yes:
             say("Type the site's name to go on:")
             if sys.stdin.readline().strip() != site:

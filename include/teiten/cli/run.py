@@ -103,12 +103,15 @@ def _rehearse(deployment: "Deployment", days: list[tuple["Site", date]], format:
 
 
 @contextmanager
-def _reported(site: "Site", day: date, statuses: list[int]) -> Iterator[None]:
-    """One day's failure does not stop the others."""
+def _reported(site: "Site", day: date, statuses: list[int], skipped: list[date] | None = None) -> Iterator[None]:
+    """One day's failure does not stop the others. Given `skipped`, days with no pages are only noted there."""
     try:
         yield
     except NothingArchivedError as error:
-        say(f"{site.name} {day} skipped: {error}")
+        if skipped is None:
+            say(f"{site.name} {day} skipped: {error}")
+        else:
+            skipped.append(day)
     except TeitenError as error:
         say(f"{site.name} {day} failed: {error}")
         statuses.append(exit_status(error))
@@ -122,9 +125,10 @@ def _run_days(
     from teiten.jobs.rechecking import recheck
     from teiten.pipeline.run import read_day, run_day
 
-    statuses = [0]
+    statuses, asked = [0], Counter(site.name for site, _ in days)
+    skipped: dict[str, list[date]] = {name: [] for name, number in asked.items() if number > 7}
     for site, day in days:
-        with _reported(site, day, statuses), progress_bar(f"{site.name} {day}") as progress:
+        with _reported(site, day, statuses, skipped.get(site.name)), progress_bar(f"{site.name} {day}") as progress:
             if fetching:
                 slot = slot_at(site, deployment.now()) if day == deployment.today(site) else None
                 run_day(deployment, site, day, new_pass=new_pass or slot, progress=progress)
@@ -133,4 +137,7 @@ def _run_days(
             recheck(deployment, site.name, day)
             if site.publishes:
                 publish(deployment, site, day, quiet=not fetching)
+    for name, empty in skipped.items():
+        if empty:
+            say(f"{name}: skipped {len(empty):,} of the days from {empty[0]} to {empty[-1]}, which have no pages.")
     return max(statuses)

@@ -76,6 +76,13 @@ class Reply(http.client.HTTPResponse):
         kept = "close" not in connection and (self.version == 11 or "keep-alive" in connection)
         self.will_close = not kept or (self.length is None and not self.chunked)
 
+    def _read_next_chunk_size(self) -> int:
+        """http.client takes a negative one for "all the rest", however much that is."""
+        size: int = super()._read_next_chunk_size()  # type: ignore[misc]
+        if size < 0:
+            raise ValueError("a chunk's size is negative")
+        return size
+
     def _head(self) -> list[tuple[str, str]]:
         pairs: list[tuple[str, str]] = []
         for _ in range(MAX_HEADERS):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
-from teiten.archive.day import captured_days
+from teiten.archive.day import captured_days, day_folders
 from teiten.archive.shelving import archived_sites, erase, size_of
 from teiten.config.folder import is_site_name
 from teiten.config.section import nearest
 from teiten.errors import UsageError
-from teiten.model import count
+from teiten.model import count, in_bytes
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import capture_lock
 from teiten.warehouse.days import loaded_days
@@ -31,11 +31,21 @@ def no_crawl(deployment: Deployment, name: str) -> Iterator[None]:
         yield
 
 
+def one_sided(deployment: Deployment, name: str) -> str:
+    """Says so if only one store knows the site, which mostly means that this shell lacks the workers' variables."""
+    archive, warehouse = deployment.archive, deployment.warehouse
+    if loaded_days(warehouse, name) and not day_folders(archive, name):
+        return f"{name} has a history, and {archive.root} has none of its pages. Is TEITEN_ARCHIVE right?"
+    if warehouse.find_site(name) is None and day_folders(archive, name):
+        return f"{name} has pages, and {warehouse.name} does not know it. Is TEITEN_DATABASE right?"
+    return ""
+
+
 def what_is_stored(deployment: Deployment, name: str) -> str:
     must_be_known(deployment, name)
     archive, warehouse = deployment.archive, deployment.warehouse
     return (
-        f"{count(len(captured_days(archive, name)), 'day')} of pages ({size_of(archive, name) / 1e6:,.1f} MB) in"
+        f"{count(len(captured_days(archive, name)), 'day')} of pages ({in_bytes(size_of(archive, name))}) in"
         f" {archive.root}, and {count(len(loaded_days(warehouse, name)), 'day')} of history in {warehouse.name}"
     )
 

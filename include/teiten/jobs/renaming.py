@@ -10,7 +10,7 @@ from teiten.archive.shelving import Move
 from teiten.config.folder import is_site_name
 from teiten.errors import NothingArchivedError, ParseError, TeitenError, UsageError
 from teiten.jobs.cases import cases_folder
-from teiten.jobs.purging import must_be_known, no_crawl
+from teiten.jobs.purging import must_be_known, no_crawl, one_sided
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import read_day
 from teiten.warehouse.days import loaded_days
@@ -46,6 +46,8 @@ def rename(deployment: Deployment, old: str, new: str) -> None:
 def _first_day_as(deployment: Deployment, old: str, new: str) -> date | None:
     """Refuses a name that belongs to another site."""
     names, archive, warehouse = deployment.sites.names(), deployment.archive, deployment.warehouse
+    if doubt := one_sided(deployment, old):
+        raise UsageError(f"{doubt} Nothing was renamed. If it is, run the site once, so that both stores know it.")
     if old in names and new in names:
         raise UsageError(f"There is a site file named {new} already.")
     if old in names and not os.access(deployment.sites.path, os.W_OK):
@@ -57,7 +59,7 @@ def _first_day_as(deployment: Deployment, old: str, new: str) -> date | None:
     if first and (
         new not in names or first < last or not set(loaded_days(warehouse, new)) <= set(day_folders(archive, new))
     ):
-        raise UsageError(f"{new} has a history of its own, from {first}. Choose another name, or `teiten purge {new}`.")
+        raise UsageError(f"{new} has a history of its own, from {first}. Choose another name.")
     return first
 
 

@@ -2,6 +2,7 @@
 
 import logging
 
+from teiten.config.folder import ENDINGS
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.sites import retire_all_but
 
@@ -11,6 +12,11 @@ log = logging.getLogger(__name__)
 def retire_deleted(deployment: Deployment) -> None:
     """Also brings back those whose files have returned."""
     names = deployment.sites.chosen(None)
+    if not any(file.suffix in ENDINGS for file in deployment.sites.path.iterdir()):
+        log.warning(
+            "%s has not even _defaults.yaml, as when a mount fails, so no site is retired.", deployment.sites.path
+        )
+        return
     with deployment.warehouse.writing() as connection:
         newly = retire_all_but(connection, names)
     for name in newly:

@@ -1,5 +1,6 @@
 """Retention, and the removal of files that nothing needs."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -16,6 +17,7 @@ from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import capture_lock
 from teiten.warehouse.sites import trim_page_log
 
+log = logging.getLogger(__name__)
 SETTLED = timedelta(3)  # no day is live for so long, in any time zone
 PARSED_KEPT = timedelta(7)
 
@@ -32,6 +34,8 @@ def tidy(deployment: Deployment, *, dry_run: bool) -> Iterator[Chore]:
     with_files = deployment.sites.chosen(None)
     if not dry_run:
         retire_deleted(deployment)
+    for mistake in deployment.sites.mistakes(with_files):
+        log.warning("Retention is not applied where this holds: %s", mistake)
     failures: list[ArchiveError] = []
     for name in sorted({*with_files, *archived_sites(deployment.archive)}):
         try:

@@ -6,7 +6,7 @@ from teiten.archive.day import ArchivedDay
 from teiten.archive.records import Records
 from teiten.config.site import Site
 from teiten.errors import DamageError, NothingArchivedError
-from teiten.model import count
+from teiten.model import count, in_bytes
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import Outcome, capture_lock, recorded
 
@@ -31,7 +31,7 @@ def store_raw(deployment: Deployment, site: Site, day: date) -> Outcome:
         size = sum(record.length for record in own)
         outcome.figures = {"records": len(own), "unchanged": len(stored) - len(own), "bytes": size}
         outcome.summary = (
-            f"Verified {count(len(own), 'new record')} ({size / 1000:,.0f} KB) and {len(stored) - len(own):,} unchanged"
+            f"Verified {count(len(own), 'new record')} ({in_bytes(size)}) and {len(stored) - len(own):,} unchanged"
             f" from earlier days. The manifest is {deployment.archive.full(archived.manifest)}."
         )
     return outcome

@@ -106,7 +106,9 @@ def _engine(address: str) -> Engine:
     try:
         url = make_url(address)
     except (ArgumentError, ValueError):
-        raise UsageError("TEITEN_DATABASE is not a database URL, such as postgresql://user@host/warehouse.") from None
+        raise UsageError(
+            "TEITEN_DATABASE is not a database URL, such as postgresql://user@host/warehouse, nor conn:ID."
+        ) from None
     backend = url.get_backend_name()
     options: dict[str, Any] = {"max_overflow": -1, "hide_parameters": True}
     if backend in _DRIVERS:

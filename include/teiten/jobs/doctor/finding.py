@@ -5,10 +5,12 @@ from typing import Literal, NamedTuple
 
 from teiten.errors import TeitenError
 
+Severity = Literal["ok", "warning", "failed"]
+
 
 class Finding(NamedTuple):
     subject: str
-    status: Literal["ok", "warning", "failed"]
+    status: Severity
     detail: str
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from teiten.alerts.channels import channel_name, is_channel
+from teiten.archive.shelving import archived_sites
 from teiten.config.section import nearest
 from teiten.config.settings import VARIABLES
 from teiten.config.site import Site
@@ -16,6 +17,7 @@ from teiten.crawl.browser.installation import find_chromium
 from teiten.errors import ArchiveError, UsageError
 from teiten.extract.reader import Reader
 from teiten.jobs.doctor.finding import Finding, tried
+from teiten.jobs.purging import one_sided
 from teiten.model import count
 from teiten.pipeline.access import access_to
 from teiten.pipeline.deployment import Deployment
@@ -33,6 +35,11 @@ def check_setup(deployment: Deployment, names: Sequence[str]) -> Iterator[Findin
     on_a_disk = archive.status == "ok" and deployment.archive.is_folder
     if on_a_disk and (free := shutil.disk_usage(deployment.archive.root).free) < LITTLE_ROOM:
         yield Finding("archive", "warning", f"Only {free / 1e6:,.0f} MB are free on its disk.")
+    if warehouse.status == archive.status == "ok":
+        differing = set(site_names(deployment.warehouse)) ^ archived_sites(deployment.archive)
+        if doubts := [doubt for name in sorted(differing) if (doubt := one_sided(deployment, name))]:
+            more = f" The like holds for {count(len(doubts) - 1, 'more site')}." if doubts[1:] else ""
+            yield Finding("stores", "warning", doubts[0] + more)
     yield (folder := tried("site files", lambda: _folder(deployment)))
     if folder.status == "ok":
         yield from _sites(deployment, names)
@@ -69,6 +76,7 @@ def _warehouse(deployment: Deployment) -> str:
 
 def _archive(deployment: Deployment) -> str:
     archive, name = deployment.archive, f"doctor-{os.urandom(4).hex()}"
+    archive.sizes("")  # first, since some stores answer a write by making the bucket
     archive.write(name, name.encode())
     try:
         if name not in archive.sizes("") or archive.read(name) != name.encode():
@@ -84,7 +92,8 @@ def _folder(deployment: Deployment) -> str:
 
 def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Finding]:
     sites, unheard, said = deployment.sites, [], set[str]()
-    yield from (Finding("site files", "failed", mistake) for mistake in sites.mistakes(names))
+    lines = (line for mistake in sites.mistakes(names) for line in mistake.splitlines())
+    yield from (Finding("site files", "failed", line) for line in dict.fromkeys(lines))
     for name in (name for name in names if not sites.mistakes([name])):
         site = sites.load(name)
         unheard += [name] * (not site.alerts.channels)

@@ -6,14 +6,16 @@ from datetime import date
 
 from teiten.archive.day import MANIFEST, ArchivedDay, day_folders
 from teiten.archive.records import Records
-from teiten.config.days import live_until
+from teiten.config.days import live_until, months_before
 from teiten.config.site import Site
 from teiten.errors import ArchiveError, DamageError, ParseError
-from teiten.jobs.doctor.finding import Finding
+from teiten.jobs.doctor.finding import Finding, Severity
 from teiten.jobs.rehearsal import rehearse
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import loaded_days
+
+Trouble = tuple[Severity, str]
 
 
 def check_stored(deployment: Deployment, name: str, only: Collection[date] | None) -> Iterator[Finding]:
@@ -21,11 +23,12 @@ def check_stored(deployment: Deployment, name: str, only: Collection[date] | Non
     usable = name in deployment.sites.names() and not deployment.sites.mistakes([name])
     site = deployment.sites.load(name) if usable else None
     folders, loaded = day_folders(deployment.archive, name), set(loaded_days(deployment.warehouse, name))
-    # Retention takes whole months, oldest first, and leaves their history.
-    kept_from = min(folders, default=date.max if site and site.retention.archive else date.min).replace(day=1)
-    days = [day for day in sorted({*folders, *loaded}) if day >= kept_from and (only is None or day in only)]
-    pages = sound = 0
-    for day in days:
+    days = [day for day in sorted({*folders, *loaded}) if only is None or day in only]
+    months = {day.replace(day=1) for day in folders}
+    yield from _months_missing(deployment, name, site, {day.replace(day=1) for day in days} - months)
+    sound = pages = 0
+    for day in (days := [day for day in days if day.replace(day=1) in months]):
+        trouble: Trouble | None
         try:
             committed = MANIFEST in folders.get(day, ())
             pages += _verified(ArchivedDay(deployment.archive, name, day)) if committed else 0
@@ -33,16 +36,24 @@ def check_stored(deployment: Deployment, name: str, only: Collection[date] | Non
                 raise DamageError("It is loaded, and the archive has no manifest for it. Restore it from a backup.")
             trouble = _disagreement(deployment, site, day, day in loaded, committed) if site else None
         except (ArchiveError, ParseError) as error:
-            trouble = Finding(
-                "", "failed" if isinstance(error, ArchiveError) or day in loaded else "warning", str(error)
-            )
+            trouble = "failed" if isinstance(error, ArchiveError) or day in loaded else "warning", str(error)
         if trouble:
-            yield trouble._replace(subject=f"{name} {day}")
+            yield Finding(f"{name} {day}", *trouble)
         sound += not trouble
-    agreed = ", and the warehouse agrees with them" if site else ". With no usable site file, items were not compared"
-    if sound or not days:
+    agreed = ", and the warehouse agrees" if site else ". With no usable site file, items were not compared"
+    said = f"{sound:,} of {count(len(days), 'day')} in the archive are sound{agreed}. Read {count(pages, 'page')}."
+    yield Finding(name, "ok" if sound == len(days) else "warning", said if days else "No archived day to check.")
+
+
+def _months_missing(deployment: Deployment, name: str, site: Site | None, months: set[date]) -> Iterator[Finding]:
+    """A month may be deleted whole, so this is no failure; but a backup that was half restored looks the same."""
+    if site and site.retention.archive:
+        kept_from = months_before(deployment.today(site).replace(day=1), site.retention.archive)
+        months = {month for month in months if month >= kept_from}
+    if months:
+        named = ", ".join(f"{month:%Y-%m}" for month in sorted(months))
         yield Finding(
-            name, "ok", f"{sound:,} of {count(len(days), 'day')} are sound{agreed}. Read {count(pages, 'page')}."
+            name, "warning", f"Days of {named} are loaded, and their pages are gone, though not by retention."
         )
 
 
@@ -54,18 +65,17 @@ def _verified(archived: ArchivedDay) -> int:
     return sum(entry.outcome == "ok" for entry in entries)
 
 
-def _disagreement(deployment: Deployment, site: Site, day: date, loaded: bool, committed: bool) -> Finding | None:
+def _disagreement(deployment: Deployment, site: Site, day: date, loaded: bool, committed: bool) -> Trouble | None:
     remedy = f"`teiten run {site.name} --day {day}`"
     if not loaded and deployment.now() < live_until(site, day):
-        return None  # its tasks may be under way
+        return "warning", f"It is live and not loaded yet. Unless its tasks are under way, {remedy} loads it."
     if not committed:
-        return Finding("", "warning", f"Its crawl was never committed. {remedy} loads what it got.")
+        return ("warning", f"Its crawl was never committed. {remedy} loads what it got.")
     kinds = Counter(row["kind"] for row in rehearse(deployment, site, day))
     if not loaded:
-        return Finding("", "failed", f"It is in the archive and not in the warehouse. {remedy} loads it.")
+        return ("failed", f"It is in the archive and not in the warehouse. {remedy} loads it.")
     if kinds:
-        return Finding(
-            "",
+        return (
             "failed",
             f"By today's site file the warehouse lacks {count(kinds['added'], 'item')}, has {kinds['removed']:,} too"
             f" many, and differs in {count(kinds['changed'], 'value')}. {remedy} reads the day again; --dry-run shows"
