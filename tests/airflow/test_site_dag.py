@@ -37,7 +37,8 @@ def test_a_new_site_runs_by_itself_and_its_items_reach_the_warehouse(airflow, sh
 
 def test_upkeep_removes_nothing_in_a_dry_run(airflow):
     dag = airflow.dag("upkeep")
-    dag.first_run().finish()
+    for scheduled in dag.runs():
+        scheduled.finish()
     old = [airflow.root / f".teiten/archive/parsed/former/2020-01/0{n}.jsonl.gz" for n in (1, 2)]
     old[0].parent.mkdir(parents=True)
     for file in old:

@@ -13,7 +13,7 @@ from teiten.jobs import incidents
 from teiten.jobs.checks import Checking
 from teiten.model import Verdict
 from teiten.pipeline.fetch import fetch
-from teiten.warehouse.verdicts import record_paused
+from teiten.warehouse.sites import record_paused
 from tests.home import Home, day
 from tests.shop import Answer, links, product
 

@@ -8,7 +8,8 @@ from teiten.jobs.board import board_rows
 from teiten.jobs.checks import Checking
 from teiten.model import CHECKS, Incident, Verdict
 from teiten.warehouse.incidents import latest_incident, save_incident
-from teiten.warehouse.verdicts import record_paused, store_verdicts
+from teiten.warehouse.sites import record_paused
+from teiten.warehouse.verdicts import store_verdicts
 from tests.home import Home, day
 from tests.web.hosting import Person
 
