@@ -51,9 +51,11 @@ class Disk:
         if not self.mounted:
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (spare, spare))
             return
-        room = os.statvfs(self.folder)
-        with (self.folder / "ballast").open("wb") as ballast:
-            os.posix_fallocate(ballast.fileno(), 0, room.f_bavail * room.f_frsize - spare)
+        with (self.folder / "ballast").open("wb", buffering=0) as ballast:
+            with suppress(OSError):  # the step's other threads may be writing too, so the room is not known
+                while True:
+                    ballast.write(bytes(1 << 20))
+            ballast.truncate(max(0, ballast.tell() - spare))
 
     def free(self):
         (self.folder / "ballast").unlink(missing_ok=True)
