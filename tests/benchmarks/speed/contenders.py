@@ -38,7 +38,7 @@ def measured(command, **options):
     process = subprocess.Popen(command, stderr=subprocess.PIPE, **options)
 
     def watch():
-        while not ended.wait(0.25):
+        while not ended.wait(0.5):
             with suppress(psutil.Error, OSError, IndexError):  # it has just ended
                 if children := (main := psutil.Process(process.pid)).children():
                     peak.append(sum(one.memory_full_info().pss for one in (main, *children)))
