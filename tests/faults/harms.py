@@ -1,6 +1,5 @@
 """An S3 server that can be taken away, and a disk that can be filled."""
 
-import os
 import resource
 import selectors
 import socket
