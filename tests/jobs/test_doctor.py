@@ -1,5 +1,6 @@
 import gzip
 import json
+import sys
 
 import pytest
 from sqlalchemy import update
@@ -119,3 +120,10 @@ def test_the_warehouse_is_restored_from_the_archive_alone(shop, home, tmp_path):
         restored.number = 9
         assert restored.command("run", "shop", "--day", "2025-05-01..yesterday").returncode == 0
         assert [restored.items(n) for n in (1, 2, 3)] == [home.items(n) for n in (1, 2, 3)] and not shop.visits
+
+
+def test_an_extra_that_only_the_night_would_miss_is_named(shop, home, monkeypatch):
+    home.write(shop.site(exports="out/{site}.parquet"))
+    assert failures(home, deep=False) == {}
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "extra `parquet`" in failures(home, deep=False)["shop"]

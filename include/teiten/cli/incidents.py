@@ -112,5 +112,6 @@ def _each(sites: list[str], change: Callable[["Deployment", str], "Incident"]) -
                 status = exit_status(error)
             else:
                 until = f" until {incident.snoozed_until}" if incident.snoozed_until else ""
-                say(f"{site}: incident {incident.id} is {incident.state}{until}, with {incident.assignee or 'nobody'}.")
+                assigned = f", with {incident.assignee}" if incident.assignee else ""
+                say(f"{site}: incident {incident.id} is {incident.state}{until}{assigned}.")
     raise typer.Exit(status)

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from configparser import ConfigParser, Error
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from teiten.alerts.channels import channel_name, is_channel
 from teiten.archive.shelving import archived_sites
+from teiten.config.publishing import format_of
 from teiten.config.section import nearest
 from teiten.config.settings import VARIABLES
 from teiten.config.site import Site
@@ -112,6 +114,15 @@ def _needs(deployment: Deployment, site: Site) -> str:
     Reader(site)
     if site.fetch.render:
         find_chromium(deployment.settings.chromium)
+    targets = [export.to for export in site.exports]
+    for extra, module, used in (
+        ("parquet", "pyarrow", any(format_of(to) == "parquet" for to in targets)),
+        ("s3", "s3fs", any(to.startswith("s3://") for to in targets)),
+        ("sentry", "sentry_sdk", site.alerts.sentry),
+        ("rollbar", "rollbar", site.alerts.rollbar),
+    ):
+        if used and not find_spec(module):
+            raise UsageError(f'It needs the extra `{extra}`. In the checkout: pip install ".[{extra}]"')
     for secret in filter(None, (site.alerts.sentry, site.alerts.rollbar)):
         deployment.secrets.fill(secret)
     for channel in (*site.alerts.channels, *(one for watch in site.watches for one in watch.channels)):
