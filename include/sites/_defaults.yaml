@@ -17,10 +17,10 @@
 #   retry_exponential_backoff: 2
 #   max_retry_delay: 3600
 
-# Whole calendar months to keep before the current one. Without these, everything is kept.
+# Whole calendar months to keep before the current one, such as 12; null keeps everything.
 # retention:
-#   archive: 12
-#   page_log: 3
+#   archive: null
+#   page_log: null
 
 # health:
 #   schedule: "0 7 * * *"                # of the DAG health, in the time zone above
