@@ -16,7 +16,6 @@ logging.getLogger("apprise").propagate = False
 class Message(NamedTuple):
     title: str
     body: str
-    trouble: bool = True  # some channels colour a message by this
 
 
 def inert(text: str, most: int = 600) -> str:
@@ -46,7 +45,7 @@ def send(address: str, message: Message) -> None:
     if "overflow=" not in address:
         for service in notifier:
             service.overflow_mode = apprise.OverflowMode.SPLIT  # or a chat would refuse a long message
-    kind, form = apprise.NotifyType.FAILURE if message.trouble else apprise.NotifyType.INFO, apprise.NotifyFormat.TEXT
+    kind, form = apprise.NotifyType.FAILURE, apprise.NotifyFormat.TEXT
     with notifier.notify(message.body, message.title, kind, form, timeout=TIMEOUT) as result:
         if not result:
             raise DeliveryError(next((entry.message for entry in result.logs()), "it did not take the message"))
