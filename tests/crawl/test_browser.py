@@ -82,7 +82,7 @@ def test_addresses_that_are_not_public(address):
 def test_what_is_missing_is_named_in_one_message_before_any_request(shop, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setitem(sys.modules, "playwright", None)
-    with pytest.raises(UsageError, match=r"teiten\[browser\].*none is on the path.*TEITEN_CHROMIUM"):
+    with pytest.raises(UsageError, match=r"the extra `browser`.*none is on the path.*TEITEN_CHROMIUM"):
         fetcher_for(shop)
     assert not shop.visits
 
