@@ -49,7 +49,6 @@ class Move:
     def begin(self, first_new_day: date | None) -> None:
         self._archive.write(self._marker, (first_new_day or date.max).isoformat().encode())
 
-    @property
     def first_new_day(self) -> date:
         """From this day on, the site had already run under its new name."""
         return date.fromisoformat(self._archive.read(self._marker).decode())

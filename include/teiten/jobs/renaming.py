@@ -35,7 +35,8 @@ def rename(deployment: Deployment, old: str, new: str) -> None:
         move.carry_over()
         rename_site(deployment.warehouse, old, new)
         _rename_files(deployment, old, new)
-    for day in sorted(day for day in day_folders(deployment.archive, new) if day >= move.first_new_day):
+    first_new_day = move.first_new_day()
+    for day in sorted(day for day in day_folders(deployment.archive, new) if day >= first_new_day):
         try:
             read_day(deployment, deployment.sites.load(new), day)
         except (ParseError, NothingArchivedError, UsageError) as error:
@@ -54,11 +55,10 @@ def _first_day_as(deployment: Deployment, old: str, new: str) -> date | None:
         raise UsageError(
             f"{deployment.sites.path} is read-only. Deploy the file under its new name, then run this again."
         )
-    first = min([*day_folders(archive, new), *loaded_days(warehouse, new)], default=None)
+    archived, loaded = set(day_folders(archive, new)), set(loaded_days(warehouse, new))
+    first = min(archived | loaded, default=None)
     last = max([*day_folders(archive, old), *loaded_days(warehouse, old)], default=date.min)
-    if first and (
-        new not in names or first < last or not set(loaded_days(warehouse, new)) <= set(day_folders(archive, new))
-    ):
+    if first and (new not in names or first < last or not loaded <= archived):
         raise UsageError(f"{new} has a history of its own, from {first}. Choose another name.")
     return first
 
