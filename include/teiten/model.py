@@ -31,6 +31,11 @@ def digest(data: bytes | str) -> str:
     return sha256(data.encode() if isinstance(data, str) else data).hexdigest()[:32]
 
 
+def shuffled(address: str) -> str:
+    """A key to sort pages by, for an order with no pattern that is the same every day and under any host or port."""
+    return digest(address.partition("://")[2].partition("/")[2])
+
+
 def storable(text: str) -> str:
     """Without the control characters and half surrogates that databases refuse and terminals obey."""
     return _UNSTORABLE.sub("\ufffd", text)

@@ -9,6 +9,7 @@ from teiten.jobs.checks import Checking
 from teiten.jobs.digest import red_sites
 from teiten.jobs.repair.nightly import attach_proposals
 from teiten.jobs.repair.proposal import propose
+from teiten.model import shuffled
 from tests.home import day
 from tests.redesigns.kinds import KINDS
 from tests.redesigns.score import play
@@ -47,6 +48,24 @@ def a_good_day(shop, home):
 def test_a_redesign_is_mended_for_both_days(kind, tmp_path):
     verdicts = play(kind, 2, tmp_path / "played", mend)
     assert {name: verdict for name, verdict in verdicts.items() if verdict != "right"} == NOT_MENDED.get(kind, {})
+
+
+@pytest.mark.parametrize("sold_out_first", [True, False])
+def test_stock_is_mended_whichever_pages_come_first(shop, home, sold_out_first):
+    """The first pages seed the search and are not held out. They may be nearly all that are sold out."""
+
+    def show(name, sold_out):
+        for n, price in PRICES.items():
+            stock = f'<p class="{name}">{"Sold out" if n in sold_out else "In stock"}</p>'
+            shop.routes[f"/p/{n}"] = product(f"Item {n}", f"${price}", stock)
+
+    order = sorted(PRICES, key=lambda n: shuffled(f"{shop.url}/p/{n}"), reverse=not sold_out_first)
+    home.write(shop.site(fields={"title": "//h1", "in_stock": {"css": ".stock", "type": "stock"}}))
+    show("stock", order[:8])
+    home.run(2)
+    show("light", [*order[:6], order[-1]])
+    run(home, 3)
+    assert ".light" in mend(home).diff
 
 
 @pytest.mark.parametrize("beside", ["", "<del>${}</del>", "<i>${}</i>"])

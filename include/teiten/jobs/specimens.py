@@ -17,7 +17,7 @@ from teiten.errors import CrawlError, UnreadableError
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import Followed
 from teiten.jobs.archived_reply import capture_of, entry_at
-from teiten.model import Request, Role, digest
+from teiten.model import Request, Role, shuffled
 from teiten.page.address import normalise
 from teiten.page.document import Page
 from teiten.pipeline.access import access_to
@@ -43,7 +43,7 @@ class ArchivedPages:
         roles = ("item", "list") if site.rows else ("item",)
         # In an order that is much the same every day, so that a sample of two days holds the same items.
         self.items = sorted(
-            (e for e in pages.entries if e.role in roles and e.outcome == "ok"), key=lambda e: digest(e.url)
+            (e for e in pages.entries if e.role in roles and e.outcome == "ok"), key=lambda e: shuffled(e.url)
         )
         self.lists = [entry for entry in pages.entries if entry.role == "list" and entry.outcome == "ok"]
 
@@ -89,7 +89,7 @@ class LivePages:
             with_rows += [one] * bool(found.rows)
         if not (with_rows or frontier.items):
             raise CrawlError(f"There is no page to try: {trouble}.")
-        sample = sorted(frontier.items, key=lambda request: digest(request.url))[:most]
+        sample = sorted(frontier.items, key=lambda request: shuffled(request.url))[:most]
         return with_rows or [self._specimen(request, "item") for request in sample]
 
     def _specimen(self, request: Request, role: Role) -> Specimen:

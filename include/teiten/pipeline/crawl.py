@@ -17,7 +17,7 @@ from teiten.crawl.series import PAST_THE_END
 from teiten.crawl.source import Source
 from teiten.crawl.workers import work_through
 from teiten.extract.links import Found, LinkFinder
-from teiten.model import Request, Role, digest
+from teiten.model import Request, Role, shuffled
 from teiten.page.document import Page
 from teiten.pipeline.earlier import Earlier
 from teiten.pipeline.step import Progress
@@ -96,7 +96,7 @@ class Crawl:
         # for the server and not for one broken aisle.
         ordered = sorted(
             (request for request in wanted if request not in self._result.items),
-            key=lambda request: (self.known.last_tried.get(request.url, date.min), digest(request.id)),
+            key=lambda request: (self.known.last_tried.get(request.url, date.min), shuffled(request.id)),
         )
         ordered.sort(key=lambda request: self.visitor.failed_before(request, "item"))
         served = (request for request, entry in self._result.items.items() if entry.outcome == "ok")

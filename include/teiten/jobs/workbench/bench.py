@@ -11,7 +11,7 @@ from teiten.archive.records import Records
 from teiten.archive.store import Archive
 from teiten.errors import DamageError, UnreadableError, UsageError
 from teiten.jobs.specimens import Specimen
-from teiten.model import Request, Role, digest
+from teiten.model import Request, Role, shuffled
 from teiten.page.address import normalise
 from teiten.page.document import Page
 
@@ -81,4 +81,4 @@ def _read(archive: Archive, site: str, day: date, entry: Entry) -> Page:
 
 
 def _some(entries: list[Entry], role: Role) -> list[Entry]:
-    return nsmallest(SAMPLE, (entry for entry in entries if entry.role == role), key=lambda entry: digest(entry.url))
+    return nsmallest(SAMPLE, (entry for entry in entries if entry.role == role), key=lambda entry: shuffled(entry.url))
