@@ -57,5 +57,9 @@ class UnreadableError(TeitenError):
     """A rule or a type cannot make a value of what the page holds."""
 
 
+class RunawayError(UnreadableError):
+    """A regex ran out of time, so what it would have found is unknown."""
+
+
 class DeliveryError(TeitenError):
     """A message did not reach a channel or an error tracker."""

@@ -152,6 +152,12 @@ def test_an_error_in_a_rule_fails_only_its_page(rule, monkeypatch):
     assert problems(read("<p>" + "a" * 80 + "!", {"text": rule})) == [("parse", "text")]
 
 
+def test_a_regex_that_runs_out_of_time_does_not_hand_over_to_the_next_option(monkeypatch):
+    monkeypatch.setattr(pattern, "TIME_LIMIT", 0.02)
+    rule = {"first_of": [{"css": "p", "regex": "(a|aa)+$"}, {"css": "b"}]}
+    assert problems(read("<b>other</b><p>" + "a" * 80 + "!", {"text": rule})) == [("parse", "text")]
+
+
 def test_the_fingerprint_follows_only_the_rules_that_read():
     plain = reader({"title": "//h1"}).fingerprint(date.max)
     assert plain == reader({"title": "//h1"}, fetch={"delay": 5}).fingerprint(date.max)

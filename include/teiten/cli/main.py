@@ -1,5 +1,6 @@
 """The `teiten` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -54,6 +55,7 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the default, the collector takes a tenth of the time that imports do
     try:
         app(prog_name="teiten")
     except Exception as error:
@@ -62,3 +64,5 @@ def main() -> None:
         expected = isinstance(error, TeitenError)
         say(str(error) if expected else f"Unexpected error: {error!r}. `teiten --traceback ...` shows where.")
         sys.exit(exit_status(error))
+    finally:
+        gc.freeze()  # spares Python a last walk through every object

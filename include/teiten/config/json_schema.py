@@ -1,7 +1,12 @@
 """A JSON Schema of the site file, for editors' completion."""
 
+import ast
+import inspect
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
+from teiten.config.section import Section
 from teiten.config.site import Site
 
 _FROM_TEXT = ("Rule", "LinkRule", "FollowRule", "FieldRule", "Alternative", "Start", "Export")
@@ -10,7 +15,10 @@ _FROM_TEXT = ("Rule", "LinkRule", "FollowRule", "FieldRule", "Alternative", "Sta
 def site_schema() -> dict[str, Any]:
     schema = Site.model_json_schema()
     del schema["properties"]["name"]
-    for name, section in [("", schema), *schema["$defs"].items()]:
+    models = {model.__name__: model for model in _kinds_of(Section)}
+    for name, section in [("Site", schema), *schema["$defs"].items()]:
+        for key, text in _descriptions(models[name]) if name in models else ():
+            section["properties"].get(key, {})["description"] = text
         section.pop("required", None)  # a shared file may give it
         section["properties"] = {key: _loosened(value) for key, value in section["properties"].items()}
         if name == "Filter":
@@ -18,6 +26,22 @@ def site_schema() -> dict[str, Any]:
         if name in (*_FROM_TEXT, "Render", "Rewrite"):
             section["type"] = ["object", "string", *{"Render": ["boolean"], "Rewrite": ["array"]}.get(name, [])]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "teiten site file"}
+
+
+def _kinds_of(model: type[Section]) -> Iterator[type[Section]]:
+    for kind in model.__subclasses__():
+        yield kind
+        yield from _kinds_of(kind)
+
+
+def _descriptions(model: type[Section]) -> Iterator[tuple[str, str]]:
+    """The string under each key's definition. pydantic would read these at import, which every task would pay for."""
+    for base in (base for base in reversed(model.__mro__) if issubclass(base, Section)):
+        (definition,) = ast.parse(inspect.getsource(base)).body
+        for pair in pairwise(ast.iter_child_nodes(definition)):
+            match pair:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                    yield model.model_fields[name].alias or name, inspect.cleandoc(text)
 
 
 def _loosened(schema: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from math import isfinite
 from typing import Any
 
 from teiten.config.rule import Amounts, FieldRule
-from teiten.errors import UnreadableError
+from teiten.errors import RunawayError, UnreadableError
 from teiten.extract.pattern import kept
 from teiten.extract.scope import Scope
 from teiten.extract.selector import Match, Option, applying, options
@@ -50,7 +50,10 @@ class Field:
         """The first value that an option gives; or else the most telling reason why none does."""
         failure = None
         for option in applying(self._options, scope):
-            outcome = self._read_by(option, scope)
+            try:
+                outcome = self._read_by(option, scope)
+            except RunawayError as error:  # the next option's value would depend on how busy the machine is
+                return Outcome(why=str(error))
             if not outcome.why:
                 return outcome
             if failure is None or (failure.missing and not outcome.missing):
@@ -77,6 +80,8 @@ class Field:
             values = [self._value(text, match, option, scope.page) for match, text in pieces]
             if fault := next(filter(None, map(self._validation.fault, values)), ""):
                 return Outcome(why=fault, kind="invalid", raw=raw)
+        except RunawayError:
+            raise
         except UnreadableError as error:
             return Outcome(why=str(error), priceless=isinstance(error, NoPriceError), raw=raw)
         source = option.rule

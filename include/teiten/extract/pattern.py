@@ -6,7 +6,7 @@ from typing import Any
 import regex
 
 from teiten.config.rule import XPATH_NAMESPACES
-from teiten.errors import UnreadableError
+from teiten.errors import RunawayError, UnreadableError
 from teiten.extract.text import shortened
 from teiten.page.markup import Element
 
@@ -40,9 +40,9 @@ class Pattern:
         except (regex.error, IndexError) as error:
             raise UnreadableError(f'"{shortened(replacement)}" is not a replacement: {error}') from None
 
-    def _ran_away(self) -> UnreadableError:
+    def _ran_away(self) -> RunawayError:
         pattern = shortened(self._compiled.pattern)
-        return UnreadableError(f'the regex "{pattern}" ran for more than {TIME_LIMIT:g} s; make it more specific')
+        return RunawayError(f'the regex "{pattern}" ran for more than {TIME_LIMIT:g} s; make it more specific')
 
 
 def kept(match: regex.Match[str]) -> str:

@@ -16,7 +16,7 @@ from teiten.pipeline.readings import Readings
 from teiten.pipeline.step import Progress
 
 THREADS = 2  # lxml lets go of the interpreter while it parses
-WORTH_PROCESSES = 20 * CHUNK
+WORTH_PROCESSES = 60 * CHUNK
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from teiten.archive.manifest import Entry
 from teiten.archive.parsed import Remembered
 from teiten.archive.warc import unpack
 from teiten.config.site import Site
-from teiten.pipeline.pages import identity
+from teiten.pipeline.pages import holds_items, identity
 from teiten.pipeline.parsers import CHUNK, Job, can_read_apart, parsers, weight
 
 QUICK = 0.1  # with a longer delay between requests, parsing is a sliver of the run
@@ -31,8 +31,7 @@ class HeadStart:
 
     def offer(self, entry: Entry, member: bytes) -> None:
         """Takes each record as the crawl writes it."""
-        holds_items = entry.role == ("list" if self._site.rows else "item")
-        if holds_items and entry.outcome == "ok" and not self._over and self._weight < MOST_WAITING:
+        if holds_items(self._site, entry) and entry.outcome == "ok" and not self._over and self._weight < MOST_WAITING:
             with self._changed:
                 self._waiting.append((entry, member))
                 self._weight += weight(len(member))

@@ -22,6 +22,10 @@ def identity(entry: Entry) -> str:
     return digest(f"{entry.url}\n{entry.final_url}\n{entry.outcome}\n{entry.content_type}\n{entry.digest}")
 
 
+def holds_items(site: Site, entry: Entry) -> bool:
+    return entry.role == "item" or (entry.role == "list" and site.rows is not None)
+
+
 class CapturedPages:
     """Safe to share between threads."""
 
@@ -40,7 +44,7 @@ class CapturedPages:
             return None  # it is read, and its failure logged, with its item
         if entry.outcome != "ok":
             return self._unserved(entry)
-        if not self._holds_items(entry):
+        if not holds_items(self.site, entry):
             return None
         if redirected := self._led_astray(entry):
             return redirected
@@ -58,16 +62,13 @@ class CapturedPages:
         return reading
 
     def needs_rules(self, entry: Entry) -> bool:
-        return entry.outcome == "ok" and self._holds_items(entry) and not self._led_astray(entry)
-
-    def _holds_items(self, entry: Entry) -> bool:
-        return entry.role == "item" or (entry.role == "list" and self.site.rows is not None)
+        return entry.outcome == "ok" and holds_items(self.site, entry) and not self._led_astray(entry)
 
     def _unserved(self, entry: Entry) -> Reading | None:
         if self._numbered and entry.role == "list" and entry.status in PAST_THE_END:
             return None  # how the pages end; if this one had items, discovery says so
         problems = [Problem("server", entry.error)] if entry.error else []
-        if not self._holds_items(entry):
+        if not holds_items(self.site, entry):
             return Reading(entry.url, problems=problems, log_only=True)
         # A missing page of rows says nothing about its items, which may be on another page today.
         gone = entry.outcome == "gone" and self.site.rows is None

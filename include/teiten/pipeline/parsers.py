@@ -24,6 +24,8 @@ from teiten.page.document import Page
 MOST = 4
 CHUNK = 400_000
 """The weight of the pages that go to a process at once."""
+_ALLOCATOR = ("mxfast=0", "tcache_count=0", f"trim_threshold={64 << 20}", f"mmap_threshold={32 << 20}")
+"""For glibc: the next tree then lies in one piece where the last one was. It saves 8% on large pages."""
 
 
 class Job(NamedTuple):
@@ -88,7 +90,11 @@ def _started() -> Iterator[Connection]:
     with ours:
         with theirs:
             command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
-            environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(path) for path in sys.path if path)}
+            environment = {
+                "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in _ALLOCATOR),
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(str(path) for path in sys.path if path),
+            }
             process = subprocess.Popen(command, pass_fds=[theirs.fileno()], env=environment)
         try:
             yield ours
