@@ -4,10 +4,13 @@ import json
 import os
 import pty
 import resource
+import signal
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -85,6 +88,28 @@ def test_a_disk_that_takes_no_more_harms_nothing_and_running_again_completes_the
     shop.reset()
     home.run()
     assert home.prices() == prices and len(shop.paths("/p/")) < 20
+
+
+def test_ctrl_c_says_so_and_the_next_run_goes_on(shop, home):
+    page, asked, stopped = shop.routes["/p/2"], threading.Event(), threading.Event()
+    shop.routes["/p/2"] = lambda _: asked.set() or (stopped.wait(60) and page)
+    options = {"cwd": home.folder, "env": home.environment(), "stderr": subprocess.PIPE, "text": True}
+    # A shell's background jobs, as the tests may be, ignore the signal.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([TEITEN, "run", "shop"], preexec_fn=heed, **options) as process:
+        assert asked.wait(60)
+        process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=60)[1]
+    stopped.set()
+    assert process.returncode == 130 and said.startswith("Interrupted.")
+    assert home.command("run", "shop").returncode == 0 and len(home.items()) == 2
+    assert len(shop.paths("/list")) == 1
+
+
+def test_each_mistake_in_a_site_file_is_a_row_of_its_own(shop, home):
+    home.write(shop.site(timezone="Mars/Olympus", feilds={}))
+    rows = home.command("test").stdout.splitlines()[1:]
+    assert len(rows) == 2 and all(row.startswith("shop ") for row in rows)
 
 
 def test_a_terminal_gets_a_progress_bar(home):

@@ -31,7 +31,7 @@ def look(home, hook, number=None, *, on=None, quiet=False, **options):
     hook.reset()
     home.run(number, on=on, **options)
     publish(home, home.site(), day(on or home.number), quiet=quiet)
-    assert len(hook.visits) <= 1
+    assert [json.loads(visit.body)["type"] for visit in hook.visits] in ([], ["info"])
     return [
         line[2:] for visit in hook.visits for line in json.loads(visit.body)["message"].splitlines() if line[0] == "-"
     ]

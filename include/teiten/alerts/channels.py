@@ -2,7 +2,7 @@
 
 import logging
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from teiten.errors import DeliveryError
 from teiten.extract.shapes import shown
@@ -16,6 +16,7 @@ logging.getLogger("apprise").propagate = False
 class Message(NamedTuple):
     title: str
     body: str
+    kind: Literal["failure", "info"] = "failure"  # services pick a colour or an icon by it
 
 
 def inert(text: str, most: int = 600) -> str:
@@ -45,7 +46,7 @@ def send(address: str, message: Message) -> None:
     if "overflow=" not in address:
         for service in notifier:
             service.overflow_mode = apprise.OverflowMode.SPLIT  # or a chat would refuse a long message
-    kind, form = apprise.NotifyType.FAILURE, apprise.NotifyFormat.TEXT
+    kind, form = apprise.NotifyType(message.kind), apprise.NotifyFormat.TEXT
     with notifier.notify(message.body, message.title, kind, form, timeout=TIMEOUT) as result:
         if not result:
             raise DeliveryError(next((entry.message for entry in result.logs()), "it did not take the message"))

@@ -36,7 +36,8 @@ def news_of(
             room -= len(lines[-1])
     if len(lines) < items:
         lines.append(f"And {items - len(lines):,} more; see: teiten changes {site} --day {day}")
-    return Message(f"teiten: news of {count(items, 'item')} at {site} on {day}", "\n".join(lines)) if items else None
+    title = f"teiten: news of {count(items, 'item')} at {site} on {day}"
+    return Message(title, "\n".join(lines), "info") if items else None
 
 
 def _passes(value: Any, check: Validation) -> bool:

@@ -19,6 +19,8 @@ from teiten.cli.run import import_, run
 from teiten.cli.terminal import exit_status, say, show_log
 from teiten.errors import TeitenError
 
+INTERRUPTED = 130  # typer's status for Ctrl-C
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (demo, init, up, new, run, export, changes, history, page, log, health, preview, test, repair, extract):
     app.command()(command)
@@ -58,6 +60,10 @@ def main() -> None:
     gc.set_threshold(20_000)  # at the default, the collector takes a tenth of the time that imports do
     try:
         app(prog_name="teiten")
+    except SystemExit as ended:
+        if ended.code == INTERRUPTED:
+            say("Interrupted.")
+        raise
     except Exception as error:
         if "--traceback" in sys.argv:
             raise

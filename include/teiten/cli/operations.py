@@ -32,9 +32,9 @@ def doctor(
     if day and not deep:
         raise UsageError("--day goes with --deep.")
     with Deployment.from_environment() as deployment:
-        findings = list(examine(deployment, sites or [], deep=deep, days=day))
-    show(Listing(["subject", "status", "detail"], (one._asdict() for one in findings)), format)
-    raise typer.Exit(any(one.status == "failed" for one in findings))
+        diagnoses = list(examine(deployment, sites or [], deep=deep, days=day))
+    show(Listing(["subject", "status", "detail"], (one._asdict() for one in diagnoses)), format)
+    raise typer.Exit(any(one.status == "failed" for one in diagnoses))
 
 
 def upkeep(
@@ -94,8 +94,9 @@ def purge(
     Example:
       teiten purge books
     """
-    from teiten.jobs.purging import one_sided, what_is_stored
     from teiten.jobs.purging import purge as purge_site
+    from teiten.jobs.purging import what_is_stored
+    from teiten.jobs.stored_sites import one_sided
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:

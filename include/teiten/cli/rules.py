@@ -53,13 +53,13 @@ def test(
     Example:
       teiten test
     """
-    from teiten.jobs.cases import Result, run_tests
+    from teiten.jobs.cases import CaseResult, run_tests
     from teiten.jobs.exports import Listing
     from teiten.pipeline.deployment import Deployment
 
     folder = Deployment.from_environment().sites
     results = list(run_tests(folder, folder.chosen(sites) if sites or not folder.names() else folder.names()))
-    show(Listing(list(Result._fields), (result._asdict() for result in results)), format)
+    show(Listing(list(CaseResult._fields), (result._asdict() for result in results)), format)
     statuses = [result.status for result in results]
     say(f"{statuses.count('ok')} passed, {len(statuses) - statuses.count('ok')} failed.")
     raise typer.Exit(2 if "bad" in statuses else 1 if "failed" in statuses else 0)

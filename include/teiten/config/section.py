@@ -18,9 +18,12 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def closest(word: str, known: list[str]) -> str | None:
+    return next(iter(get_close_matches(word.lower(), known, n=1)), None)
+
+
 def nearest(word: str, known: list[str]) -> str:
-    close = get_close_matches(word.lower(), known, n=1)
-    return f' Did you mean "{close[0]}"?' if close else ""
+    return f' Did you mean "{close}"?' if (close := closest(word, known)) else ""
 
 
 def ungrouped(value: Any) -> Any:

@@ -28,7 +28,7 @@ _PLAIN_DECIMAL = re.compile(r"\d+\.\d\d?")
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class FieldOutcome:
     """A value, or why there is none."""
 
     value: Any = None
@@ -46,21 +46,21 @@ class Field:
         self._options = options(rule, in_row=in_row, currency=currency, first=not rule.many)
         self._validation = Validation(rule)
 
-    def read(self, scope: Scope) -> Outcome:
+    def read(self, scope: Scope) -> FieldOutcome:
         """The first value that an option gives; or else the most telling reason why none does."""
         failure = None
         for option in applying(self._options, scope):
             try:
                 outcome = self._read_by(option, scope)
             except RunawayError as error:  # the next option's value would depend on how busy the machine is
-                return Outcome(why=str(error))
+                return FieldOutcome(why=str(error))
             if not outcome.why:
                 return outcome
             if failure is None or (failure.missing and not outcome.missing):
                 failure = outcome
-        return failure or Outcome(why=f"no rule of first_of applies on {scope.day}", missing=True)
+        return failure or FieldOutcome(why=f"no rule of first_of applies on {scope.day}", missing=True)
 
-    def _read_by(self, option: Option, scope: Scope) -> Outcome:
+    def _read_by(self, option: Option, scope: Scope) -> FieldOutcome:
         raw = ""
         try:
             matches = option.select(scope)
@@ -74,19 +74,21 @@ class Field:
                     if any(texts)
                     else "the rule's first match is empty"
                 )
-                return Outcome(why=why if matches else "the rule finds nothing", missing=True, raw=raw)
+                return FieldOutcome(why=why if matches else "the rule finds nothing", missing=True, raw=raw)
             if (length := sum(len(text) for _, text in pieces)) > MAX_VALUE:
-                return Outcome(why=f"the value has {length:,} characters; the limit is {MAX_VALUE:,}", kind="invalid")
+                return FieldOutcome(
+                    why=f"the value has {length:,} characters; the limit is {MAX_VALUE:,}", kind="invalid"
+                )
             values = [self._value(text, match, option, scope.page) for match, text in pieces]
             if fault := next(filter(None, map(self._validation.fault, values)), ""):
-                return Outcome(why=fault, kind="invalid", raw=raw)
+                return FieldOutcome(why=fault, kind="invalid", raw=raw)
         except RunawayError:
             raise
         except UnreadableError as error:
-            return Outcome(why=str(error), priceless=isinstance(error, NoPriceError), raw=raw)
+            return FieldOutcome(why=str(error), priceless=isinstance(error, NoPriceError), raw=raw)
         source = option.rule
         computed = bool(source.value or source.url or (source.xpath and isinstance(matches[0], bool | float)))
-        return Outcome(values if self.rule.many else values[0], computed=computed, raw=raw)
+        return FieldOutcome(values if self.rule.many else values[0], computed=computed, raw=raw)
 
     def _pieces(self, option: Option, matches: Sequence[Match], texts: list[str]) -> Iterator[tuple[Match, str]]:
         pattern = option.pattern

@@ -40,8 +40,8 @@ class LinkFinder:
         links = site.links
         self._cleaner = _Cleaner(site)
         self._wanted = Pattern(links.item_pattern) if links.item_pattern else None
-        self._items = Links(links.items, self._cleaner) if links.items else None
-        self._lists = Links(links.lists, self._cleaner) if links.lists else None
+        self._items = LinkReader(links.items, self._cleaner) if links.items else None
+        self._lists = LinkReader(links.lists, self._cleaner) if links.lists else None
         self._cursor = links.cursor and Field(
             FieldRule(**links.cursor.model_dump(by_alias=True, exclude_none=True)), in_row=False
         )
@@ -102,13 +102,13 @@ class _Cleaner:
         return url and without_params(url, self._dropped)
 
 
-def follow_links(site: Site) -> "Links | None":
+def follow_links(site: Site) -> "LinkReader | None":
     if not site.follow:
         return None
-    return Links(site.follow, _Cleaner(site), site.follow.body, in_row=site.rows is not None)
+    return LinkReader(site.follow, _Cleaner(site), site.follow.body, in_row=site.rows is not None)
 
 
-class Links:
+class LinkReader:
     def __init__(self, rule: LinkRule, clean: _Cleaner, body: str | None = None, *, in_row: bool = False) -> None:
         self._address, self._body, self._clean = rule.address, body, clean
         self._options = options(rule, in_row=in_row)

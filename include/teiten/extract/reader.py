@@ -12,7 +12,7 @@ from lxml import etree
 from teiten.config.rule import FieldRule
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
-from teiten.extract.field import Field, Outcome
+from teiten.extract.field import Field, FieldOutcome
 from teiten.extract.links import follow_links
 from teiten.extract.presence import Presence
 from teiten.extract.rows import Rows
@@ -23,8 +23,8 @@ from teiten.page.document import Page
 PARSER_VERSION = 1
 """Raise it whenever the same page and rules can give another reading, so that stored readings are not reused."""
 MAX_KEY = 2000
-NOT_FOLLOWED = Outcome(why="follow leads to no page", missing=True)
-NO_VARIANTS = Outcome(why="the page has no variants", missing=True)
+NOT_FOLLOWED = FieldOutcome(why="follow leads to no page", missing=True)
+NO_VARIANTS = FieldOutcome(why="the page has no variants", missing=True)
 Followed = Callable[[Request], Page | None]
 """The reply to a `follow` request. None if the shop has no such page; UnreadableError if it could not be had."""
 
@@ -33,7 +33,7 @@ Followed = Callable[[Request], Page | None]
 class Candidate:
     """What the rules find for one page, row or variant, before it is decided whether that makes an item."""
 
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, FieldOutcome]
     where: str = ""
     key_fields: tuple[str, ...] = ()
     is_variant: bool = False
@@ -133,7 +133,7 @@ class Reader:
         outcomes, key = candidate.outcomes, self.key_of(candidate, reading.url)
         if candidate.key_fields and len(key) > MAX_KEY:
             why = f"the key has {len(key):,} characters; the limit is {MAX_KEY:,}"
-            key, outcomes[candidate.key_fields[-1]] = "", Outcome(why=why, kind="invalid")
+            key, outcomes[candidate.key_fields[-1]] = "", FieldOutcome(why=why, kind="invalid")
         sold_out = any(name in outcomes and outcomes[name].value is False for name in self._stock)
         # Even an optional field keeps its value through an outage.
         if failed := bool(candidate.outage):
@@ -170,7 +170,7 @@ def _exists(one: Field, scopes: dict[str, Scope]) -> bool:
     return (one.rule.since or date.min) <= scopes["page"].day
 
 
-def _outcomes(fields: Mapping[str, Field], scopes: dict[str, Scope]) -> dict[str, Outcome]:
+def _outcomes(fields: Mapping[str, Field], scopes: dict[str, Scope]) -> dict[str, FieldOutcome]:
     return {
         name: one.read(scopes[one.rule.from_]) if one.rule.from_ in scopes else NOT_FOLLOWED
         for name, one in fields.items()

@@ -23,7 +23,7 @@ Earlier = Callable[[], Iterator[tuple[Sample, Sample]]]
 """Consecutive good days, latest first. They are read only when a finding has to be held against them."""
 
 
-class Move(NamedTuple):
+class ValueChange(NamedTuple):
     url: str
     old: Any
     new: Any
@@ -32,12 +32,12 @@ class Move(NamedTuple):
         return f'for example {self.url} had "{shown(self.old)}" and has "{shown(self.new)}"'
 
 
-def moves(before: Sample, after: Sample, name: str) -> list[Move]:
+def moves(before: Sample, after: Sample, name: str) -> list[ValueChange]:
     """Of the items that have the field on both days, changed or not."""
     pairs = (
         (seen.url, before[key].fields.get(name), seen.fields.get(name)) for key, seen in after.items() if key in before
     )
-    return [Move(url, old, new) for url, old, new in pairs if old is not None and new is not None]
+    return [ValueChange(url, old, new) for url, old, new in pairs if old is not None and new is not None]
 
 
 def replaced_keys(before: Sample, after: Sample, earlier: Earlier, limits: ValuesLimits) -> Finding | None:
@@ -60,7 +60,7 @@ def swapped(before: Sample, after: Sample, limits: ValuesLimits, names: Sequence
     changed = [(url, old, new) for url, old, new in both if old != new]
     for a, b in combinations(names, 2) if changed else ():
         crossed = [
-            Move(url, old[a], new[a])
+            ValueChange(url, old[a], new[a])
             for url, old, new in changed
             if None not in (old.get(a), old.get(b))
             and old[a] != old[b]
@@ -79,16 +79,16 @@ def changed_field(
         return None
     amounts = stats.type in ("price", "number", "integer")
 
-    def nearly_all(some: list[Move]) -> list[Move]:
+    def nearly_all(some: list[ValueChange]) -> list[ValueChange]:
         changed = [move for move in some if move.old != move.new]
         if stats.type in ("text", "url"):
             return [move for move in changed if not _SALE.search(_label(move))]
         return [] if _one_way(changed) else _off_the_steps(changed) if amounts else changed
 
-    def scattered(some: list[Move]) -> list[Move]:
+    def scattered(some: list[ValueChange]) -> list[ValueChange]:
         return [move for move in nearly_all(some) if _jumps(move, 1.15)]
 
-    def converged(some: list[Move]) -> list[Move]:
+    def converged(some: list[ValueChange]) -> list[ValueChange]:
         """A placeholder, a heading or one recommendation, read in place of many different values."""
         changed = [move for move in some if move.old != move.new]
         ((value, _),) = Counter(str(move.new) for move in changed).most_common(1) or [("", 0)]
@@ -97,10 +97,12 @@ def changed_field(
         one_price_sale = amounts and hit and size(hit[0].new) and _one_way(hit)
         return hit if was_rare and len({str(move.old) for move in hit}) > 2 and not one_price_sale else []
 
-    def jumped(some: list[Move]) -> list[Move]:
+    def jumped(some: list[ValueChange]) -> list[ValueChange]:
         return [move for move in some if _jumps(move, limits.factor)]
 
-    tests: list[tuple[Callable[[list[Move]], list[Move]], float, str]] = [(nearly_all, limits.changed, "changed")]
+    tests: list[tuple[Callable[[list[ValueChange]], list[ValueChange]], float, str]] = [
+        (nearly_all, limits.changed, "changed")
+    ]
     if amounts and stats.type != "integer":
         tests.insert(0, (jumped, limits.partly, f"moved {limits.factor:g}-fold or more"))
         tests.append((scattered, limits.partly, "moved far, both up and down,"))
@@ -138,14 +140,14 @@ def _usual(share: float, earlier: Iterator[float]) -> bool:
     return not known
 
 
-def _one_way(changed: list[Move]) -> bool:
+def _one_way(changed: list[ValueChange]) -> bool:
     """A sale, a sell-out, a restock, or dates that go with the calendar."""
     ways = Counter(_order(move.new) > _order(move.old) for move in changed)
     commonest = max(ways.values(), default=0)
     return commonest >= ONE_WAY * len(changed)
 
 
-def _off_the_steps(changed: list[Move]) -> list[Move]:
+def _off_the_steps(changed: list[ValueChange]) -> list[ValueChange]:
     """Without those that share their ratio with many, as when one sale ends and another begins."""
     steps = [
         round(log((size(move.new) or 0) / old) / 0.02) if _positive(move) and (old := size(move.old)) else None
@@ -159,7 +161,7 @@ def _off_the_steps(changed: list[Move]) -> list[Move]:
     return [move for move, step in zip(changed, steps, strict=True) if not shared(step)]
 
 
-def _positive(move: Move) -> bool:
+def _positive(move: ValueChange) -> bool:
     return (size(move.old) or 0) > 0 and (size(move.new) or 0) > 0
 
 
@@ -167,26 +169,26 @@ def _order(value: Any) -> Any:
     return value["amount"] if isinstance(value, dict) else len(value) if isinstance(value, list) else value
 
 
-def _jumps(move: Move, factor: float) -> bool:
+def _jumps(move: ValueChange, factor: float) -> bool:
     low, high = sorted((abs(size(move.old) or 0), abs(size(move.new) or 0)))
     return high > 0 and high >= factor * low
 
 
-def _telling(compared: list[Move]) -> bool:
+def _telling(compared: list[ValueChange]) -> bool:
     return len({str(move.old) for move in compared}) > len(compared) / 2
 
 
-def _rewritten(compared: list[Move]) -> list[Move]:
+def _rewritten(compared: list[ValueChange]) -> list[ValueChange]:
     """Changes, less a label such as "SALE" that was put on or taken off many items alike."""
     changed = [move for move in compared if move.old != move.new]
     labels = Counter(map(_label, changed))
     return [move for move in changed if not (label := _label(move)) or labels[label] * 4 < len(changed)]
 
 
-def _label(move: Move) -> str:
+def _label(move: ValueChange) -> str:
     short, long = sorted((str(move.old), str(move.new)), key=len)
     return long.replace(short, "", 1) if short in long else ""
 
 
-def _is_cut(move: Move) -> bool:
+def _is_cut(move: ValueChange) -> bool:
     return isinstance(move.new, str) and str(move.old).startswith(move.new.rstrip(".… ")) and move.old != move.new

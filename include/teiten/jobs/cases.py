@@ -36,7 +36,7 @@ class _Case(msgspec.Struct, omit_defaults=True):
     follows: dict[str, _SavedPage] = {}  # by request
 
 
-class Result(NamedTuple):
+class CaseResult(NamedTuple):
     site: str
     case: str
     status: str  # ok, failed or bad
@@ -78,7 +78,7 @@ def save_case(sites: SiteFolder, site: Site, one: Specimen, fields: Sequence[str
     return file
 
 
-def run_tests(sites: SiteFolder, names: Sequence[str]) -> Iterator[Result]:
+def run_tests(sites: SiteFolder, names: Sequence[str]) -> Iterator[CaseResult]:
     for name in names:
         try:
             site = sites.load(name)
@@ -86,16 +86,16 @@ def run_tests(sites: SiteFolder, names: Sequence[str]) -> Iterator[Result]:
                 if function:
                     imported(function)
         except (UsageError, UnreadableError) as error:
-            yield Result(name, "site file", "bad", str(error))
+            yield from (CaseResult(name, "site file", "bad", line) for line in str(error).splitlines())
             continue
-        yield Result(name, "site file", "ok", "")
+        yield CaseResult(name, "site file", "ok", "")
         reader = Reader(site)
         for file in sorted(cases_folder(sites, name).glob("*.json")):
             try:
                 faults = list(_faults(reader, file))
             except (OSError, ValueError) as error:
                 faults = [f"the case cannot be read: {error}"]
-            yield Result(name, file.name, "failed" if faults else "ok", "; ".join(faults[:5]))
+            yield CaseResult(name, file.name, "failed" if faults else "ok", "; ".join(faults[:5]))
 
 
 def _faults(reader: Reader, file: Path) -> Iterator[str]:

@@ -21,7 +21,7 @@ Band = tuple[float, float] | None
 
 
 @dataclass(frozen=True)
-class Series:
+class Trend:
     points: list[tuple[date, float | None]]
     band: list[tuple[date, float, float]]
     red: Collection[date]
@@ -31,10 +31,10 @@ class Series:
 class Figures:
     steps: list[StepRecord]
     parsed: bool
-    pages: Series
-    new_items: Series
-    failures: Series
-    coverage: dict[str, Series]
+    pages: Trend
+    new_items: Trend
+    failures: Trend
+    coverage: dict[str, Trend]
     log: list[LogGroup]
 
 
@@ -68,9 +68,9 @@ def site_figures(deployment: Deployment, site: Oversight, day: date, span: int) 
 
 def _series(
     nights: Sequence[Night], value: Callable[[Night], float | None], band: Callable[[Night], Band], red: set[date]
-) -> Series:
+) -> Trend:
     bands = [(night.day, *edges) for night in nights if (edges := band(night))]
-    return Series([(night.day, value(night)) for night in nights], bands, red)
+    return Trend([(night.day, value(night)) for night in nights], bands, red)
 
 
 def _pages(night: Night) -> int | None:
@@ -94,7 +94,7 @@ def _added_band(night: Night, health: Health) -> Band:
     return (min(added), max(added)) if added else None
 
 
-def _coverage(nights: Sequence[Night], name: str, red: set[date]) -> Series:
+def _coverage(nights: Sequence[Night], name: str, red: set[date]) -> Trend:
     """Pages that were lost to another field do not count, so that only the broken field's line falls."""
     fields = {night.day: night.stats.fields[name] for night in nights if night.stats and name in night.stats.fields}
     shares = {
@@ -103,4 +103,4 @@ def _coverage(nights: Sequence[Night], name: str, red: set[date]) -> Series:
         if (total := field.present + max(field.empty, field.failed))
     }
     failed = {day for day, field in fields.items() if field.failed}
-    return Series([(night.day, shares.get(night.day)) for night in nights], [], red & failed)
+    return Trend([(night.day, shares.get(night.day)) for night in nights], [], red & failed)

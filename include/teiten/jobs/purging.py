@@ -1,44 +1,12 @@
 """Erases a site from the archive and the warehouse."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import timedelta
-
-from teiten.archive.day import captured_days, day_folders
-from teiten.archive.shelving import archived_sites, erase, size_of
-from teiten.config.folder import is_site_name
-from teiten.config.section import nearest
-from teiten.errors import UsageError
+from teiten.archive.day import captured_days
+from teiten.archive.shelving import erase, size_of
+from teiten.jobs.stored_sites import must_be_known, no_crawl
 from teiten.model import count, in_bytes
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.step import capture_lock
 from teiten.warehouse.days import loaded_days
-from teiten.warehouse.sites import erase_site, site_names
-
-
-def must_be_known(deployment: Deployment, name: str) -> None:
-    known = {*deployment.sites.names(), *site_names(deployment.warehouse), *archived_sites(deployment.archive)}
-    if name not in known or not is_site_name(name):
-        raise UsageError(f'There is no site "{name}", neither as a file nor stored.{nearest(name, sorted(known))}')
-
-
-@contextmanager
-def no_crawl(deployment: Deployment, name: str) -> Iterator[None]:
-    """Waits for the site's crawls of every day that can be live, and keeps new ones waiting."""
-    with ExitStack() as locks:
-        for offset in range(-2, 2):
-            locks.enter_context(capture_lock(deployment, name, deployment.now().date() + timedelta(offset)))
-        yield
-
-
-def one_sided(deployment: Deployment, name: str) -> str:
-    """Says so if only one store knows the site, which mostly means that this shell lacks the workers' variables."""
-    archive, warehouse = deployment.archive, deployment.warehouse
-    if loaded_days(warehouse, name) and not day_folders(archive, name):
-        return f"{name} has a history, and {archive.root} has none of its pages. Is TEITEN_ARCHIVE right?"
-    if warehouse.find_site(name) is None and day_folders(archive, name):
-        return f"{name} has pages, and {warehouse.name} does not know it. Is TEITEN_DATABASE right?"
-    return ""
+from teiten.warehouse.sites import erase_site
 
 
 def what_is_stored(deployment: Deployment, name: str) -> str:

@@ -10,7 +10,7 @@ from teiten.archive.shelving import Move
 from teiten.config.folder import is_site_name
 from teiten.errors import NothingArchivedError, ParseError, TeitenError, UsageError
 from teiten.jobs.cases import cases_folder
-from teiten.jobs.purging import must_be_known, no_crawl, one_sided
+from teiten.jobs.stored_sites import must_be_known, no_crawl, one_sided
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import read_day
 from teiten.warehouse.days import loaded_days

@@ -26,14 +26,14 @@ class AbstentionError(TeitenError):
 
 
 @dataclass
-class Candidate:
+class Contender:
     rule: Written
     values: list[Any]
     points: float
     in_markup: bool
 
 
-def search(trial: FieldTrial, knowns: Sequence[Known], exact: bool, least_sturdy: int = 0) -> Candidate:
+def search(trial: FieldTrial, knowns: Sequence[Known], exact: bool, least_sturdy: int = 0) -> Contender:
     """`exact` is for a key, which cannot be reworded without every item becoming another."""
     type = trial.rule.type
     seeds = _seeds(knowns)
@@ -63,7 +63,7 @@ def search(trial: FieldTrial, knowns: Sequence[Known], exact: bool, least_sturdy
         unsound = unsound or (type != "text" and "regex" not in rule and any(map(_is_a_section, elements)))
         if proven and agrees(values, knowns, type) and beats_a_constant(values, knowns, type) and not unsound:
             in_markup = any(element is not None for element in elements)
-            candidates.append(Candidate(rule, values, sum(POINTS[one] for one in grades), in_markup))
+            candidates.append(Contender(rule, values, sum(POINTS[one] for one in grades), in_markup))
     if not candidates:
         raise AbstentionError("no rule that finds its known values holds on the other pages")
     candidates.sort(key=lambda one: (-round(one.points, 6), -sturdiness(one.rule)))
@@ -102,7 +102,7 @@ def _rules_on(known: Known, trial: FieldTrial, exact: bool) -> Iterator[Written]
         yield from rules_for(visible[0], known.page)[:3]
 
 
-def _against_rivals(ranked: list[Candidate], knowns: Sequence[Known], trial: FieldTrial) -> Candidate:
+def _against_rivals(ranked: list[Contender], knowns: Sequence[Known], trial: FieldTrial) -> Contender:
     """Data that is not kept up to date agrees with yesterday better than the truth does."""
     best, type = ranked[0], trial.rule.type
     for rival in ranked[1:]:
@@ -138,8 +138,8 @@ def _against_rivals(ranked: list[Candidate], knowns: Sequence[Known], trial: Fie
 
 
 def _nearer_the_page(
-    one: Candidate, other: Candidate, disputed: list[tuple[Known, Any, Any]], type: str
-) -> Candidate | None:
+    one: Contender, other: Contender, disputed: list[tuple[Known, Any, Any]], type: str
+) -> Contender | None:
     if type == "price":
         seen = [(shown[1], a, b) for known, a, b in disputed if (shown := known.page.memo(visible_price))]
         for side, candidate in ((1, one), (2, other)):

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from teiten.archive.shelving import archived_sites
 from teiten.config.days import parse_days
-from teiten.jobs.doctor.finding import Finding
+from teiten.jobs.doctor.diagnosis import Diagnosis
 from teiten.jobs.doctor.setup import check_setup
 from teiten.jobs.doctor.stored import check_stored
-from teiten.jobs.purging import must_be_known
+from teiten.jobs.stored_sites import must_be_known
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.sites import site_names
 
 
-def examine(deployment: Deployment, names: Sequence[str], *, deep: bool, days: str | None) -> Iterator[Finding]:
+def examine(deployment: Deployment, names: Sequence[str], *, deep: bool, days: str | None) -> Iterator[Diagnosis]:
     with_files = deployment.sites.names()
     for name in (name for name in names if name not in with_files):
         must_be_known(deployment, name)

@@ -12,14 +12,14 @@ from pathlib import Path
 from teiten.alerts.channels import channel_name, is_channel
 from teiten.archive.shelving import archived_sites
 from teiten.config.publishing import format_of
-from teiten.config.section import nearest
+from teiten.config.section import closest
 from teiten.config.settings import VARIABLES
 from teiten.config.site import Site
 from teiten.crawl.browser.installation import find_chromium
 from teiten.errors import ArchiveError, UsageError
 from teiten.extract.reader import Reader
-from teiten.jobs.doctor.finding import Finding, tried
-from teiten.jobs.purging import one_sided
+from teiten.jobs.doctor.diagnosis import Diagnosis, tried
+from teiten.jobs.stored_sites import one_sided
 from teiten.model import count
 from teiten.pipeline.access import access_to
 from teiten.pipeline.deployment import Deployment
@@ -29,34 +29,35 @@ from teiten.warehouse.sites import site_names
 LITTLE_ROOM = 1 << 30
 
 
-def check_setup(deployment: Deployment, names: Sequence[str]) -> Iterator[Finding]:
+def check_setup(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagnosis]:
     yield from _variables(deployment)
     yield tried("executor", lambda: _executor(deployment))
     yield (warehouse := tried("warehouse", lambda: _warehouse(deployment)))
     yield (archive := tried("archive", lambda: _archive(deployment)))
     on_a_disk = archive.status == "ok" and deployment.archive.is_folder
     if on_a_disk and (free := shutil.disk_usage(deployment.archive.root).free) < LITTLE_ROOM:
-        yield Finding("archive", "warning", f"Only {free / 1e6:,.0f} MB are free on its disk.")
+        yield Diagnosis("archive", "warning", f"Only {free / 1e6:,.0f} MB are free on its disk.")
     if warehouse.status == archive.status == "ok":
         differing = set(site_names(deployment.warehouse)) ^ archived_sites(deployment.archive)
         if doubts := [doubt for name in sorted(differing) if (doubt := one_sided(deployment, name))]:
             more = f" The like holds for {count(len(doubts) - 1, 'more site')}." if doubts[1:] else ""
-            yield Finding("stores", "warning", doubts[0] + more)
+            yield Diagnosis("stores", "warning", doubts[0] + more)
     yield (folder := tried("site files", lambda: _folder(deployment)))
     if folder.status == "ok":
         yield from _sites(deployment, names)
         if warehouse.status == "ok" and (old := set(site_names(deployment.warehouse)) - {*deployment.sites.names()}):
-            yield Finding("retired sites", "ok", f"Stored, with no site file: {', '.join(sorted(old))}.")
+            yield Diagnosis("retired sites", "ok", f"Stored, with no site file: {', '.join(sorted(old))}.")
 
 
-def _variables(deployment: Deployment) -> Iterator[Finding]:
+def _variables(deployment: Deployment) -> Iterator[Diagnosis]:
     for name in sorted(name for name in os.environ if name.startswith("TEITEN_") and name not in VARIABLES):
         # Site files may take their secrets from variables of any name, so only a near miss is worth a word.
-        if guess := nearest(name.removeprefix("TEITEN_"), [one.removeprefix("TEITEN_").lower() for one in VARIABLES]):
-            meant = guess.split('"')[1].upper()
-            yield Finding("variables", "warning", f"{name} is not one of teiten's. Did you mean TEITEN_{meant}?")
+        if meant := closest(name.removeprefix("TEITEN_"), [one.removeprefix("TEITEN_").lower() for one in VARIABLES]):
+            yield Diagnosis(
+                "variables", "warning", f"{name} is not one of teiten's. Did you mean TEITEN_{meant.upper()}?"
+            )
     if moment := deployment.settings.fixed_now:
-        yield Finding("variables", "warning", f"TEITEN_NOW has stopped the clock at {moment.isoformat()}.")
+        yield Diagnosis("variables", "warning", f"TEITEN_NOW has stopped the clock at {moment.isoformat()}.")
 
 
 def _executor(deployment: Deployment) -> str:
@@ -92,20 +93,23 @@ def _folder(deployment: Deployment) -> str:
     return f"{deployment.sites.path} holds {count(len(deployment.sites.chosen(None)), 'site')}."
 
 
-def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Finding]:
+def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagnosis]:
     sites, unheard, said = deployment.sites, [], set[str]()
-    lines = (line for mistake in sites.mistakes(names) for line in mistake.splitlines())
-    yield from (Finding("site files", "failed", line) for line in dict.fromkeys(lines))
-    for name in (name for name in names if not sites.mistakes([name])):
-        site = sites.load(name)
-        unheard += [name] * (not site.alerts.channels)
-        finding = tried(name, partial(_needs, deployment, site))
-        if finding.status != "ok" and finding.detail not in said:
-            said.add(finding.detail)
-            yield finding
+    for name in names:
+        try:
+            site = sites.load(name)
+        except UsageError as error:
+            found = [Diagnosis("site files", "failed", line) for line in str(error).splitlines()]
+        else:
+            unheard += [name] * (not site.alerts.channels)
+            found = [tried(name, partial(_needs, deployment, site))]
+        for one in found:
+            if one.status != "ok" and one.detail not in said:  # a shared file's fault is given once
+                said.add(one.detail)
+                yield one
     if unheard:
         whom = f"{count(len(unheard), 'site')}, such as {unheard[0]}"
-        yield Finding("alerts", "warning", f"Nobody is told about {whom}. Set alerts.channels in _defaults.yaml.")
+        yield Diagnosis("alerts", "warning", f"Nobody is told about {whom}. Set alerts.channels in _defaults.yaml.")
 
 
 def _needs(deployment: Deployment, site: Site) -> str:

@@ -9,7 +9,7 @@ from teiten.archive.records import Records
 from teiten.config.days import live_until, months_before
 from teiten.config.site import Site
 from teiten.errors import ArchiveError, DamageError, ParseError
-from teiten.jobs.doctor.finding import Finding, Severity
+from teiten.jobs.doctor.diagnosis import Diagnosis, Severity
 from teiten.jobs.rehearsal import rehearse
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment
@@ -18,7 +18,7 @@ from teiten.warehouse.days import loaded_days
 Trouble = tuple[Severity, str]
 
 
-def check_stored(deployment: Deployment, name: str, only: Collection[date] | None) -> Iterator[Finding]:
+def check_stored(deployment: Deployment, name: str, only: Collection[date] | None) -> Iterator[Diagnosis]:
     """A site whose file is gone or bad has only its archive checked."""
     usable = name in deployment.sites.names() and not deployment.sites.mistakes([name])
     site = deployment.sites.load(name) if usable else None
@@ -38,21 +38,21 @@ def check_stored(deployment: Deployment, name: str, only: Collection[date] | Non
         except (ArchiveError, ParseError) as error:
             trouble = "failed" if isinstance(error, ArchiveError) or day in loaded else "warning", str(error)
         if trouble:
-            yield Finding(f"{name} {day}", *trouble)
+            yield Diagnosis(f"{name} {day}", *trouble)
         sound += not trouble
     agreed = ", and the warehouse agrees" if site else ". With no usable site file, items were not compared"
     said = f"{sound:,} of {count(len(days), 'day')} in the archive are sound{agreed}. Read {count(pages, 'page')}."
-    yield Finding(name, "ok" if sound == len(days) else "warning", said if days else "No archived day to check.")
+    yield Diagnosis(name, "ok" if sound == len(days) else "warning", said if days else "No archived day to check.")
 
 
-def _months_missing(deployment: Deployment, name: str, site: Site | None, months: set[date]) -> Iterator[Finding]:
+def _months_missing(deployment: Deployment, name: str, site: Site | None, months: set[date]) -> Iterator[Diagnosis]:
     """A month may be deleted whole, so this is no failure; but a backup that was half restored looks the same."""
     if site and site.retention.archive:
         kept_from = months_before(deployment.today(site).replace(day=1), site.retention.archive)
         months = {month for month in months if month >= kept_from}
     if months:
         named = ", ".join(f"{month:%Y-%m}" for month in sorted(months))
-        yield Finding(
+        yield Diagnosis(
             name, "warning", f"Days of {named} are loaded, and their pages are gone, though not by retention."
         )
 

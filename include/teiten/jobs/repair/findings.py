@@ -20,7 +20,7 @@ EXAMPLES = 2
 
 
 @dataclass
-class Finding:
+class BrokenRule:
     path: tuple[str, ...]  # of the rule in the site file
     evidence: str
     chain: Chain | None = None  # None where it is left alone
@@ -31,7 +31,7 @@ class Finding:
         return self.path[-1] if self.path[0] == "fields" else ".".join(self.path)
 
 
-def findings(sample: Sample) -> Iterator[Finding]:
+def findings(sample: Sample) -> Iterator[BrokenRule]:
     site = sample.site
     for kind in ("items", "lists"):
         if rule := getattr(site.links, kind):
@@ -40,7 +40,7 @@ def findings(sample: Sample) -> Iterator[Finding]:
         path = ("rows",) if site.rows else ("key",)
         unmatched = f"no item of {sample.day} can be matched, by address or by key, to one of {sample.good_day}"
         needed = " and ".join([*["rows"] * bool(site.rows), *site.key]) or "a key"
-        yield Finding(path, f"{unmatched}. Mend {needed} with `teiten preview {site.name}`, then run repair again")
+        yield BrokenRule(path, f"{unmatched}. Mend {needed} with `teiten preview {site.name}`, then run repair again")
         return
     for name, rule in site.fields.items():
         if (site.variants and name in site.variants.fields) or not (knowns := sample.knowns(name)):
@@ -48,13 +48,13 @@ def findings(sample: Sample) -> Iterator[Finding]:
         try:
             mended = mend_field(rule, site.currency, knowns, sample.past_of(name), name in site.key)
         except AbstentionError as why:
-            yield Finding(("fields", name), str(why))
+            yield BrokenRule(("fields", name), str(why))
             continue
         if mended:
-            yield Finding(("fields", name), _evidence(sample, mended, rule.type), mended.chain, _examples(mended))
+            yield BrokenRule(("fields", name), _evidence(sample, mended, rule.type), mended.chain, _examples(mended))
 
 
-def _of_links(sample: Sample, kind: str, rule: LinkRule) -> Iterator[Finding]:
+def _of_links(sample: Sample, kind: str, rule: LinkRule) -> Iterator[BrokenRule]:
     site, finders = sample.site, dict[str, LinkFinder]()
 
     def find(chain: Chain, page: Page) -> set[str]:
@@ -69,7 +69,7 @@ def _of_links(sample: Sample, kind: str, rule: LinkRule) -> Iterator[Finding]:
     try:
         mended = mend_links(old, lists, find, lambda url: next((one.url for one in cleaner.cleaned([url])), None))
     except AbstentionError as why:
-        yield Finding(("links", kind), str(why))
+        yield BrokenRule(("links", kind), str(why))
         return
     if mended:
         evidence = (
@@ -77,7 +77,7 @@ def _of_links(sample: Sample, kind: str, rule: LinkRule) -> Iterator[Finding]:
             f" (the present rule: {mended.found_before:,}), and {mended.others:,} new ones of the same kind,"
             f" on {count(len(lists), 'list page')}"
         )
-        yield Finding(("links", kind), evidence + _thin(len(lists) < 2 and mended.known < FEW), mended.chain)
+        yield BrokenRule(("links", kind), evidence + _thin(len(lists) < 2 and mended.known < FEW), mended.chain)
 
 
 def _evidence(sample: Sample, mended: Mended, type: str) -> str:

@@ -18,7 +18,7 @@ from teiten.derive.written import flow_text
 from teiten.errors import DamageError, UsageError
 from teiten.extract.links import LinkFinder
 from teiten.jobs.archived_reply import latest_captured
-from teiten.jobs.repair.findings import Finding, findings
+from teiten.jobs.repair.findings import BrokenRule, findings
 from teiten.jobs.repair.sampling import Sample, last_good_day, take_sample
 from teiten.jobs.rule_edits import with_source
 from teiten.model import count
@@ -32,7 +32,7 @@ class Proposal:
     site: str
     day: date
     good_day: date
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[BrokenRule] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
 
     @property
@@ -68,7 +68,7 @@ class _Editor:
         self.texts: dict[Path, str] = {}
         self._sample_of = cache(self._take_sample)
 
-    def add(self, finding: Finding) -> None:
+    def add(self, finding: BrokenRule) -> None:
         """In the file that the rule comes from; or in the site's own, where that would harm another site."""
         own, origin = self._sites.file(self._site.name), self._origin(self._site.name, finding.path)
         sharing = [] if origin == own else list(self._sharing(finding.path, origin))
@@ -96,7 +96,7 @@ class _Editor:
         )
         finding.chain = None
 
-    def _edited(self, file: Path, finding: Finding) -> str:
+    def _edited(self, file: Path, finding: BrokenRule) -> str:
         text = self.texts.get(file) or self.original.setdefault(file, text_of_file(file))
         chain, rule = finding.chain or [], _rule_at(self._site, finding.path)
         lone = len(chain) == 1 and chain[0].keys() <= {*SOURCES, "regex"}
@@ -154,7 +154,7 @@ def _rule_at(site: Site, path: tuple[str, ...]) -> Any:
     return site.fields[path[1]] if path[0] == "fields" else getattr(site.links, path[1])
 
 
-def _has_chain(edited: SiteFolder, name: str, finding: Finding) -> bool:
+def _has_chain(edited: SiteFolder, name: str, finding: BrokenRule) -> bool:
     try:
         return chain_of(_rule_at(edited.load(name), finding.path)) == finding.chain
     except UsageError:

@@ -33,7 +33,7 @@ LOOK_BACK = timedelta(45)
 
 
 @dataclass(frozen=True)
-class Place:
+class ItemPlace:
     """A page or one of its rows, and the reply to its `follow`."""
 
     url: str
@@ -47,8 +47,8 @@ class Sample:
     site: Site
     day: date
     good_day: date
-    pairs: list[tuple[Place, Fields]] = field(default_factory=list)
-    past: list[Place] = field(default_factory=list)
+    pairs: list[tuple[ItemPlace, Fields]] = field(default_factory=list)
+    past: list[ItemPlace] = field(default_factory=list)
     lists: dict[str, Page] = field(default_factory=dict)
     good_lists: dict[str, Page] = field(default_factory=dict)
 
@@ -115,7 +115,7 @@ def _within(specimens: Iterable[Specimen], most: float, size: float, least: int 
         yield one
 
 
-def _places(site: Site, specimens: Iterable[Specimen]) -> Iterator[Place]:
+def _places(site: Site, specimens: Iterable[Specimen]) -> Iterator[ItemPlace]:
     reader, follow = Reader(site.model_copy(update={"variants": None})), follow_links(site)
     rows = Rows(site.rows) if site.rows else None
     for one in specimens:
@@ -133,7 +133,7 @@ def _places(site: Site, specimens: Iterable[Specimen]) -> Iterator[Place]:
                 ):
                     scopes["follow"] = Scope(reply, None, one.day)
                 values = {name: outcome.value for name, outcome in candidate.outcomes.items()}
-                yield Place(one.url, scopes, reader.key_of(candidate, one.url), _was_sold_out(site, values))
+                yield ItemPlace(one.url, scopes, reader.key_of(candidate, one.url), _was_sold_out(site, values))
 
 
 def _was_sold_out(site: Site, fields: Fields) -> bool:

@@ -11,7 +11,7 @@ from teiten.warehouse.page_log import log_lines
 
 
 @dataclass
-class Choice:
+class PageChoice:
     days: list[date]
     day: date | None = None
     url: str = ""
@@ -19,21 +19,21 @@ class Choice:
     note: str = ""
 
 
-def choose_page(deployment: Deployment, site: str, day: date | None, url: str) -> Choice:
+def choose_page(deployment: Deployment, site: str, day: date | None, url: str) -> PageChoice:
     """By default a page that fails on the latest day."""
     days = captured_days(deployment.archive, site)
     if not (day := day or max(days, default=None)):
-        return Choice(days, note=f"Nothing is archived for {site} yet. Once it has run, its pages show here.")
+        return PageChoice(days, note=f"Nothing is archived for {site} yet. Once it has run, its pages show here.")
     try:
         bench = bench_of(deployment.archive, site, day)
     except (UsageError, DamageError) as error:
-        return Choice(days, note=str(error))
+        return PageChoice(days, note=str(error))
     failing, asked = _failing(deployment, site, bench), bench.find(url)
     items, lists = ([one.url for one in some if one.url not in failing] for some in (bench.items, bench.lists))
     offered = [*failing, *items, *lists]
     pages = {"Asked for": [asked.url] if asked and asked.url not in offered else []}
     pages |= {"Failed that day": failing, "Item pages": items, "List pages": lists}
-    choice = Choice(days, day, asked.url if asked else next(iter(offered), ""), pages)
+    choice = PageChoice(days, day, asked.url if asked else next(iter(offered), ""), pages)
     if not asked and (url or not offered):
         choice.note = f"The archive of {day} holds no page{f' at {url}' if url else ' to try rules on'}."
     return choice

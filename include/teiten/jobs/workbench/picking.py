@@ -20,7 +20,7 @@ OFFERS = 6
 
 
 @dataclass(frozen=True)
-class Offer:
+class Suggestion:
     rule: Written
     here: Line | None
     reads: int
@@ -31,7 +31,7 @@ class Offer:
         return flow_text(self.rule)
 
 
-def offers_for(revision: Revision, bench: Bench, entry: Entry, index: int, name: str, type: Type) -> list[Offer]:
+def offers_for(revision: Revision, bench: Bench, entry: Entry, index: int, name: str, type: Type) -> list[Suggestion]:
     """Those that read the most pages first, and then the sturdiest. `type` is for a new field."""
     site, shown = revision.runnable(), bench.specimen(entry)
     if name in site.item_fields and site.item_fields[name].from_ == "follow":
@@ -43,7 +43,7 @@ def offers_for(revision: Revision, bench: Bench, entry: Entry, index: int, name:
         tried = _only(revision.with_text(text_with(revision, name, type, rule)).runnable(), name)
         here = next((line for line in preview(tried, [shown], [name]) if line.field), None)
         read = {line.page for line in preview(tried, sample, [name]) if line.value is not None}
-        offers.append(Offer(rule, here, len(read), len(sample)))
+        offers.append(Suggestion(rule, here, len(read), len(sample)))
     return sorted(offers, key=lambda offer: -offer.reads)
 
 

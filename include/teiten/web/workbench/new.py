@@ -21,7 +21,7 @@ def _may_add_sites(visit: Visiting) -> None:
 router = APIRouter(prefix="/new", dependencies=[Depends(_may_add_sites)])
 
 
-class Wish(BaseModel):
+class DraftForm(BaseModel):
     address: str = ""
     examples: str = ""
     render: bool = False
@@ -34,11 +34,11 @@ class Text(BaseModel):
 
 @router.get("")
 def ask(visit: Visiting) -> Response:
-    return visit.page("workbench/new.html", wish=Wish(), trouble="")
+    return visit.page("workbench/new.html", wish=DraftForm(), trouble="")
 
 
 @router.post("")
-def draft(visit: Visiting, wish: Annotated[Wish, Form()]) -> Response:
+def draft(visit: Visiting, wish: Annotated[DraftForm, Form()]) -> Response:
     try:
         examples = examples_in(line for line in wish.examples.splitlines() if line.strip())
         made = draft_site(visit.deployment, wish.address, None, examples, render=wish.render)

@@ -8,14 +8,14 @@ from teiten.errors import TeitenError
 Severity = Literal["ok", "warning", "failed"]
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     subject: str
     status: Severity
     detail: str
 
 
-def tried(subject: str, attempt: Callable[[], str]) -> Finding:
+def tried(subject: str, attempt: Callable[[], str]) -> Diagnosis:
     try:
-        return Finding(subject, "ok", attempt())
+        return Diagnosis(subject, "ok", attempt())
     except TeitenError as error:
-        return Finding(subject, "failed", str(error))
+        return Diagnosis(subject, "failed", str(error))
