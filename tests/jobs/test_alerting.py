@@ -29,7 +29,8 @@ def tell(home):
 
 
 def test_forty_shops_with_one_cause_read_as_one_event():
-    title, body, _ = digest_of([red(f"s{n:02}", "price cannot be read") for n in range(40)] + [red("odd", "other")])
+    message = digest_of([red(f"s{n:02}", "price cannot be read") for n in range(40)] + [red("odd", "other")])
+    title, body = message.title, message.body
     assert title == "teiten: 41 sites need attention, 2 causes"
     assert body.startswith(
         "parse: price cannot be read (40 sites, all extending _cart.yaml)\n"

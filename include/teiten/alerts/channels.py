@@ -2,7 +2,8 @@
 
 import logging
 import re
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from teiten.errors import DeliveryError
 from teiten.extract.shapes import shown
@@ -13,10 +14,14 @@ TIMEOUT = 60
 logging.getLogger("apprise").propagate = False
 
 
-class Message(NamedTuple):
+@dataclass(frozen=True)
+class Message:
     title: str
     body: str
     kind: Literal["failure", "info"] = "failure"  # services pick a colour or an icon by it
+
+    def __str__(self) -> str:
+        return f"{self.title}\n\n{self.body}"
 
 
 def inert(text: str, most: int = 600) -> str:

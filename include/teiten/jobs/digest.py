@@ -36,7 +36,7 @@ def send_digest(deployment: Deployment, red: Sequence[RedSite]) -> None:
     """Each channel hears of its own sites, and of a site's day once. A channel that fails does not stop the others."""
     warehouse, failures = deployment.warehouse, []
     if red:
-        log.warning("%s\n\n%s", *digest_of(red))
+        log.warning("%s", digest_of(red))
     with warehouse.lock("the digest"):
         owed: dict[str, dict[Delivery, RedSite]] = defaultdict(dict)
         for one in red:

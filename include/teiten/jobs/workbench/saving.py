@@ -35,7 +35,7 @@ def _is_writable(path: Path) -> bool:
     return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
 
 
-def digest_of(edits: Sequence[Edit]) -> str:
+def digest_of_edits(edits: Sequence[Edit]) -> str:
     return digest(repr([(edit.file.name, edit.before, edit.after) for edit in edits]))
 
 

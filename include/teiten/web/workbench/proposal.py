@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form, HTTPException, Response
 from teiten.config.editing import save
 from teiten.errors import UsageError
 from teiten.jobs.repair.proposal import Proposal, propose
-from teiten.jobs.workbench.saving import digest_of, sites_using, sole_writer, why_read_only
+from teiten.jobs.workbench.saving import digest_of_edits, sites_using, sole_writer, why_read_only
 from teiten.web.visit import Visit, Visiting
 from teiten.web.workbench.rights import why_not_theirs
 
@@ -23,7 +23,7 @@ def review(visit: Visiting, site: str, day: str = "", against: str = "") -> Resp
         proposal = propose(visit.deployment, site, *days)
     except UsageError as error:
         return visit.page("workbench/proposal.html", site=site, tab="Rules", proposal=None, why=str(error))
-    why, shown = _why_not(visit, proposal), digest_of(proposal.edits)
+    why, shown = _why_not(visit, proposal), digest_of_edits(proposal.edits)
     return visit.page("workbench/proposal.html", site=site, tab="Rules", proposal=proposal, why=why, shown=shown)
 
 
@@ -38,7 +38,7 @@ def apply(
     """The proposal is worked out again, so that no text that a browser sends is written."""
     visit.may_change(site)
     proposal = propose(visit.deployment, site, day, against)
-    if not proposal.edits or digest_of(proposal.edits) != shown:
+    if not proposal.edits or digest_of_edits(proposal.edits) != shown:
         said = "Things have changed since that proposal was shown, so nothing was written. This is how they stand now."
         return visit.redirect(f"sites/{site}/proposal", said, day=str(day), against=str(against))
     if why := _why_not(visit, proposal):
