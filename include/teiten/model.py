@@ -45,6 +45,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def needed_extra(name: str) -> str:
+    return f'the extra `{name}` (in the checkout: pip install ".[{name}]")'
+
+
 def in_bytes(number: int) -> str:
     unit = min(max(len(str(number)) - 1, 0) // 3, 4)
     return f"{number / 1000**unit:,.1f} {'KMGT'[unit - 1]}B" if unit else count(number, "byte")

@@ -90,6 +90,22 @@ def test_a_disk_that_takes_no_more_harms_nothing_and_running_again_completes_the
     assert home.prices() == prices and len(shop.paths("/p/")) < 20
 
 
+def test_run_all_and_then_read_the_last_site_after_its_file_is_gone(shop, home):
+    home.write(shop.site(), "twin")
+    assert home.command("run").returncode == 2 and home.command("run", "--all").returncode == 0
+    assert 'Did you mean "price"?' in home.command("log", "shop", "--field", "prise").stderr
+    for name in ("shop", "twin"):
+        home.sites.file(name).unlink()
+    assert len(home.command("export", "twin", "--format", "jsonl").stdout.splitlines()) == 2
+
+
+def test_preview_tells_a_new_key_from_new_values(shop, home):
+    home.run(1)
+    home.write(shop.site(key="title"))
+    said = home.command("preview", "shop", "--day", "today").stderr
+    assert "2 items would be added, or get another key" in said and "would change" not in said
+
+
 def test_ctrl_c_says_so_and_the_next_run_goes_on(shop, home):
     page, asked, stopped = shop.routes["/p/2"], threading.Event(), threading.Event()
     shop.routes["/p/2"] = lambda _: asked.set() or (stopped.wait(60) and page)

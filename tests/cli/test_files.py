@@ -31,7 +31,7 @@ def test_months_stand_for_their_days(home):
 
 def test_history_by_key_or_address(shop, home):
     found = rows(home, "history", "shop", f"{shop.url}/p/2#reviews")
-    assert [(row["first_seen"], row["removed_on"]) for row in found] == [
+    assert [(row["first_day"], row["removed_on"]) for row in found] == [
         ("2025-05-30", "2025-05-31"),
         ("2025-06-02", None),
     ]

@@ -68,12 +68,26 @@ def test_these_read_right(home, name, data):
         ("{value: 0123}", "{css: h1, h2}", '13: the comma before "h2"'),
         ("{value: 0123}", "{css: b, one_of: [5, 1,000]}", '13: the comma before "000"'),
         ("items: //a", "items: {css: a[rel=next]}", "3: not valid YAML"),
+        ("items: //a", "items: a.product", "3: links.items.xpath: a bare rule is XPath"),
+        ("links:", "delay: 2\nlinks:", '2: unknown key "delay". It belongs under fetch.'),
+        ("links:", "currency: yen\nlinks:", '2: currency: "yen" is not a currency\'s ISO code; write JPY'),
     ],
 )
 def test_these_get_the_line_and_the_cause(home, typed, instead, message):
     home.write(TEXT.replace(typed, instead))
     with pytest.raises(SiteFileError, match=re.escape(f"shop.yaml:{message}")):
         home.site()
+
+
+def test_a_regex_in_double_quotes_gets_the_remedy(home):
+    home.write(TEXT.replace("{value: 0123}", r'{css: b, regex: "(\d+)"}'))
+    with pytest.raises(SiteFileError, match="put a regex in single quotes"):
+        home.site()
+
+
+def test_retention_may_name_its_unit(home):
+    home.write(TEXT + "retention: {archive: 12 months, page_log: 1}\n")
+    assert dict(home.site().retention) == {"archive": 12, "page_log": 1}
 
 
 def test_a_file_in_shift_jis_is_named_as_not_utf8(home):

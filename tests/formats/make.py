@@ -52,7 +52,7 @@ def sell(shop, prices, **odd):
 def live(home, shop, hook):
     """A month's end, a second pass, pages that fail, an accepted incident, a watch, a retired site, a killed crawl."""
     fetching = {"fetch": {"delay": 0, "proxy": shop.url, "retry": {"attempts": 1}}}
-    home.write(SITE | fetching | {"watches": {"when": "changes", "channels": hook.url.replace("http", "json")}})
+    home.write(SITE | fetching | {"watches": {"when": "changed", "channels": hook.url.replace("http", "json")}})
     home.write(SITE | fetching, "former")
     prices = {number: f"{10 + number}.50" for number in range(12)}
     sell(shop, prices)

@@ -96,7 +96,7 @@ def test_a_missing_month_is_a_warning_unless_retention_explains_it(shop, home):
 def test_a_store_that_is_not_the_workers_is_doubted(home, tmp_path, variable):
     home.run(1)
     with Home(home.folder, **{variable: "sqlite:///" * (variable == "TEITEN_DATABASE") + f"{tmp_path}/typo"}) as wrong:
-        assert [one for one in examine(wrong, [], deep=False, days=None) if f"Is {variable} right?" in one.detail]
+        assert [one for one in examine(wrong, [], deep=False, days=None) if f"{variable} right?" in one.detail]
         with pytest.raises(UsageError, match=f"Is {variable} right"):
             rename(wrong, "shop", "store")
     assert home.prices() == PRICES and failures(home) == {}
@@ -120,6 +120,14 @@ def test_the_warehouse_is_restored_from_the_archive_alone(shop, home, tmp_path):
         restored.number = 9
         assert restored.command("run", "shop", "--day", "2025-05-01..yesterday").returncode == 0
         assert [restored.items(n) for n in (1, 2, 3)] == [home.items(n) for n in (1, 2, 3)] and not shop.visits
+
+
+def test_files_that_are_valid_and_cannot_be_meant_are_named(shop, home):
+    home.write(shop.site(exports=["all.csv", "{site}.csv"]))
+    home.write(shop.site(exports=["all.csv", "{site}.csv"], fields={"title": "h1", "price": {"css": "b"}}), "twin")
+    said = [one.detail for one in examine(home, [], deep=False, days=None) if one.subject == "twin"]
+    assert len(said) == 3
+    assert "all.csv overwrites that of shop" in said[0] and "Add type: price" in said[1] and "{css: h1}" in said[2]
 
 
 def test_an_extra_that_only_the_night_would_miss_is_named(shop, home, monkeypatch):

@@ -48,10 +48,10 @@ def look(home, hook, number=None, *, on=None, quiet=False, **options):
         ({"when": "price_falls", "below": 105}, ["Item 1: price 110 USD → 80 USD"]),
         ({"when": "price_falls", "where": {"brand": "Rin", "in_stock": True}}, ["Item 0: price 100 USD → 99 USD"]),
         (
-            {"when": "changes", "where": {"price": {"min": 120}}},
+            {"when": "changed", "where": {"price": {"min": 120}}},
             ["Item 2: price 120 USD → 125 USD", "Item 3: in_stock false → true"],
         ),
-        ({"when": "changes", "field": "brand"}, []),
+        ({"when": "changed", "field": "brand"}, []),
     ],
 )
 def test_each_kind_of_watch(shop, home, hook, wanted, lines):
@@ -64,7 +64,7 @@ def test_each_kind_of_watch(shop, home, hook, wanted, lines):
 
 def test_nothing_is_told_twice_or_stale(shop, tmp_path, hook, database):
     with Home(tmp_path, TEITEN_DATABASE=database) as home:
-        watch(shop, home, hook, {"when": "changes"})
+        watch(shop, home, hook, {"when": "changed"})
         for number, price in ((1, 100), (2, 90)):
             stock(shop, PRICES | {0: price})
             assert len(look(home, hook, number)) == number - 1
@@ -75,7 +75,7 @@ def test_nothing_is_told_twice_or_stale(shop, tmp_path, hook, database):
 
 
 def test_a_replay_under_other_rules_is_no_news(shop, home, hook):
-    watch(shop, home, hook, {"when": "changes"})
+    watch(shop, home, hook, {"when": "changed"})
     stock(shop, PRICES)
     shop.routes["/p/0"] += "<h2>Another name</h2>"
     look(home, hook, 1), look(home, hook, 2)
@@ -84,7 +84,7 @@ def test_a_replay_under_other_rules_is_no_news(shop, home, hook):
 
 
 def test_an_edited_rule_hides_only_its_own_fields_changes(shop, home, hook):
-    watch(shop, home, hook, {"when": "changes"})
+    watch(shop, home, hook, {"when": "changed"})
     stock(shop, PRICES)
     look(home, hook, 1), look(home, hook, 2)
     text = home.sites.file("shop").read_text().replace('"type": "price"', '"type": "price", "divide_by": 1.25')
@@ -102,7 +102,7 @@ def test_a_whole_shop_can_come_back_in_stock(shop, home, hook):
 
 
 def test_each_pass_is_compared_with_the_one_before_and_history_keeps_the_last(shop, home, hook):
-    watch(shop, home, hook, {"when": "changes"}, schedule="0 */6 * * *")
+    watch(shop, home, hook, {"when": "changed"}, schedule="0 */6 * * *")
     told = []
     for number, hour, price in (
         (1, 1, 100),
@@ -170,7 +170,7 @@ def test_text_is_shown_as_a_diff(old, new, diff):
 @pytest.mark.parametrize(
     ("wanted", "message"),
     [
-        ({"when": "changes", "field": "prise"}, 'watches.field: there is no field "prise". Did you mean "price"?'),
+        ({"when": "changed", "field": "prise"}, 'watches.field: there is no field "prise". Did you mean "price"?'),
         ({"when": "added", "where": {"colour": "red"}}, 'there is no field "colour"'),
         ({"when": "price_falls", "field": "title"}, "needs a field of type price"),
         ({"when": "added", "below": 5}, "below and by go with when: price_falls"),
@@ -182,6 +182,18 @@ def test_a_bad_watch_is_named(shop, home, hook, wanted, message):
     with pytest.raises(SiteFileError) as raised:
         home.site()
     assert message in str(raised.value)
+
+
+def test_a_file_for_a_month_has_all_its_changes_and_its_latest_items(shop, home, hook):
+    watch(shop, home, hook, exports=["{day:%m}.csv", {"to": "{day:%m}.jsonl", "what": "changes"}])
+    for number, price in ((30, 100), (31, 90), (32, 80)):
+        stock(shop, {0: price})
+        look(home, hook, number)
+    look(home, hook, 33, on=30)
+    may, june = (list(map(json.loads, (home.folder / f"0{n}.jsonl").read_text().splitlines())) for n in (5, 6))
+    assert [(row["day"], row["kind"]) for row in may] == [("2025-05-30", "added"), ("2025-05-31", "changed")]
+    assert [row["day"] for row in june] == ["2025-06-01"]
+    assert next(csv.DictReader((home.folder / "05.csv").read_text("utf-8-sig").splitlines()))["price"] == "90"
 
 
 def test_automatic_exports(shop, home, hook):

@@ -35,7 +35,9 @@ def test_a_saved_page_keeps_its_text_and_address(tmp_path, form):
     assert (page.url, product(page)["title"]) == (URL, "鉄のやかん")
 
 
-@pytest.mark.parametrize("content", [b"", b"%PDF-1.7", FORMS["gzip"][:30], MHTML[:90]])
+@pytest.mark.parametrize(
+    "content", [b"", b"%PDF-1.7", FORMS["gzip"][:30], MHTML[:90]], ids=["empty", "pdf", "cut gzip", "cut mhtml"]
+)
 def test_a_file_that_is_no_page_is_refused_by_name(tmp_path, content):
     (tmp_path / "kettle").write_bytes(content)
     with pytest.raises(UsageError, match="kettle"):

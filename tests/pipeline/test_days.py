@@ -176,6 +176,20 @@ def test_the_past_of_a_dated_address_is_fetched_and_that_of_an_undated_one_is_no
     assert home.prices(3) == {3: 13} and "/list" not in shop.paths()
 
 
+def test_a_dated_sites_past_day_keeps_the_pages_that_it_has(shop, home):
+    shop.routes[f"/on/{day(2)}"] = links(["/p/3", "/p/4", "/p/5"])
+    home.write(shop.site(start=shop.url + "/on/{day}", fetch={"second_look": 2}))
+    shop.routes |= {"/p/4": Answer(status=503), "/p/5": "<p>One moment"}
+    home.run(2)
+    home.write(shop.site(start=shop.url + "/on/{day}", fetch={"budget": 2}))
+    home.run(2, new_pass="cut short")
+    home.write(shop.site(start=shop.url + "/on/{day}", fetch={"second_look": 2}))
+    shop.routes |= {f"/p/{n}": product(f"Item {n}", "$777") for n in (3, 4, 5)}
+    shop.reset()
+    home.run(20, on=2, new_pass="refetch")
+    assert home.prices(2) == {3: 13, 4: 777} and shop.paths("/p/") == ["/p/4"]
+
+
 def test_a_crawl_ends_green_and_partial_when_the_live_day_runs_out(shop, home):
     home.run(1)
 

@@ -55,7 +55,7 @@ def _events(watch: Watch, names: list[str], old: Fields | None, new: Fields | No
     for name in (name for name in names if name in old and name in new and old[name] != new[name]):
         if watch.when == "back_in_stock" and old[name] is False and new[name]:
             yield "back in stock"
-        elif watch.when == "changes" or (watch.when == "price_falls" and _falls(watch, old[name], new[name])):
+        elif watch.when == "changed" or (watch.when == "price_falls" and _falls(watch, old[name], new[name])):
             yield f"{name} {_change(old[name], new[name])}"
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from teiten.pipeline.deployment import Deployment
 
 SiteArgument = Annotated[str, typer.Argument(metavar="SITE", help="The name of a site file, without .yaml.")]
-SiteOrAll = Annotated[str | None, typer.Argument(metavar="[SITE]", help="The name of a site file, without .yaml.")]
+SiteOrAll = Annotated[str | None, typer.Argument(metavar="SITE", help="The name of a site file, without .yaml.")]
 AllOption = Annotated[bool, typer.Option("--all", help="Every site, with a column for its name.")]
 DayOption = Annotated[
     str | None, typer.Option(help='A date, yesterday, a month or "2 months ago". By default the latest.')

@@ -10,7 +10,7 @@ from teiten.errors import UsageError
 
 
 def extract(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Saved pages: HTML or MHTML, gzipped or not.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Saved pages: HTML or MHTML, gzipped or not.")],
     format: FormatOption = Format.table,
 ) -> None:
     """Print the product on each saved page, with no rules.

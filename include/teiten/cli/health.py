@@ -9,7 +9,7 @@ from teiten.cli.terminal import say
 
 
 def health(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="[SITE]...", help="By default all.")] = None,
+    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
     day: Annotated[
         str | None, typer.Option(help="A date, yesterday, a month or FROM..TO. By default each site's latest due day.")
     ] = None,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from teiten.pipeline.deployment import Deployment
 
 incidents = typer.Typer(rich_markup_mode=None)
-Sites = Annotated[list[str], typer.Argument(metavar="SITE...", help="The sites whose open incidents to change.")]
+Sites = Annotated[list[str], typer.Argument(metavar="SITE", help="The sites whose open incidents to change.")]
 By = Annotated[str | None, typer.Option(help="Who does it. By default your login name.")]
 
 
@@ -80,7 +80,10 @@ def snooze(
     from teiten.jobs import incidents
 
     def change(deployment: "Deployment", site: str) -> "Incident":
-        day = parse_day(until, deployment.today(deployment.sites.oversight(site)))
+        try:
+            day = parse_day(until, deployment.today(deployment.sites.oversight(site)))
+        except UsageError:
+            raise UsageError(f'--until takes a date, such as 2026-04-01, and "{until}" is none.') from None
         return incidents.snooze(deployment, site, day, by or getuser())
 
     _each(sites, change)

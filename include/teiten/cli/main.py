@@ -21,7 +21,13 @@ from teiten.errors import TeitenError
 
 INTERRUPTED = 130  # typer's status for Ctrl-C
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 for command in (demo, init, up, new, run, export, changes, history, page, log, health, preview, test, repair, extract):
     app.command()(command)
 app.command("import")(import_)

@@ -9,7 +9,7 @@ from teiten.cli.terminal import say
 
 
 def new(
-    url: Annotated[str, typer.Argument(help="A page that lists items, a sitemap, or one item's page.")],
+    url: Annotated[str, typer.Argument(metavar="URL", help="A page that lists items, a sitemap, or one item's page.")],
     name: Annotated[str | None, typer.Option(help="The site's name. By default it follows from the host.")] = None,
     example: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Teach a field by its value on any listed item.")

@@ -11,7 +11,7 @@ from teiten.errors import UsageError
 
 
 def doctor(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="[SITE]...", help="By default all.")] = None,
+    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
     deep: Annotated[
         bool, typer.Option("--deep", help="Also verify every archived page, and compare the warehouse with them.")
     ] = False,
@@ -65,8 +65,8 @@ def upkeep(
 
 
 def rename(
-    old: Annotated[str, typer.Argument(help="The name that the history is stored under.")],
-    new: Annotated[str, typer.Argument(help="The new name.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The name that the history is stored under.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The new name.")],
 ) -> None:
     """Rename a site with its file, its archive and its history. If it is interrupted, run it again.
 
@@ -85,7 +85,7 @@ def rename(
 
 
 def purge(
-    site: Annotated[str, typer.Argument(help="The site's name. Its file need not exist any more.")],
+    site: Annotated[str, typer.Argument(metavar="SITE", help="The site's name. Its file need not exist any more.")],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Erase a site's pages and history for good, after asking.

@@ -13,7 +13,7 @@ def preview(
     site: SiteArgument,
     pages: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PAGE]...", help="Addresses or saved files. By default a few archived or live pages."),
+        typer.Argument(metavar="PAGE", help="Addresses or saved files. By default a few archived or live pages."),
     ] = None,
     field: Annotated[list[str] | None, typer.Option(help="Only this field. Can be repeated.")] = None,
     day: Annotated[
@@ -44,7 +44,7 @@ def preview(
 
 
 def test(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="[SITE]...", help="By default all.")] = None,
+    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Validate site files and run their saved cases, with no network and no warehouse.

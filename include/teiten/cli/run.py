@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teiten.cli.data import SiteArgument
-from teiten.cli.output import Format, FormatOption, show
+from teiten.cli.output import Format, show
 from teiten.cli.terminal import exit_status, progress_bar, say
 from teiten.errors import NothingArchivedError, TeitenError, UsageError
 
@@ -21,14 +21,17 @@ if TYPE_CHECKING:
 
 
 def run(
-    sites: Annotated[list[str], typer.Argument(metavar="SITE...", help="Names of site files, without .yaml.")],
+    sites: Annotated[
+        list[str] | None, typer.Argument(metavar="SITE", help="Names of site files, without .yaml.")
+    ] = None,
+    all_sites: Annotated[bool, typer.Option("--all", help="Every site.")] = False,
     day: Annotated[str, typer.Option(help="A date, yesterday, a month or FROM..TO.")] = "today",
     refetch: Annotated[bool, typer.Option("--refetch", help="Ask for every page of a live day again.")] = False,
     dry_run: Annotated[
         bool,
         typer.Option("--dry-run", help="Print what reading the archived days again would change. Nothing is fetched."),
     ] = False,
-    format: FormatOption = Format.table,
+    format: Annotated[Format, typer.Option("--format", help="How --dry-run prints its rows.")] = Format.table,
 ) -> None:
     """Fetch, store, parse and load sites, without Airflow.
 
@@ -42,13 +45,15 @@ def run(
     from teiten.config.days import parse_days
     from teiten.pipeline.deployment import Deployment
 
+    if bool(sites) == all_sites:
+        raise UsageError("Name the sites, or give --all.")
     if dry_run and refetch:
         raise UsageError("--dry-run fetches nothing, so it cannot go with --refetch.")
     status = 0
     new_pass = f"run-{os.urandom(4).hex()}" if refetch else None
     with Deployment.from_environment() as deployment:
         plans = []
-        for name in dict.fromkeys(sites):
+        for name in dict.fromkeys(sites or deployment.sites.chosen(None)):
             try:
                 plans.append(deployment.sites.load(name))
             except TeitenError as error:
@@ -63,7 +68,7 @@ def run(
 
 def import_(
     site: SiteArgument,
-    files: Annotated[list[Path], typer.Argument(metavar="WARC...", help=".warc, .warc.gz or .wacz files.")],
+    files: Annotated[list[Path], typer.Argument(metavar="WARC", help=".warc, .warc.gz or .wacz files.")],
     day: Annotated[str | None, typer.Option(help="By default each crawl goes to the day on which it began.")] = None,
 ) -> None:
     """Bring in WARC files from wget, Heritrix or Browsertrix, and load their days.

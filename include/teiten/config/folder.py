@@ -16,6 +16,7 @@ from teiten.errors import UsageError
 
 ENDINGS = (".yaml", ".yml")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+NAME_RULE = "up to 100 of A-Z, a-z, 0-9, - and _, and begins with a letter or a digit"
 
 
 def is_site_name(name: str) -> bool:
@@ -72,7 +73,7 @@ class SiteFolder:
         """The site's file over the files that it extends, over the defaults."""
         file = self.file(name)
         if not is_site_name(name):
-            raise Place(file, 1).error("rename the file: a site's name is up to 100 of A-Z, a-z, 0-9, - and _")
+            raise Place(file, 1).error(f"rename the file: a site's name is {NAME_RULE}")
         chain, seen = [read_source(file, self._edited.get(file))], [file]
         while (parent := chain[-1].values.get("extends")) is not None:
             place = chain[-1].place(("extends",))

@@ -41,7 +41,9 @@ def _one(details: ErrorDetails, source: Source) -> SiteFileError:
     if kind == "extra_forbidden":
         known = [key for key in _keys(Site, path[:-1]) if key != "name"]
         inside = f" in {_dotted(path[:-1])}" if len(path) > 1 else ""
-        advice = nearest(str(path[-1]), known) or f" The keys here are {', '.join(known)}."
+        sections = [key for key in known if key != "fields" and path[-1] in _keys(Site, (*path[:-1], key))]
+        advice = f" It belongs under {' or '.join(sections)}." if sections and len(path) == 1 else ""
+        advice = advice or nearest(str(path[-1]), known) or f" The keys here are {', '.join(known)}."
         return place.error(f'unknown key "{path[-1]}"{inside}.{advice}')
     if kind == "missing":
         return place.error(f"{_dotted(path)} is missing")

@@ -1,13 +1,14 @@
 """The sections `watches` and `exports`: what a site tells people, and writes out, after each load."""
 
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
+from itertools import takewhile
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from teiten.config.address import on_day
+from teiten.config.address import holds_day, on_day
 from teiten.config.rule import Checks, FieldRule
 from teiten.config.secrets import Template
 from teiten.config.section import Conflict, OneOrMore, Section, Text, nearest, ungrouped
@@ -35,9 +36,9 @@ class Filter(Checks):
 
 
 class Watch(Section):
-    when: Literal["added", "removed", "back_in_stock", "price_falls", "changes"]
+    when: Literal["added", "removed", "back_in_stock", "price_falls", "changed"]
     field: Text | None = None
-    """By default the first price or stock field; for `changes`, any."""
+    """By default the first price or stock field; for `changed`, any."""
     below: Annotated[Decimal, BeforeValidator(ungrouped)] | None = None
     by: Annotated[Decimal, BeforeValidator(_share), Field(gt=0)] | None = None
     """A share of the earlier price, such as 10%."""
@@ -90,3 +91,11 @@ class Export(Section):
         if "{" in on_day(self.to, date.min).replace("{site}", ""):
             raise Conflict(("to",), "the placeholders are {site} and {day}, also as in {day:%Y-%m}")
         return self
+
+    def days_covered(self, day: date) -> list[date]:
+        """A file of changes that is named for a week, a month or a year holds all its days."""
+        if self.what == "items" or not holds_day(self.to):
+            return [day]
+        name = on_day(self.to, day)
+        sides = ((day + timedelta(step * n) for n in range(366)) for step in (-1, 1))
+        return sorted({one for side in sides for one in takewhile(lambda one: on_day(self.to, one) == name, side)})

@@ -25,6 +25,8 @@ def css_to_xpath(selector: str) -> str:
 
 
 def _xpath(expression: str) -> str:
+    if re.fullmatch(r"[a-z][a-z0-9]*(\.[\w-]+)+", expression):  # XPath reads the dots as part of a tag's name
+        raise ValueError(f"a bare rule is XPath. For a CSS selector, write {{css: {expression}}}")
     try:
         etree.XPath(expression, namespaces=XPATH_NAMESPACES)(etree.Element("html"))
     except (etree.XPathError, ValueError) as error:
@@ -46,6 +48,7 @@ def _css(selector: str) -> str:
         etree.XPath(css_to_xpath(selector))(etree.Element("html"))
     except (SelectorError, etree.XPathError) as error:
         hint = " For an attribute, use XPath, as in //img/@src." if "::" in selector else ""
+        hint = " Leave ::text out: a rule reads an element's text anyway." if selector.endswith("::text") else hint
         raise ValueError(f'"{selector}" is not a CSS selector ({error}).{hint}') from None
     return selector
 

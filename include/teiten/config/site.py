@@ -13,10 +13,11 @@ from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, with_auto
 from teiten.config.section import Conflict, Count, OneOrMore, Pattern, Seconds, Section, Text
 
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
+_NOT_CODES = {"YEN": "JPY", "RMB": "CNY", "WON": "KRW", "NTD": "TWD", "NIS": "ILS", "RUR": "RUB", "UKP": "GBP"}
 
 
 def _field_name(name: str) -> str:
-    if name in (*ITEM_COLUMNS, "site", "removed_on"):
+    if name in (*ITEM_COLUMNS, "site", "first_day", "last_day", "removed_on"):
         raise ValueError(f'every item has a "{name}" already; give the field another name')
     if not re.fullmatch(r"\w[\w -]{0,62}", name):
         raise ValueError("a field's name is up to 63 letters, digits, spaces, hyphens and underscores")
@@ -26,6 +27,8 @@ def _field_name(name: str) -> str:
 def _currency(code: str) -> str:
     if not re.fullmatch("[A-Za-z]{3}", code):
         raise ValueError(f'"{code}" is not a currency\'s code, such as JPY or EUR')
+    if meant := _NOT_CODES.get(code.upper()):
+        raise ValueError(f'"{code}" is not a currency\'s ISO code; write {meant}')
     return code.upper()
 
 
@@ -41,6 +44,7 @@ def _rewrites(value: Any) -> Any:
 FieldRules = Annotated[
     dict[Annotated[str, AfterValidator(_field_name)], FieldRule], Field(min_length=1), BeforeValidator(with_auto)
 ]
+Months = Annotated[Count, Field(ge=1, le=1200), BeforeValidator(lambda text: re.sub(r" ?months?$", "", str(text)))]
 Names = Annotated[tuple[Text, ...], OneOrMore]
 Addresses = Annotated[tuple[Address, ...], OneOrMore]
 
@@ -110,8 +114,8 @@ class Airflow(Section):
 class Retention(Section):
     """Whole calendar months to keep before the current one. Without a figure, everything is kept."""
 
-    archive: Annotated[Count, Field(ge=1, le=1200)] | None = None
-    page_log: Annotated[Count, Field(ge=1, le=1200)] | None = None
+    archive: Months | None = None
+    page_log: Months | None = None
 
 
 class Site(Oversight):

@@ -127,7 +127,9 @@ def _syntax_error(file: Path, text: str, error: Exception) -> SiteFileError:
         return Place(file, line).error(f"not valid YAML: {str(error).splitlines()[0]}")
     mark = error.problem_mark or error.context_mark
     begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-    advice = "Check the indentation, and put quotes around a value that holds [ ] { } , : or #."
+    advice = "Check the indentation, and put quotes around a value that holds [ ] { } , : * or #."
+    if "escape" in str(error.problem):
+        advice = "Inside double quotes a backslash is YAML's own, so put a regex in single quotes."
     return Place(file, mark.line + 1).error(f"not valid YAML: {error.problem}{begun}. {advice}")
 
 

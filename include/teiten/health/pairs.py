@@ -52,7 +52,11 @@ def replaced_keys(before: Sample, after: Sample, earlier: Earlier, limits: Value
         return None
     new = next(seen.url for key, seen in after.items() if key not in before)
     evidence = f"{today:.0%} of the items have a key that they did not have before; for example {new}."
-    return Finding("", "most keys were replaced", f"{evidence} If addresses moved, set key to a field that stays.")
+    return Finding(
+        "",
+        "most keys were replaced",
+        f"{evidence} If addresses moved, set key to a field that stays; after changing key, replay the earlier days.",
+    )
 
 
 def swapped(before: Sample, after: Sample, limits: ValuesLimits, names: Sequence[str]) -> Iterator[Finding]:

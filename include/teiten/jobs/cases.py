@@ -55,8 +55,10 @@ def save_case(sites: SiteFolder, site: Site, one: Specimen, fields: Sequence[str
             replies[request.id] = reply
         return reply
 
-    reading = one.page and Reader(site).read(one.page, one.url, one.day, followed)
-    if not (one.page and reading and (reading.items or reading.gone)):
+    if not one.page:
+        raise UsageError(f"{one.url} cannot be had ({one.error}), so it was not saved.")
+    reading = Reader(site).read(one.page, one.url, one.day, followed)
+    if not (reading.items or reading.gone):
         raise UsageError(f"{one.url} gives no item, so it was not saved. Mend the rules first.")
     name = "-".join(
         [*re.findall(r"[a-z0-9]+", one.url.partition("//")[2].partition("/")[2].lower())[-5:], digest(one.url)[:6]]

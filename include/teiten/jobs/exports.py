@@ -17,7 +17,7 @@ from teiten.warehouse.tables import NEVER
 
 Row = dict[str, Any]
 CHANGE_COLUMNS = ["key", "url", "kind", "field", "old", "new"]
-DATES = dict.fromkeys(("day", "since", "first_seen", "last_seen", "removed_on"), "date")
+DATES = dict.fromkeys(("day", "since", "first_seen", "last_seen", "first_day", "last_day", "removed_on"), "date")
 CHANGE_TYPES = DATES | {"old": "any", "new": "any"}
 
 
@@ -33,8 +33,7 @@ class Listing:
 
 def today_of(deployment: Deployment, site: str) -> date:
     """In the site's time zone. A site whose file was deleted keeps its history, and counts its days in UTC."""
-    names = deployment.sites.names()
-    if names and site not in names and deployment.warehouse.find_site(site):
+    if deployment.sites.path.is_dir() and site not in deployment.sites.names() and deployment.warehouse.find_site(site):
         return deployment.now().date()
     return deployment.today(deployment.sites.load(site))
 
@@ -76,14 +75,16 @@ def export_history(deployment: Deployment, site: str, item: str, days: list[date
         raise UsageError(f'{site} has no item with the key or address "{item}". `teiten export {site}` lists them.')
     first, last = (days[0], days[-1]) if days else (date.min, date.max)
     rows: list[Row] = [
-        {"key": one.key, "url": span.url, "first_seen": span.first_day, "last_seen": span.last_day}
+        {"key": one.key, "url": span.url, "first_day": span.first_day, "last_day": span.last_day}
         | {"removed_on": span.removed_on, "fields": span.fields}
         for one in found
         for span in one.spans
         if span.first_day <= last and (span.removed_on or span.last_day) >= first
     ]
     fields = dict.fromkeys([*loaded.field_types, *(name for row in rows for name in row["fields"])])
-    return Listing([*ITEM_COLUMNS, "removed_on", *fields], iter(rows), "", DATES | loaded.field_types)
+    return Listing(
+        ["key", "url", "first_day", "last_day", "removed_on", *fields], iter(rows), "", DATES | loaded.field_types
+    )
 
 
 def of_sites(sites: Sequence[str], listing_of: Callable[[str], Listing]) -> Listing:

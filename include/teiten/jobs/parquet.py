@@ -7,7 +7,7 @@ from itertools import islice
 from typing import IO, Any
 
 from teiten.errors import TeitenError, UsageError
-from teiten.model import to_json
+from teiten.model import needed_extra, to_json
 
 GROUP = 20_000
 _PLACES = Decimal("1e-6")
@@ -19,7 +19,7 @@ def write_parquet(types: Mapping[str, str], rows: Iterable[list[Any]], out: IO[b
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise UsageError("Parquet needs the extra `parquet`.") from None
+        raise UsageError(f"Parquet needs {needed_extra('parquet')}.") from None
     amount = pyarrow.decimal128(24, 6)
     known = {
         "price": amount,

@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from teiten.archive.day import captured_days
+from teiten.config.advice import advice_for
 from teiten.config.site import Site
 from teiten.errors import UsageError
 from teiten.jobs.cases import save_case
@@ -41,7 +42,7 @@ def run_preview(
     with ExitStack() as stack:
         specimens, note = _specimens(deployment, site, pages, day, stack)
         lines = list(preview(site, specimens, fields))
-        remarks = brittle_rules(site, fields, specimens)
+        remarks = [*advice_for(site), *brittle_rules(site, fields, specimens)]
         remarks += [f"Saved {save_case(deployment.sites, site, one, fields)}." for one in specimens if save]
     return Preview(Listing(COLUMNS, map(_row, lines), note), any(line.fails for line in lines), remarks)
 
@@ -78,15 +79,18 @@ def _against_the_day(deployment: Deployment, site: Site, fields: Sequence[str], 
         remarks = brittle_rules(site, fields, [archived.specimen(entry) for entry in sample[:10]])
     site_id = deployment.warehouse.find_site(site.name) or 0
     loaded = fields_by_key(deployment.warehouse, site_id, day, {line.key for line in lines})
-    different = list(differences(lines, loaded))
+    unknown = {line.key for line in lines if line.key and not line.fails} - loaded.keys()
+    different = list(differences((line for line in lines if line.fails or line.key not in unknown), loaded))
+    added = [(line, None) for line in lines if line.key in unknown and not line.fails]
     failing = Counter(line.field or "The whole page" for line, _ in different if line.fails)
     changing = Counter(line.field or "" for line, _ in different if not line.fails)
     of = f"{len(sample):,} of {count(len(archived.items), 'page')}"
     said = [f"{name}: {changing[name]:,} would change and {failing[name]:,} fail." for name in changing | failing]
+    said += [f"{count(len(unknown), 'item')} would be added, or get another key."] * bool(unknown)
     note = "\n".join(
         [f"Read {of} of {day}, against what is loaded for that day.", *(said or ["Nothing would change."])]
     )
-    rows = (_row(line) | {"loaded": before} for line, before in different)
+    rows = (_row(line) | {"loaded": before} for line, before in (*different, *added))
     return Preview(Listing(["page", "field", "loaded", *COLUMNS[2:]], rows, note), bool(failing), remarks)
 
 

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from teiten.config.address import holds_day, on_day
+from teiten.config.address import on_day
 from teiten.config.publishing import Export, format_of
 from teiten.config.site import Site
 from teiten.errors import DeliveryError, TeitenError
@@ -36,13 +36,14 @@ def publish(deployment: Deployment, site: Site, day: date, *, quiet: bool = Fals
 
 def _export(deployment: Deployment, site: Site, day: date, export: Export) -> str:
     address = on_day(export.to, day).replace("{site}", site.name)
-    latest = max(loaded_days(deployment.warehouse, site.name), default=day)
-    if not holds_day(export.to) and day < latest:
-        return f"{address} is for the latest day, and was left as it is."
+    covered = export.days_covered(day)
+    later = (one for one in loaded_days(deployment.warehouse, site.name) if one > covered[-1])
+    if any(on_day(export.to, one) == on_day(export.to, day) for one in later):
+        return f"{address} is for a later day, and was left as it is."
     listing = (
         export_items(deployment, site.name, day)
         if export.what == "items"
-        else export_changes(deployment, site.name, [day])
+        else export_changes(deployment, site.name, covered)
     )
     local = "://" not in address and not address.startswith("~")
     write_to(listing, format_of(address) or "", str(deployment.settings.root / address) if local else address)

@@ -7,7 +7,7 @@ from datetime import date
 
 from teiten.archive.day import day_folders
 from teiten.archive.shelving import Move
-from teiten.config.folder import is_site_name
+from teiten.config.folder import NAME_RULE, is_site_name
 from teiten.errors import NothingArchivedError, ParseError, TeitenError, UsageError
 from teiten.jobs.cases import cases_folder
 from teiten.jobs.stored_sites import must_be_known, no_crawl, one_sided
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 def rename(deployment: Deployment, old: str, new: str) -> None:
     """The file may be renamed before or after. Days that have run under the new name meanwhile are joined on."""
     if not is_site_name(new):
-        raise UsageError(f'"{new}" cannot be a site\'s name, which is up to 100 of A-Z, a-z, 0-9, - and _.')
+        raise UsageError(f'"{new}" cannot be a site\'s name, which is {NAME_RULE}.')
     if old.lower() == new.lower():  # on some disks they are one folder
         raise UsageError("The names must differ in more than case. Go by way of a third.")
     must_be_known(deployment, old)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
+from teiten.config.section import nearest
 from teiten.jobs.checks import Judged
 from teiten.jobs.exports import DATES, Listing
 from teiten.model import CHECKS, count
@@ -43,6 +44,10 @@ def log_listing(deployment: Deployment, site: str, days: Sequence[date] | None, 
     wanted = [day for day in parsed_days(warehouse, site_id) if not days or days[0] <= day <= days[-1]]
     if not wanted:
         return Listing(columns, iter(()), f"{site} has not been parsed {'on those days' if days else 'yet'}.")
+    if "field" in only and site in deployment.sites.names() and not deployment.sites.mistakes([site]):
+        hint = nearest(only["field"], list(fields := deployment.sites.load(site).item_fields))
+        if only["field"] not in fields and not any(log_lines(warehouse, site_id, wanted[0], wanted[-1], **only)):
+            return Listing(columns, iter(()), f'{site} has no field "{only["field"]}".{hint}')
     first, last = wanted[0] if days else wanted[-1], wanted[-1]
     starts: dict[tuple[str, str | None], Counter[date]] = {}
     for line in log_lines(warehouse, site_id, last, last, **only):

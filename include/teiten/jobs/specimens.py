@@ -8,6 +8,7 @@ from datetime import date
 from teiten.archive.day import ArchivedDay
 from teiten.archive.manifest import Entry
 from teiten.archive.records import Records
+from teiten.config.advice import no_links
 from teiten.config.site import Site
 from teiten.crawl.failure import RequestError
 from teiten.crawl.fetcher import Fetcher
@@ -76,19 +77,19 @@ class LivePages:
 
     def some(self, most: int) -> Sequence[Specimen]:
         frontier, finder, with_rows = self._frontier, LinkFinder(self._site), list[Specimen]()
-        leads, trouble = list(frontier.starts), "the rules under links find no item page"
+        leads, trouble = list(frontier.starts), f"no item page was reached. {no_links(self._site)}"
         for _ in range(LISTS_TRIED):
             if not leads or frontier.items or with_rows:
                 break
             one = self._specimen((lead := leads.pop(0)).request, lead.role)
             if one.page is None:
-                trouble = f"{one.url} cannot be had: {one.error}"
+                trouble = f"{one.url} cannot be had: {one.error}."
                 continue
             found = finder.find(one.page) if lead.role == "list" else finder.in_sitemap(one.page)
             leads += frontier.add(lead, found)
             with_rows += [one] * bool(found.rows)
         if not (with_rows or frontier.items):
-            raise CrawlError(f"There is no page to try: {trouble}.")
+            raise CrawlError(f"There is no page to try: {trouble}")
         sample = sorted(frontier.items, key=lambda request: shuffled(request.url))[:most]
         return with_rows or [self._specimen(request, "item") for request in sample]
 

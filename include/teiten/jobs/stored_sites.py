@@ -34,7 +34,8 @@ def one_sided(deployment: Deployment, name: str) -> str:
     """Says so if only one store knows the site, which mostly means that this shell lacks the workers' variables."""
     archive, warehouse = deployment.archive, deployment.warehouse
     if loaded_days(warehouse, name) and not day_folders(archive, name):
-        return f"{name} has a history, and {archive.root} has none of its pages. Is TEITEN_ARCHIVE right?"
+        doubt = "Unless retention removed them, is TEITEN_ARCHIVE right?"
+        return f"{name} has a history, and {archive.root} has none of its pages. {doubt}"
     if warehouse.find_site(name) is None and day_folders(archive, name):
         return f"{name} has pages, and {warehouse.name} does not know it. Is TEITEN_DATABASE right?"
     return ""

@@ -53,11 +53,12 @@ class Capturing:
     out_of_time: Callable[[], bool] = lambda: False
     progress: Progress | None = None
     on_record: OnRecord | None = None
+    past: bool = False  # what the capture holds then stands
 
     def begins_pass(self, token: str | None) -> bool:
-        """A token that the day has not seen starts a pass; otherwise the latest pass goes on."""
+        """A token that the day has not seen starts a pass, unless it is past; otherwise the latest pass goes on."""
         passes = self.capture.passes
-        return not passes or (token is not None and token not in {one.token for one in passes})
+        return not passes or not (self.past or token is None or token in {one.token for one in passes})
 
     def run(self, source: Source, frontier: Frontier, tryout: Tryout, token: str | None) -> Result:
         capture, now = self.capture, self.now
@@ -70,7 +71,8 @@ class Capturing:
             if self.begins_pass(token):
                 writer.begin_pass(token or "")
             earlier = Earlier(self.archived, capture)
-            visitor, progress = Visitor(source, writer, records, earlier, now), self.progress or logged_progress()
+            visitor = Visitor(source, writer, records, earlier, now, self.past)
+            progress = self.progress or logged_progress()
             for key in damaged:
                 visitor.forget(key)
             crawl = Crawl(self.site, frontier, source, visitor, earlier, tryout, self.known, self.out_of_time, progress)
@@ -80,7 +82,7 @@ class Capturing:
             dropped = sorted(key for key in unreached if capture.best[key].role != "follow")
             writer.end(
                 result.incomplete,
-                [] if result.incomplete or result.shrunk else dropped,
+                [] if result.incomplete or result.shrunk or self.past else dropped,
                 LinkFinder(self.site).fingerprint,
             )
         return result

@@ -53,6 +53,7 @@ def fetch(
             lambda: time.monotonic() >= spent_at or (live and deployment.now() >= ends),
             progress,
             on_record,
+            past=not live,
         )
         spent = 0 if capturing.begins_pass(new_pass) else sum(entry.good for entry in capture.this_pass.values())
         access, allowed = access_to(deployment, site), (budget.requests or inf) - spent
@@ -68,6 +69,8 @@ def fetch(
             remedy = "Mend the site file, then clear fetch or repeat `teiten run` while the day is live."
             raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
         outcome.summary = _summary(result, outcome.figures)
+        if not live:
+            outcome.summary += " The day is past: archived pages stand, and others are as the shop serves them now."
     return outcome
 
 
@@ -110,8 +113,9 @@ def _figures(result: Result, courtesy: Courtesy, tryout: Tryout, passes: int) ->
 
 def _summary(result: Result, figures: dict[str, int]) -> str:
     retries = [f"{name.removeprefix('retries_')} ×{n:,}" for name, n in figures.items() if name.startswith("retries_")]
+    items = sum(entry.outcome != "deferred" for entry in result.items.values())
     said = [
-        f"{count(figures['lists'], 'list page')} and {count(figures['items'], 'item page')}"
+        f"{count(figures['lists'], 'list page')} and {count(items, 'item page')}"
         f" in {count(figures['requests'], 'request')}"
         + (f" (retried: {', '.join(retries)})" if retries else "")
         + (f", pass {figures['pass']}." if figures["pass"] > 1 else ".")

@@ -10,6 +10,7 @@ from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
 from teiten.archive.parsed import ParsedDay, Remembered
 from teiten.archive.records import Records
+from teiten.config.advice import no_links
 from teiten.config.site import Site
 from teiten.errors import NothingArchivedError, ParseError
 from teiten.model import DayStats, Problem, count
@@ -91,8 +92,11 @@ def parsed(
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:
     if not (stats.tried or stats.discovered):
-        where = "rows" if site.rows else "links.items" if site.start else "the sitemaps"
-        return f"No item resulted: {where} found none."
+        return "No item resulted: " + (
+            "rows found none." if site.rows else f"no item page was reached. {no_links(site)}"
+        )
+    if not stats.items and stats.deferred and not stats.tried:
+        return "No item resulted: fetch.budget or the day ran out before any item page."
     if not stats.items:
         return f"No item resulted from {tried}."
     if stats.failed > site.health.stop_above * stats.tried:
@@ -103,9 +107,7 @@ def _trouble(site: Site, stats: DayStats, tried: str) -> str:
 def _remedy(site: Site, stats: DayStats) -> str:
     reread = "mend the site file, then clear parse or repeat `teiten run`; that asks the shop for nothing."
     if not (stats.tried or site.rows):
-        return (
-            "Nothing was loaded. Item pages can be had only while the day is live: clear fetch or repeat `teiten run`."
-        )
+        return "Nothing was loaded. Once it is mended, clear fetch or repeat `teiten run` while the day is live."
     if stats.problems.get("no_content", 0) > stats.failed / 2:
         refetch = "If the shop was down behind a notice, run with refetch while the day is live."
         return f"Nothing was loaded. {refetch} If not, {reread}"

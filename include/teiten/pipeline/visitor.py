@@ -29,11 +29,19 @@ class Visitor:
     """Safe to share between threads."""
 
     def __init__(
-        self, source: Source, writer: CaptureWriter, records: Records, earlier: Earlier, now: Callable[[], datetime]
+        self,
+        source: Source,
+        writer: CaptureWriter,
+        records: Records,
+        earlier: Earlier,
+        now: Callable[[], datetime],
+        past: bool,
     ) -> None:
+        """On a `past` day no good answer is asked for again, since today's would replace it."""
         self._source, self._writer, self._records, self._now = source, writer, records, now
-        self._capture, self._copies = writer.capture, earlier.copies
-        self._done = {key: entry for key, entry in self._capture.this_pass.items() if entry.good}
+        self._capture, self._copies, self._past = writer.capture, earlier.copies, past
+        standing = self._capture.best if past else self._capture.this_pass
+        self._done = {key: entry for key, entry in standing.items() if entry.good}
         self._failed = {key for key, entry in self._capture.this_pass.items() if entry.outcome == "failed"}
 
     def ask_again_if_gone(self, request: Request, role: Role) -> None:
@@ -50,9 +58,8 @@ class Visitor:
     def visit(self, request: Request, role: Role, *, read: bool = False, fresh: bool = False) -> Visit:
         """With `read`, a page that is `ok` comes with its content. Nothing is stored until `keep`."""
         key = entry_key(role, request.id)
-        entry, response = (
-            (self._done[key], None) if key in self._done and not fresh else self._ask(request, role, fresh)
-        )
+        answered = key in self._done and (self._past or not fresh)
+        entry, response = (self._done[key], None) if answered else self._ask(request, role, fresh)
         unstored = None if entry.record else response
         if not (read and entry.outcome == "ok"):
             return Visit(entry, unstored)

@@ -1,5 +1,6 @@
 """Opens the warehouse, and turns whatever the database says into one clear error."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -11,6 +12,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
 from teiten.errors import DeadlockError, UsageError, WarehouseError
+from teiten.model import needed_extra
 from teiten.warehouse import locks, tables
 from teiten.warehouse.migrate import HEAD, migrate, version
 from teiten.warehouse.writes import insert_if_absent
@@ -104,7 +106,7 @@ class Warehouse:
 
 def _engine(address: str) -> Engine:
     try:
-        url = make_url(address)
+        url = make_url(re.sub(r"^postgres\b", "postgresql", address))  # as hosting services write it
     except (ArgumentError, ValueError):
         raise UsageError(
             "TEITEN_DATABASE is not a database URL, such as postgresql://user@host/warehouse, nor conn:ID."
@@ -128,5 +130,5 @@ def _engine(address: str) -> Engine:
     except (ImportError, ArgumentError) as error:
         extra = "postgres" if backend == "postgresql" else "mysql"
         raise UsageError(
-            f"The driver for {url.drivername} is missing ({error}). Install the extra `{extra}`."
+            f"The driver for {url.drivername} is missing ({error}). It is in {needed_extra(extra)}."
         ) from None

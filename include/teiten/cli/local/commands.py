@@ -8,7 +8,9 @@ import typer
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port of Airflow's UI, on 127.0.0.1.")]
 
 
-def init(folder: Annotated[Path, typer.Argument(help="Created if it does not exist.")] = Path()) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Created if it does not exist.")] = Path(),
+) -> None:
     """Lay out a deployment: dags/, plugins/ and include/sites/. Files that exist are kept.
 
     Example: teiten init shops

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from teiten.alerts.channels import channel_name, is_channel
 from teiten.archive.shelving import archived_sites
+from teiten.config.advice import advice_for
 from teiten.config.publishing import format_of
 from teiten.config.section import closest
 from teiten.config.settings import VARIABLES
@@ -20,7 +21,7 @@ from teiten.errors import ArchiveError, UsageError
 from teiten.extract.reader import Reader
 from teiten.jobs.doctor.diagnosis import Diagnosis, tried
 from teiten.jobs.stored_sites import one_sided
-from teiten.model import count
+from teiten.model import count, needed_extra
 from teiten.pipeline.access import access_to
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.migrate import HEAD
@@ -94,7 +95,7 @@ def _folder(deployment: Deployment) -> str:
 
 
 def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagnosis]:
-    sites, unheard, said = deployment.sites, [], set[str]()
+    sites, unheard, said, writers = deployment.sites, [], set[str](), dict[str, str]()
     for name in names:
         try:
             site = sites.load(name)
@@ -102,7 +103,8 @@ def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagnosis]:
             found = [Diagnosis("site files", "failed", line) for line in str(error).splitlines()]
         else:
             unheard += [name] * (not site.alerts.channels)
-            found = [tried(name, partial(_needs, deployment, site))]
+            found = [tried(name, partial(_needs, deployment, site)), *_clashes(site, writers)]
+            found += [Diagnosis(name, "warning", advice) for advice in advice_for(site)]
         for one in found:
             if one.status != "ok" and one.detail not in said:  # a shared file's fault is given once
                 said.add(one.detail)
@@ -110,6 +112,13 @@ def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagnosis]:
     if unheard:
         whom = f"{count(len(unheard), 'site')}, such as {unheard[0]}"
         yield Diagnosis("alerts", "warning", f"Nobody is told about {whom}. Set alerts.channels in _defaults.yaml.")
+
+
+def _clashes(site: Site, writers: dict[str, str]) -> Iterator[Diagnosis]:
+    """`writers` holds the site that first named each file."""
+    for file in (export.to.replace("{site}", site.name) for export in site.exports):
+        if (other := writers.setdefault(file, site.name)) != site.name:
+            yield Diagnosis(site.name, "failed", f"Its export {file} overwrites that of {other}. Put {{site}} in it.")
 
 
 def _needs(deployment: Deployment, site: Site) -> str:
@@ -126,7 +135,7 @@ def _needs(deployment: Deployment, site: Site) -> str:
         ("rollbar", "rollbar", site.alerts.rollbar),
     ):
         if used and not find_spec(module):
-            raise UsageError(f'It needs the extra `{extra}`. In the checkout: pip install ".[{extra}]"')
+            raise UsageError(f"It needs {needed_extra(extra)}.")
     for secret in filter(None, (site.alerts.sentry, site.alerts.rollbar)):
         deployment.secrets.fill(secret)
     for channel in (*site.alerts.channels, *(one for watch in site.watches for one in watch.channels)):

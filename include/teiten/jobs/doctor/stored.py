@@ -40,8 +40,8 @@ def check_stored(deployment: Deployment, name: str, only: Collection[date] | Non
         if trouble:
             yield Diagnosis(f"{name} {day}", *trouble)
         sound += not trouble
-    agreed = ", and the warehouse agrees" if site else ". With no usable site file, items were not compared"
-    said = f"{sound:,} of {count(len(days), 'day')} in the archive are sound{agreed}. Read {count(pages, 'page')}."
+    agreed = " and agree with the warehouse" if site else ". With no usable site file, items were not compared"
+    said = f"{sound:,} of {count(len(days), 'day')} in the archive are sound{agreed}. Verified {count(pages, 'page')}."
     yield Diagnosis(name, "ok" if sound == len(days) else "warning", said if days else "No archived day to check.")
 
 

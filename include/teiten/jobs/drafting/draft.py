@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from teiten.config.editing import replace_file
-from teiten.config.folder import ENDINGS, is_site_name
+from teiten.config.folder import ENDINGS, NAME_RULE, is_site_name
 from teiten.config.rule import FieldRule
 from teiten.errors import TeitenError, UsageError
 from teiten.extract.field import Field
@@ -64,7 +64,7 @@ def site_name(address: str, given: str | None = None) -> str:
             return "shop"
         return re.sub("[^a-z0-9]+", "-", re.sub(r"(\.(com?|ne|or))?\.[^.]+$", "", host)).strip("-")[:100] or "shop"
     if not is_site_name(given):
-        raise UsageError(f'"{given}" cannot name a site. Use up to 100 of A-Z, a-z, 0-9, - and _.')
+        raise UsageError(f'"{given}" cannot name a site. A name is {NAME_RULE}.')
     return given
 
 

@@ -47,7 +47,10 @@ def _lines(name: str, plan: Plan, sampled: int, values: Mapping[str, Any]) -> It
     if plan.key:
         yield from ("", _noted(f"key: {plan.key}", "identifies an item, even if its address moves"))
     elif "sku" in plan.fields:
-        yield from ("", _noted("# key: sku", "if no two items share one; until then the address is the key"))
+        yield from (
+            "",
+            _noted("# key: sku", "if no two items share one; set it before the first run, or replay the days"),
+        )
     yield from ("", "fields:")
     for field, rule in plan.fields.items():
         yield _noted(f"  {scalar_text(field)}: {rule_text(rule)}", shown(values.get(field), 60))
