@@ -105,3 +105,4 @@ def test_the_json_schema_takes_every_example_in_the_docs_and_no_unknown_key():
         validator.validate(json.loads(json.dumps(example, default=str)))
     assert not validator.is_valid({"fields": {"price": {"xpaht": "//b"}}})
     assert not validator.is_valid({"fields": {"price": {"type": "money"}}})
+    assert not re.search(r'"[gl][et]":', json.dumps(site_schema()))

@@ -61,6 +61,13 @@ def test_crawl_alerts_on_a_failed_day_and_on_lost_pages(shop, home, lost, answer
     assert list(red) == ["crawl"] and f"HTTP {answer.status}" in red["crawl"]
 
 
+def test_a_failed_second_reading_of_a_loaded_day_is_no_verdict_on_its_values(shop, home):
+    shop.routes |= {f"/p/{n}": product("Odd", "$1", "<i>$900</i>") for n in range(6)}
+    home.run(4)
+    home.write(shop.site(fields={"title": "//h1", "price": {"css": "i", "type": "price"}}))
+    assert list(night(home, 4)) == ["parse"]
+
+
 def test_one_item_at_every_address_is_noticed_when_it_shares_a_key(shop, home):
     home.write(shop.site(key="title"))
     shop.routes |= {f"/p/{n}": product("Item 1", "$11") for n in PRICES}

@@ -97,7 +97,7 @@ def test_a_store_that_is_not_the_workers_is_doubted(home, tmp_path, variable):
     home.run(1)
     with Home(home.folder, **{variable: "sqlite:///" * (variable == "TEITEN_DATABASE") + f"{tmp_path}/typo"}) as wrong:
         assert [one for one in examine(wrong, [], deep=False, days=None) if f"{variable} right?" in one.detail]
-        with pytest.raises(UsageError, match=f"Is {variable} right"):
+        with pytest.raises(UsageError, match=f"{variable} right"):
             rename(wrong, "shop", "store")
     assert home.prices() == PRICES and failures(home) == {}
 

@@ -5,8 +5,10 @@ from dataclasses import replace
 import pytest
 from lxml import html
 from playwright.sync_api import expect, sync_playwright
+from ruamel.yaml import YAML
 
 from teiten.crawl.browser.installation import find_chromium
+from teiten.errors import ParseError
 from teiten.page.document import Page
 from tests.shop import product
 
@@ -94,6 +96,19 @@ def test_a_clicked_element_becomes_a_new_field(web, file):
     text = web.post("sites/shop/rules/put", **form, rule=rule).json()
     assert text == f"{form['text']}  maker: {{css: {json.loads(rule)['css']}}}\n"
     assert web.post("sites/shop/rules/offers", **form, element=999).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("rule", "written"),
+    [(".cost", "{first_of: [{css: .cost}, {css: .price}], type: price}"), ("b", "{css: b, type: price}")],
+)
+def test_a_picked_rule_keeps_the_saved_one_if_earlier_days_need_it(web, file, shop, home, rule, written):
+    shop.routes = {path: page.replace('"price"', '"cost"') for path, page in shop.routes.items()}
+    with pytest.raises(ParseError):
+        home.run(2)
+    form = form_of(web.get("sites/shop/rules")) | {"field": "price", "type": "text"}
+    text = web.post("sites/shop/rules/put", **form, rule=json.dumps({"css": rule})).json()
+    assert YAML(typ="safe").load(text)["fields"]["price"] == YAML(typ="safe").load(written)
 
 
 def test_a_save_keeps_the_files_line_endings(web, file):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import Any
 from urllib.error import HTTPError
@@ -27,6 +28,8 @@ class RestApi:
                 return json.load(reply)
         except HTTPError as error:
             said = error.read(500).decode(errors="replace")
+            with suppress(ValueError, LookupError, TypeError):
+                said = str(json.loads(said)["detail"])
             raise (UsageError if error.code < 500 else TeitenError)(f"Airflow answered {error.code}: {said}") from None
         except OSError as error:
             raise TeitenError(f"Airflow's REST API at {base_url()} cannot be reached: {error}") from None

@@ -10,6 +10,8 @@ from teiten.config.section import Section
 from teiten.config.site import Site
 
 _FROM_TEXT = ("Rule", "LinkRule", "FollowRule", "FieldRule", "Alternative", "Start", "Export")
+# Behind a validator of ours, pydantic writes bounds under its own names.
+_BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum"}
 
 
 def site_schema() -> dict[str, Any]:
@@ -48,6 +50,7 @@ def _loosened(schema: dict[str, Any]) -> dict[str, Any]:
     """As site files are read: one value stands for a list, numbers may carry units, and null removes a key."""
     told = {key: schema[key] for key in ("description",) if key in schema}
     plain = {key: value for key, value in schema.items() if key not in ("title", "description", "default", "format")}
+    plain = {_BOUNDS.get(key, key): value for key, value in plain.items()}
     if isinstance(plain.get("additionalProperties"), dict):
         plain["additionalProperties"] = _loosened(plain["additionalProperties"])
     if "anyOf" in plain:

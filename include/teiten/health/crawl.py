@@ -21,7 +21,7 @@ def crawl(night: Night, limits: CrawlLimits) -> Verdict:
         )
         return Verdict("crawl", "alert", detail, "many pages did not arrive")
     caveat = f" Discovery was incomplete: {stats.incomplete}." if stats.incomplete else ""
-    return Verdict("crawl", "ok", f"The day ran, and {lost:,} of {count(asked, 'item page')} did not arrive.{caveat}")
+    return Verdict("crawl", "ok", f"{asked - lost:,} of {count(asked, 'item page')} arrived.{caveat}")
 
 
 def _unfinished(night: Night) -> Verdict | None:

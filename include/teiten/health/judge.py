@@ -20,7 +20,11 @@ def judge(night: Night, settings: Health) -> list[Verdict]:
             )
         ]
         found += [parse(night, today, settings.parse)]
-        if loaded and today.items:
+        if loaded and (step := night.steps.get("parse")) and step.status == "failed":
+            # The statistics are the failed reading's, and the items an earlier one's.
+            said = "Reading the day again failed, so the items of its earlier load stand."
+            found += [Verdict("new_items", "pending", said), Verdict("values", "pending", said)]
+        elif loaded and today.items:
             found += [new_items(night.arrivals, settings, night.accepted)]
             found += [values(night.good, night.day, today, night.sample, settings.values)]
     by_check = {verdict.check: verdict for verdict in found}

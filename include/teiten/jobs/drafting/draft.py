@@ -53,7 +53,7 @@ def draft_site(
     plan = plan_for(route, choices, samples, render)
     rows = _rows(plan, samples)
     values = {field: value for row in reversed(rows) for field, value in row["fields"].items() if value is not None}
-    return Draft(name, site_text(name, plan, len(samples), values), rows, plan.warnings)
+    return Draft(name, site_text(plan, len(samples), values), rows, plan.warnings)
 
 
 def site_name(address: str, given: str | None = None) -> str:

@@ -17,16 +17,14 @@ _ADDRESS = {
 }
 
 
-def site_text(name: str, plan: Plan, sampled: int, values: Mapping[str, Any]) -> str:
+def site_text(plan: Plan, sampled: int, values: Mapping[str, Any]) -> str:
     """`values` are one of each field, to show beside its rule."""
-    return "".join(f"{line}\n" for line in _lines(name, plan, sampled, values))
+    return "".join(f"{line}\n" for line in _lines(plan, sampled, values))
 
 
-def _lines(name: str, plan: Plan, sampled: int, values: Mapping[str, Any]) -> Iterator[str]:
+def _lines(plan: Plan, sampled: int, values: Mapping[str, Any]) -> Iterator[str]:
     route = plan.route
-    yield _comment(
-        f"Drafted by `teiten new` from {count(sampled, 'item page')}. Check it with `teiten preview {name}`."
-    )
+    yield _comment(f"Drafted by `teiten new` from {count(sampled, 'item page')}. Check it with `teiten preview`.")
     for warning in plan.warnings:
         yield from map(
             _comment, textwrap.wrap(f"Warning: {warning}", 110, break_long_words=False, break_on_hyphens=False)

@@ -1,6 +1,7 @@
 """Rules for an element that someone has clicked, and how one gets into the text."""
 
 from dataclasses import dataclass
+from datetime import date
 from itertools import islice
 from typing import Any
 
@@ -8,13 +9,16 @@ from teiten.archive.manifest import Entry
 from teiten.config.rule import Type
 from teiten.config.site import Site
 from teiten.derive.candidates import rules_for
+from teiten.derive.repair.trial import chain_of
 from teiten.derive.trying import Written
 from teiten.derive.written import flow_text
 from teiten.errors import UsageError
 from teiten.jobs.previews import Line, preview
 from teiten.jobs.rule_edits import with_source
 from teiten.jobs.workbench.bench import Bench
+from teiten.jobs.workbench.earlier import reads_less_earlier
 from teiten.jobs.workbench.revision import Revision
+from teiten.pipeline.deployment import Deployment
 
 OFFERS = 6
 
@@ -45,6 +49,19 @@ def offers_for(revision: Revision, bench: Bench, entry: Entry, index: int, name:
         read = {line.page for line in preview(tried, sample, [name]) if line.value is not None}
         offers.append(Suggestion(rule, here, len(read), len(sample)))
     return sorted(offers, key=lambda offer: -offer.reads)
+
+
+def text_for_all_days(
+    deployment: Deployment, revision: Revision, name: str, type: Type, rule: Written, day: date | None
+) -> str:
+    """The saved rule stays behind the new one where earlier days could not be read again without it."""
+    text, saved = text_with(revision, name, type, rule), revision.before
+    if not (day and name in saved.item_fields):
+        return text
+    if not reads_less_earlier(deployment, saved, revision.with_text(text).runnable(), name, day):
+        return text
+    kept = [option for option in chain_of(saved.item_fields[name]) if option != rule]
+    return text_with(revision, name, type, {"first_of": [rule, *kept]})
 
 
 def text_with(revision: Revision, name: str, type: Type, rule: Written) -> str:

@@ -43,7 +43,7 @@ class Revision:
 
     def runnable(self) -> Site:
         """The site, if its rules may be tried."""
-        if reasons := new_python(self._before, self.site):
+        if reasons := new_python(self.before, self.site):
             raise UsageError("\n".join(reasons))
         return self.site
 
@@ -61,12 +61,12 @@ class Revision:
 
     def plain_refusals(self) -> list[str]:
         """Those that are quick to find."""
-        return oversteps(self._before, self.site)
+        return oversteps(self.before, self.site)
 
     def refusals(self, reach: Reach) -> list[str]:
         if self.users and not self.file.exists():
             return [f"Another site extends {self.file.name}, so choose another name."]
-        found = self.plain_refusals() or out_of_reach(self._before, self.site, reach)
+        found = self.plain_refusals() or out_of_reach(self.before, self.site, reach)
         for name in () if found else self.users:
             before, after = _loaded(self._folder, name), _loaded(self.edited, name)
             if after:
@@ -78,7 +78,8 @@ class Revision:
         return found
 
     @cached_property
-    def _before(self) -> Site:
+    def before(self) -> Site:
+        """As it is saved."""
         return _loaded(self._folder, self.name) or self._bare
 
     @cached_property

@@ -11,7 +11,7 @@ from teiten.config.rule import Type
 from teiten.errors import UsageError
 from teiten.jobs.workbench.bench import Bench, bench_of
 from teiten.jobs.workbench.choice import choose_page
-from teiten.jobs.workbench.picking import offers_for, text_with
+from teiten.jobs.workbench.picking import offers_for, text_for_all_days
 from teiten.jobs.workbench.revision import Revision
 from teiten.jobs.workbench.trial import Trial, try_out
 from teiten.model import digest
@@ -92,7 +92,8 @@ def offer_rules(visit: Visiting, site: str, click: Annotated[Click, Form()]) -> 
 @router.post("/rules/put")
 def put_rule(visit: Visiting, site: str, pick: Annotated[Pick, Form()]) -> Response:
     """Into the editor's text, and not into the file."""
-    return JSONResponse(text_with(_revision(visit, site, pick.text), pick.field.strip(), pick.type, pick.rule))
+    revision, day = _revision(visit, site, pick.text), visit.day(site, pick.day)
+    return JSONResponse(text_for_all_days(visit.deployment, revision, pick.field.strip(), pick.type, pick.rule, day))
 
 
 def _revision(visit: Visit, site: str, text: str | None) -> Revision:
