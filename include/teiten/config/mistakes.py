@@ -41,9 +41,7 @@ def _one(details: ErrorDetails, source: Source) -> SiteFileError:
     if kind == "extra_forbidden":
         known = [key for key in _keys(Site, path[:-1]) if key != "name"]
         inside = f" in {_dotted(path[:-1])}" if len(path) > 1 else ""
-        sections = [key for key in known if key != "fields" and path[-1] in _keys(Site, (*path[:-1], key))]
-        advice = f" It belongs under {' or '.join(sections)}." if sections and len(path) == 1 else ""
-        advice = advice or nearest(str(path[-1]), known) or f" The keys here are {', '.join(known)}."
+        advice = nearest(str(path[-1]), known) or _misplaced(path) or f" The keys here are {', '.join(known)}."
         return place.error(f'unknown key "{path[-1]}"{inside}.{advice}')
     if kind == "missing":
         return place.error(f"{_dotted(path)} is missing")
@@ -59,6 +57,12 @@ def _one(details: ErrorDetails, source: Source) -> SiteFileError:
     else:
         message = details["msg"].removeprefix("Input ") + given
     return place.error(f"{_dotted(path)}: {message}" if path else message)
+
+
+def _misplaced(path: KeyPath) -> str:
+    """For a key at the top that one section has."""
+    sections = [key for key in _keys(Site, ()) if len(path) == 1 and path[0] in _keys(Site, (key,))]
+    return f" It belongs under {sections[0]}." if len(sections) == 1 else ""
 
 
 def _dotted(path: KeyPath) -> str:
