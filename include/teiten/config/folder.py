@@ -50,6 +50,13 @@ class SiteFolder:
         except ValidationError as error:
             raise explain(error, source) from None
 
+    def usable(self, name: str) -> Site | None:
+        """None where the file is missing or bad."""
+        try:
+            return self.load(name)
+        except UsageError:
+            return None
+
     def mistakes(self, names: Iterable[str]) -> list[str]:
         """What is wrong with these sites' files. A mistake in a shared file is given once."""
         found = []

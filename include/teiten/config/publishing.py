@@ -92,6 +92,10 @@ class Export(Section):
             raise Conflict(("to",), "the placeholders are {site} and {day}, also as in {day:%Y-%m}")
         return self
 
+    def of_site(self, name: str) -> str:
+        """The address, with {day} still in it."""
+        return self.to.replace("{site}", name)
+
     def days_covered(self, day: date) -> list[date]:
         """A file of changes that is named for a week, a month or a year holds all its days."""
         if self.what == "items" or not holds_day(self.to):

@@ -58,6 +58,11 @@ def preview(site: Site, specimens: Iterable[Specimen], fields: Sequence[str]) ->
                     )
 
 
+def pages_read(site: Site, specimens: Iterable[Specimen], field: str) -> set[str]:
+    """Those on which the field has a value."""
+    return {line.page for line in preview(site, specimens, [field]) if line.value is not None}
+
+
 def differences(lines: Iterable[Line], loaded: dict[str, Fields]) -> Iterator[tuple[Line, Any]]:
     """The lines that fail or that differ from what was loaded, by key, each with the loaded value."""
     for line in lines:

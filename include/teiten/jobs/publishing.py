@@ -35,10 +35,10 @@ def publish(deployment: Deployment, site: Site, day: date, *, quiet: bool = Fals
 
 
 def _export(deployment: Deployment, site: Site, day: date, export: Export) -> str:
-    address = on_day(export.to, day).replace("{site}", site.name)
-    covered = export.days_covered(day)
+    template, covered = export.of_site(site.name), export.days_covered(day)
+    address = on_day(template, day)
     later = (one for one in loaded_days(deployment.warehouse, site.name) if one > covered[-1])
-    if any(on_day(export.to, one) == on_day(export.to, day) for one in later):
+    if any(on_day(template, one) == address for one in later):
         return f"{address} is for a later day, and was left as it is."
     listing = (
         export_items(deployment, site.name, day)

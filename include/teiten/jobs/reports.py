@@ -44,10 +44,10 @@ def log_listing(deployment: Deployment, site: str, days: Sequence[date] | None, 
     wanted = [day for day in parsed_days(warehouse, site_id) if not days or days[0] <= day <= days[-1]]
     if not wanted:
         return Listing(columns, iter(()), f"{site} has not been parsed {'on those days' if days else 'yet'}.")
-    if "field" in only and site in deployment.sites.names() and not deployment.sites.mistakes([site]):
-        hint = nearest(only["field"], list(fields := deployment.sites.load(site).item_fields))
-        if only["field"] not in fields and not any(log_lines(warehouse, site_id, wanted[0], wanted[-1], **only)):
-            return Listing(columns, iter(()), f'{site} has no field "{only["field"]}".{hint}')
+    if (name := only.get("field")) and (rules := deployment.sites.usable(site)):
+        fields = list(rules.item_fields)
+        if name not in fields and not any(log_lines(warehouse, site_id, wanted[0], wanted[-1], **only)):
+            return Listing(columns, iter(()), f'{site} has no field "{name}".{nearest(name, fields)}')
     first, last = wanted[0] if days else wanted[-1], wanted[-1]
     starts: dict[tuple[str, str | None], Counter[date]] = {}
     for line in log_lines(warehouse, site_id, last, last, **only):

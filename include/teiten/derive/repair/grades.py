@@ -44,20 +44,25 @@ def is_reworded(text: str, known: str) -> bool:
     return len(new) <= 2.5 * len(old) and (old in new or kept_words or SequenceMatcher(None, old, new).ratio() > 0.8)
 
 
-def agrees(values: Sequence[Any], knowns: Sequence[Known], type: Type) -> bool:
+def graded_reads(values: Sequence[Any], knowns: Sequence[Known], type: Type) -> list[tuple[Grade, Known]]:
+    """Of the pages on which a rule gives a value."""
+    pairs = zip(values, knowns, strict=True)
+    return [(grade(value, known, type), known) for value, known in pairs if value is not None]
+
+
+def agrees(read: Sequence[tuple[Grade, Known]], type: Type) -> bool:
     """Whether a rule reads the known values on as many of these pages as a night's changes allow."""
-    grades = Counter(one for one, _ in _read(values, knowns, type))
+    grades = Counter(one for one, _ in read)
     agreeing = grades["same"] + grades["reworded"]
     needed = 0.5 if type == "price" else 0.6 if type in ("stock", "integer", "number", "date") else 0.85
     return agreeing > 0 and agreeing >= needed * grades.total() and grades["wrong"] <= 0.15 * grades.total()
 
 
-def beats_a_constant(values: Sequence[Any], knowns: Sequence[Known], type: Type) -> bool:
+def beats_a_constant(read: Sequence[tuple[Grade, Known]], type: Type) -> bool:
     """A constant agrees with the commonest value, so the others have to be got right too.
 
     There may be few of those, so this is for all pages: on a part of them, chance decides.
     """
-    read = _read(values, knowns, type)
     ((commonest, _),) = Counter(str(known.value) for _, known in read).most_common(1)
     rare = [
         one in ("same", "reworded") for one, known in read if str(known.value) != commonest and known.value is not None
@@ -66,11 +71,6 @@ def beats_a_constant(values: Sequence[Any], knowns: Sequence[Known], type: Type)
         return False
     usual = [one in ("same", "reworded") for one, known in read if str(known.value) == commonest]
     return type != "stock" or len(rare) < 2 or sum(rare) / len(rare) + sum(usual) / len(usual) >= 1.4
-
-
-def _read(values: Sequence[Any], knowns: Sequence[Known], type: Type) -> list[tuple[Grade, Known]]:
-    pairs = zip(values, knowns, strict=True)
-    return [(grade(value, known, type), known) for value, known in pairs if value is not None]
 
 
 def _other_currency(value: Any, expected: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from teiten.derive.candidates import rules_for, rules_for_value, sturdiness
 from teiten.derive.names import is_aside
 from teiten.derive.repair.expected import FOR_SOME, Known, is_for_some_buyers, is_former
-from teiten.derive.repair.grades import POINTS, agrees, beats_a_constant, grade, is_reworded
+from teiten.derive.repair.grades import POINTS, agrees, beats_a_constant, grade, graded_reads, is_reworded
 from teiten.derive.repair.trial import FieldTrial
 from teiten.derive.trying import Written, distinct, same
 from teiten.derive.written import rule_text
@@ -48,7 +48,7 @@ def search(trial: FieldTrial, knowns: Sequence[Known], exact: bool, least_sturdy
         if screened.count("wrong") > max(2, len(screened) / 2):
             continue
         values = trial.values([rule], [known.scope for known in knowns])
-        proven = agrees(trial.values([rule], [known.scope for known in held_out]), held_out, type)
+        proven = agrees(graded_reads(trial.values([rule], [known.scope for known in held_out]), held_out, type), type)
         grades = [grade(value, known, type) for value, known in zip(values, knowns, strict=True)]
         elements = [trial.element([rule], known.scope) for known in seeds]
         misplaced = any(
@@ -61,7 +61,8 @@ def search(trial: FieldTrial, knowns: Sequence[Known], exact: bool, least_sturdy
         unsound = unsound or (type == "price" and bool(FOR_SOME.search(rule_text(rule))))
         # A whole section reads as its only figure, until the day it holds another.
         unsound = unsound or (type != "text" and "regex" not in rule and any(map(_is_a_section, elements)))
-        if proven and agrees(values, knowns, type) and beats_a_constant(values, knowns, type) and not unsound:
+        read = [(one, known) for one, known, value in zip(grades, knowns, values, strict=True) if value is not None]
+        if proven and agrees(read, type) and beats_a_constant(read, type) and not unsound:
             in_markup = any(element is not None for element in elements)
             candidates.append(Contender(rule, values, sum(POINTS[one] for one in grades), in_markup))
     if not candidates:

@@ -116,7 +116,7 @@ def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagnosis]:
 
 def _clashes(site: Site, writers: dict[str, str]) -> Iterator[Diagnosis]:
     """`writers` holds the site that first named each file."""
-    for file in (export.to.replace("{site}", site.name) for export in site.exports):
+    for file in (export.of_site(site.name) for export in site.exports):
         if (other := writers.setdefault(file, site.name)) != site.name:
             yield Diagnosis(site.name, "failed", f"Its export {file} overwrites that of {other}. Put {{site}} in it.")
 

@@ -20,8 +20,7 @@ Trouble = tuple[Severity, str]
 
 def check_stored(deployment: Deployment, name: str, only: Collection[date] | None) -> Iterator[Diagnosis]:
     """A site whose file is gone or bad has only its archive checked."""
-    usable = name in deployment.sites.names() and not deployment.sites.mistakes([name])
-    site = deployment.sites.load(name) if usable else None
+    site = deployment.sites.usable(name)
     folders, loaded = day_folders(deployment.archive, name), set(loaded_days(deployment.warehouse, name))
     days = [day for day in sorted({*folders, *loaded}) if only is None or day in only]
     months = {day.replace(day=1) for day in folders}

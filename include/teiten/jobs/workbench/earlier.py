@@ -6,7 +6,7 @@ from datetime import date
 from teiten.archive.day import captured_days
 from teiten.config.site import Site
 from teiten.errors import DamageError, UsageError
-from teiten.jobs.previews import preview
+from teiten.jobs.previews import pages_read
 from teiten.jobs.specimens import archived_pages
 from teiten.pipeline.deployment import Deployment
 
@@ -19,9 +19,6 @@ def reads_less_earlier(deployment: Deployment, old: Site, new: Site, name: str, 
     for one in dict.fromkeys([*earlier[:1], *(earlier[-back] for back in BACK if back <= len(earlier))]):
         with suppress(UsageError, DamageError), archived_pages(deployment, old, one) as archived:  # it may be deleted
             pages = [archived.specimen(entry) for entry in archived.items[:PAGES]]
-            before, after = (
-                {line.page for line in preview(site, pages, [name]) if line.value is not None} for site in (old, new)
-            )
-            if before - after:
+            if pages_read(old, pages, name) - pages_read(new, pages, name):
                 return True
     return False

@@ -13,7 +13,7 @@ from teiten.derive.repair.trial import chain_of
 from teiten.derive.trying import Written
 from teiten.derive.written import flow_text
 from teiten.errors import UsageError
-from teiten.jobs.previews import Line, preview
+from teiten.jobs.previews import Line, pages_read, preview
 from teiten.jobs.rule_edits import with_source
 from teiten.jobs.workbench.bench import Bench
 from teiten.jobs.workbench.earlier import reads_less_earlier
@@ -46,8 +46,7 @@ def offers_for(revision: Revision, bench: Bench, entry: Entry, index: int, name:
     for rule in rules_for(element, shown.page)[:OFFERS]:
         tried = _only(revision.with_text(text_with(revision, name, type, rule)).runnable(), name)
         here = next((line for line in preview(tried, [shown], [name]) if line.field), None)
-        read = {line.page for line in preview(tried, sample, [name]) if line.value is not None}
-        offers.append(Suggestion(rule, here, len(read), len(sample)))
+        offers.append(Suggestion(rule, here, len(pages_read(tried, sample, name)), len(sample)))
     return sorted(offers, key=lambda offer: -offer.reads)
 
 

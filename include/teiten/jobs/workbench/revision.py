@@ -68,7 +68,7 @@ class Revision:
             return [f"Another site extends {self.file.name}, so choose another name."]
         found = self.plain_refusals() or out_of_reach(self.before, self.site, reach)
         for name in () if found else self.users:
-            before, after = _loaded(self._folder, name), _loaded(self.edited, name)
+            before, after = self._folder.usable(name), self.edited.usable(name)
             if after:
                 before = before or self._bare
                 reasons = oversteps(before, after) or out_of_reach(before, after, reach)
@@ -80,7 +80,7 @@ class Revision:
     @cached_property
     def before(self) -> Site:
         """As it is saved."""
-        return _loaded(self._folder, self.name) or self._bare
+        return self._folder.usable(self.name) or self._bare
 
     @cached_property
     def _bare(self) -> Site:
@@ -135,10 +135,3 @@ def _saved_text(file: Path) -> tuple[str, str]:
         return file.read_text("utf-8", "replace"), f"{file.name} is not UTF-8, so it cannot be saved here."
     except OSError as error:
         return "", f"{file.name} cannot be read: {error.strerror}."
-
-
-def _loaded(folder: SiteFolder, name: str) -> Site | None:
-    try:
-        return folder.load(name)
-    except UsageError:
-        return None
