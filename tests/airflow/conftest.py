@@ -1,8 +1,6 @@
-from datetime import UTC, datetime
-
 import pytest
 
-from tests.airflow.running import Running, teiten
+from tests.airflow.running import Running, teiten, zone_at_noon
 
 
 def pytest_collection_modifyitems(items):
@@ -30,6 +28,4 @@ def airflow_to_stop(airflow):
 
 @pytest.fixture(scope="session")
 def zone():
-    """A zone in which no midnight is near, and whose days begin on the day before in UTC."""
-    ahead = min(range(1, 15), key=lambda hours: abs((datetime.now(UTC).hour + hours) % 24 - 12))
-    return f"Etc/GMT-{ahead}"
+    return zone_at_noon()

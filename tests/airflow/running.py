@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -19,12 +19,22 @@ from tests.servers import free_ports
 TEITEN = str(Path(sys.executable).with_name("teiten"))
 
 
-def wait_for(condition, what, seconds=180):
+def wait_for(condition, what, seconds=180, every=0.3):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
-        time.sleep(0.3)
+        time.sleep(every)
     return result
+
+
+def zone_at_noon():
+    """A zone in which no midnight is near, and whose days begin on the day before in UTC."""
+    ahead = min(range(1, 15), key=lambda hours: abs((datetime.now(UTC).hour + hours) % 24 - 12))
+    return f"Etc/GMT-{ahead}"
+
+
+def midnight(zone, days_ago=0):
+    return datetime.now(ZoneInfo(zone)).replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days_ago)
 
 
 def free_port():
@@ -36,6 +46,8 @@ def teiten(root, *arguments):
 
 
 class Api:
+    timeout = 60
+
     def __init__(self):
         self._http = requests.Session()
         self._http.trust_env = False
@@ -47,10 +59,10 @@ class Api:
         self._http.headers["Authorization"] = f"Bearer {reply.json()['access_token']}"
 
     def request(self, method, path, **options):
-        return self._http.request(method, f"{self.address}{path}", timeout=60, **options)
+        return self._http.request(method, f"{self.address}{path}", timeout=self.timeout, **options)
 
     def call(self, method, path, body=None):
-        reply = self._send(method, path, body)
+        reply = self.request(method, f"/api/v2{path}", json=body)
         assert reply.ok, f"{method} {path}: {reply.status_code} {reply.text}"
         return reply.json()
 
@@ -59,16 +71,6 @@ class Api:
 
     def plugin(self, method, path, **options):
         return self.request(method, f"/teiten/{path}", **options)
-
-    def _send(self, method, path, body):
-        replies = []
-
-        def answered():
-            replies.append(self.request(method, f"/api/v2{path}", json=body))
-            return replies[-1].status_code != 503  # SQLite was busy
-
-        wait_for(answered, f"an answer to {method} {path}")
-        return replies[-1]
 
     def dags(self):
         return {dag["dag_id"]: dag for dag in self.get("/dags?limit=100")["dags"]}
@@ -122,6 +124,10 @@ class Running(Api):
         """Known by their working folder, so that orphans count too."""
         return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(self.root) and p.pid != os.getpid()]
 
+    def component(self, name):
+        (found,) = (one for one in psutil.Process(self.process.pid).children() if name in " ".join(one.cmdline()))
+        return found
+
     def site_file(self, name):
         return self.root / "include" / "sites" / f"{name}.yaml"
 
@@ -141,8 +147,18 @@ class Dag:
         self.airflow, self.id, self.path = airflow, dag_id, f"/dags/{dag_id}"
 
     def runs(self):
-        found = self.airflow.get(f"{self.path}/dagRuns?order_by=run_after")["dag_runs"]
-        return [Run(self, run["dag_run_id"]) for run in found]
+        return [Run(self, run_id) for run_id in self.run_states()]
+
+    def run_states(self):
+        """Oldest first."""
+        states = {}
+        while page := self.airflow.get(f"{self.path}/dagRuns?order_by=run_after&limit=100&offset={len(states)}")[
+            "dag_runs"
+        ]:
+            states |= {run["dag_run_id"]: run["state"] for run in page}
+            if len(page) < 100:
+                break
+        return states
 
     def first_run(self):
         """The one that the scheduler starts by itself for the latest slot."""
@@ -151,13 +167,16 @@ class Dag:
     def today(self, zone):
         return datetime.now(ZoneInfo(zone)).date()
 
-    def trigger(self, **conf):
-        run = self.airflow.call("POST", f"{self.path}/dagRuns", {"logical_date": None, "conf": conf})
+    def trigger(self, on=None, **conf):
+        run = self.airflow.call("POST", f"{self.path}/dagRuns", {"logical_date": on and on.isoformat(), "conf": conf})
         return Run(self, run["dag_run_id"])
 
-    def backfill(self, first, last, reprocess):
-        span = {"from_date": first.isoformat(), "to_date": last.isoformat()}
-        self.airflow.call("POST", "/backfills", {"dag_id": self.id, "reprocess_behavior": reprocess} | span)
+    def backfill(self, first, last, reprocess, **options):
+        span = {"from_date": first.isoformat(), "to_date": last.isoformat()} | options
+        return self.airflow.call("POST", "/backfills", {"dag_id": self.id, "reprocess_behavior": reprocess} | span)
+
+    def pause(self, paused=True):
+        self.airflow.call("PATCH", self.path, {"is_paused": paused})
 
 
 class Run:

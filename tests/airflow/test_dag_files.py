@@ -82,6 +82,16 @@ def test_a_mistake_in_the_defaults_is_reported_once_and_every_dag_stays(root):
     assert str(caught.value).count("_defaults.yaml:1:") == 1
 
 
+def test_a_mistake_under_health_is_an_import_error_and_takes_no_schedule_away(root):
+    write(root, "tea", **SITE, schedule="15 3 * * *")
+    write(root, "_defaults", health={"tema": "aki", "schedule": "0 8 * * *"})
+    (root / "include" / "sites" / "cups.YAML").touch()
+    assert dags(root)["site_tea"].timetable.expression == "15 3 * * *"
+    assert dags(root, "health")["health"].timetable.expression == "0 8 * * *"
+    with pytest.raises(SiteFileError, match=r'(?s)Rename it to cups\.yaml.*unknown key "tema"'):
+        runpy.run_path(str(root / "dags" / "teiten_site_files.py"))
+
+
 @pytest.mark.usefixtures("root")
 @pytest.mark.parametrize(
     ("error", "action"),

@@ -31,9 +31,6 @@ def test_each_branch_the_digest_its_retry_and_a_backfill(airflow, shop, zone, ho
     def titles():
         return [json.loads(visit.body)["title"] for visit in hook.visits]
 
-    def pause(dag_id):
-        airflow.call("PATCH", f"/dags/{dag_id}", {"is_paused": True})
-
     for file in (airflow.root / "include" / "sites").glob("[!_]*"):
         file.unlink()
     connection = {
@@ -50,6 +47,7 @@ def test_each_branch_the_digest_its_retry_and_a_backfill(airflow, shop, zone, ho
     clear = health.trigger()
     assert clear.finish() == "success"
     assert clear.states() == {"check": "success", "branch": "success", "alert": "skipped", "all_clear": "success"}
+    assert clear.messages("all_clear") == ["Nobody is alerted. 0 red, 1 green, 0 pending, 0 paused."]
 
     wrong = {"title": "//h1", "price": {"css": ".cost", "type": "price"}}
     for name in ("redone", "resting"):
@@ -57,7 +55,7 @@ def test_each_branch_the_digest_its_retry_and_a_backfill(airflow, shop, zone, ho
     assert [airflow.dag(f"site_{name}").first_run().finish() for name in ("redone", "resting")] == ["failed"] * 2
     wait_for(lambda: mailbox, "the alert about the failed task")
     assert titles() == ["teiten: redone failed in parse"]
-    pause("site_resting")
+    airflow.dag("site_resting").pause()
 
     hook.routes["/hush"] = lambda visit: Answer(status=500 if visit.count == 2 else 200)
     run = health.trigger()

@@ -1,12 +1,11 @@
 import json
 import threading
-from datetime import datetime, time, timedelta
+from datetime import datetime
 from itertools import pairwise
-from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.airflow.running import teiten, wait_for
+from tests.airflow.running import midnight, teiten, wait_for
 from tests.shop import Answer
 
 pytestmark = pytest.mark.airflow
@@ -16,10 +15,6 @@ GREEN = dict.fromkeys(TASKS, "success")
 
 def titles(items):
     return sorted(item["fields"]["title"] for item in items)
-
-
-def midnight(zone, days_ago=0):
-    return datetime.combine(datetime.now(ZoneInfo(zone)).date() - timedelta(days_ago), time(), ZoneInfo(zone))
 
 
 def test_a_new_site_runs_by_itself_and_its_items_reach_the_warehouse(airflow, shop, zone):
@@ -115,6 +110,33 @@ def test_a_backfill_replays_archived_days_and_skips_the_others(airflow, shop, zo
     replayed = [airflow.items("replayed", "--day", str(day.date()))[0]["fields"]["tag"] for day in (archived, today)]
     assert replayed == ["$7", "$10"]
     assert shop.visits == []
+
+
+def test_a_maintenance_notice_fails_fetch_and_clearing_it_gets_the_day(airflow, shop, zone):
+    shop.fallback = "<h1>We are down for maintenance</h1>"
+    airflow.write_site("closed", shop.site(timezone=zone, airflow={"retries": 0}))
+    run = airflow.dag("site_closed").first_run()
+    assert (run.finish(), run.states()["fetch"]) == ("failed", "failed")
+    assert "a notice in place of the page" in run.messages("fetch")[-1]
+
+    shop.sell({1: 10})
+    released, page = threading.Event(), shop.routes["/p/1"]
+    shop.routes["/p/1"] = lambda visit: released.wait(120) and page
+    airflow.write_site("closed", shop.site(timezone=zone, fetch={"timeout": 120}, health={"tema": "aki"}))
+    run.clear("fetch")
+    try:
+        wait_for(lambda: shop.paths("/p/1"), "the crawl to begin")
+        assert run.states()["fetch"] == "running" and 'unknown key "tema"' in run.messages("fetch", 2)[0]
+        assert "served logs" not in json.dumps(run.log("fetch", 2))
+    finally:
+        released.set()
+        airflow.write_site("closed", shop.site(timezone=zone))
+
+    assert run.finish() == "success" and titles(airflow.items("closed")) == ["Item 1"]
+
+    future = run.dag.trigger(on=midnight(zone, -2))
+    assert (future.finish(), future.states()) == ("success", dict.fromkeys(TASKS, "skipped"))
+    assert f"Nothing was done: {midnight(zone, -2).date()} has not begun" in airflow.get(future.path)["note"]
 
 
 def test_only_refetch_asks_again_for_a_day_that_is_complete(airflow, shop, zone):

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from teiten.config.days import day_at, live_until, parse_day, parse_days
+from teiten.config.days import day_at, live_until, parse_day, parse_days, slot_at
 from teiten.config.site import Site
 from teiten.errors import UsageError
 
@@ -21,13 +21,25 @@ def test_the_day_is_the_sites_own():
     ("schedule", "timezone", "until"),
     [
         ("0 3 * * *", "Asia/Tokyo", "2024-03-30T18:00Z"),
-        ("0 3 * * *", "Europe/Berlin", "2024-03-31T02:00Z"),  # 24 real hours, across a change of the clocks
+        ("0 3 * * *", "Europe/Berlin", "2024-03-31T01:00Z"),  # the clocks go forward in between
         ("0 0,12 * * *", "UTC", "2024-03-31T00:00Z"),
         ("30 5 * * mon", "UTC", "2024-03-31T05:30Z"),
     ],
 )
-def test_a_day_is_live_until_24_hours_after_its_start(schedule, timezone, until):
+def test_a_day_is_live_until_its_start_time_on_the_next_day(schedule, timezone, until):
     assert live_until(site(schedule, timezone), date(2024, 3, 30)) == datetime.fromisoformat(until)
+
+
+def test_the_last_slot_of_a_25_hour_day_is_live():
+    berlin, last = site("0 0,23 * * *", "Europe/Berlin"), datetime.fromisoformat("2024-10-27T23:00+01:00")
+    assert (day_at(berlin, last), slot_at(berlin, last)) == (date(2024, 10, 27), "slot-23:00")
+    assert live_until(berlin, date(2024, 10, 27)) == datetime.fromisoformat("2024-10-28T00:00+01:00")
+
+
+def test_the_hour_that_comes_twice_makes_two_passes():
+    hourly = site("0 * * * *", "Europe/Berlin")
+    slots = [slot_at(hourly, datetime.fromisoformat(f"2024-10-27T02:00+0{offset}:00")) for offset in (2, 1)]
+    assert slots == ["slot-02:00", "slot-02:00-again"]
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,13 @@ def test_these_read_right(home, name, data):
         ("css: .price", "css: #price", "10: # begins a comment"),
         ("css: .price", "css: “.price”", "10: YAML does not know curly quotes"),
         ("{value: 0123}", "{css: b, type: integer, max: 1,000}", '13: the comma before "000"'),
+        ("css: .price", "css: p[class=“stock”]", "10: fields.price.css: p[class=“stock”] has the curly quote “"),
+        ("items: //a", "items: //a[@id=‘x’]", "3: links.items.xpath: //a[@id=‘x’] has the curly quote ‘"),
+        ("css: .price", "json: a[?b==‘c’]", "10: fields.price.json: a[?b==‘c’] has the curly quote ‘"),
+        ("{value: 0123}", "{label:SKU}", '13: put a space after the colon, as in "label: SKU"'),
+        ("{value: 0123}", "{css: b, type:price}", '13: put a space after the colon, as in "type: price"'),
+        ("{value: 0123}", "label:SKU", '13: fields.code.xpath: put a space after the colon, as in "label: SKU"'),
+        ("items: //a", "items://a", '2: links: put a space after the colon, as in "items: //a"'),
         ("{value: 0123}", "{css: h1, h2}", '13: the comma before "h2"'),
         ("{value: 0123}", "{css: b, one_of: [5, 1,000]}", '13: the comma before "000"'),
         ("items: //a", "items: {css: a[rel=next]}", "3: not valid YAML"),
@@ -78,6 +85,17 @@ def test_these_get_the_line_and_the_cause(home, typed, instead, message):
     home.write(TEXT.replace(typed, instead))
     with pytest.raises(SiteFileError, match=re.escape(f"shop.yaml:{message}")):
         home.site()
+
+
+def test_a_key_with_no_space_on_a_line_of_its_own_gets_the_remedy(home):
+    home.write(TEXT.replace("type: price", "type:price"))
+    with pytest.raises(SiteFileError, match='Put a space after the colon, as in "type: price"'):
+        home.site()
+
+
+def test_a_curly_quote_between_plain_ones_is_text(home):
+    home.write(TEXT.replace("css: .price", "xpath: //a[.='Men’s']") + "schedule: 0 3 * MAR FRI\n")
+    assert home.site().fields["price"].xpath == "//a[.='Men’s']"
 
 
 def test_a_regex_in_double_quotes_gets_the_remedy(home):

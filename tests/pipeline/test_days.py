@@ -89,7 +89,7 @@ def test_known_items_are_fetched_even_when_the_start_page_is_gone(shop, home):
     home.run(1)
     shop.sell(PRICES | {0: 1})
     del shop.routes["/list"]
-    with pytest.raises(CrawlError, match="/list cannot be had: HTTP 404"):
+    with pytest.raises(CrawlError, match=r"/list failed \(HTTP 404"):
         home.run(2)
     home.run(5, on=2)
     assert home.prices(2) == PRICES | {0: 1}

@@ -61,7 +61,7 @@ def test_an_action_comes_back_to_the_page(web, broken):
 def test_a_bad_site_file_is_explained_beside_the_history(web, home, broken):
     home.write("fields: [")
     text = web.get("sites/shop").text
-    assert "The site file is bad" in text and "Failure rate" in text
+    assert "The site file has a mistake" in text and "Failure rate" in text
 
 
 def test_a_site_that_never_ran_has_a_page(web, home, shop):

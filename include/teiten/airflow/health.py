@@ -1,7 +1,6 @@
 """The tasks of the DAG `health`."""
 
 import logging
-from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -14,6 +13,7 @@ from teiten.airflow.failures import alert_at_once, plain_endings
 from teiten.config.folder import SiteFolder
 
 log = logging.getLogger(__name__)
+SUMMARY = "summary"
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class PlannedHealth:
     def check(self) -> list[tuple[str, str]]:
         """Returns the sites and days that people are to hear of."""
         from teiten.jobs.checks import Checking
-        from teiten.jobs.digest import red_sites
+        from teiten.jobs.digest import night_summary, red_sites
         from teiten.jobs.retiring import retire_deleted
         from teiten.warehouse.sites import record_paused
 
@@ -47,14 +47,13 @@ class PlannedHealth:
             for one in judged:
                 for verdict in one.red:
                     log.warning("%s %s %s: %s", one.site, one.day, verdict.check, verdict.detail)
-            states = Counter("red" if one.red else one.verdicts[0].status for one in judged)
-            log.info(
-                "%d red, %d green, %d pending, %d paused.%s",
-                *(states["red"], states["ok"], states["pending"], len(paused)),
-                "" if wakes else " This is a backfill, so nobody is told.",
-            )
             news = [(one.site, one.day) for one in judged if one.red and one.current and wakes]
-            return [(one.site, one.day.isoformat()) for one in red_sites(deployment, news, str)]
+            to_tell = red_sites(deployment, news, str)
+            said = [*deployment.sites.strays(), night_summary(judged, paused, {one.site for one in to_tell})]
+            said += [] if wakes else ["This is a backfill, so nobody is told."]
+            log.info("%s", summary := "\n".join(said))
+            task.xcom_push(SUMMARY, summary)
+            return [(one.site, one.day.isoformat()) for one in to_tell]
 
     def branch(self) -> str:
         return "alert" if _news() else "all_clear"
@@ -70,7 +69,7 @@ class PlannedHealth:
             )
 
     def all_clear(self) -> None:
-        log.info("There is nothing to tell anyone.")
+        log.info("Nobody is alerted. %s", get_current_context()["ti"].xcom_pull("check", key=SUMMARY) or "")
 
     def failed(self, context: Context) -> None:
         alert_at_once(self.root, None, context)

@@ -1,10 +1,11 @@
-"""Runs in Airflow's scheduler: makes the pools that teiten's tasks name, and keeps past days out of tonight's way."""
+"""Runs in Airflow's scheduler: makes the pools that teiten's tasks name, and keeps other days out of tonight's way."""
 
 import logging
 import sys
 import threading
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
 from airflow.listeners import hookimpl
 from airflow.plugins_manager import AirflowPlugin
@@ -25,7 +26,12 @@ def on_dag_run_running(dag_run: "DagRun") -> None:
     """Every run passes through here before its tasks are queued, also one that is backfilled or cleared."""
     if TAG not in dag_run.get_dag().tags:
         return
-    past = datetime.now(UTC) - (dag_run.logical_date or dag_run.run_after) > LIVE
+    now, moment = datetime.now(UTC), dag_run.logical_date or dag_run.run_after
+    zone = ZoneInfo(str(getattr(dag_run.get_dag().timetable, "timezone", "UTC")))
+    if (day := moment.astimezone(zone).date()) > now.astimezone(zone).date():
+        _skip(dag_run, f"Nothing was done: {day} has not begun in {zone}. The schedule starts that day's run.")
+        return
+    past = now - moment > LIVE
     for task in dag_run.task_instances if past else ():
         # Among equals the scheduler takes the oldest day first.
         task.priority_weight = LAST_IN_LINE
@@ -34,6 +40,16 @@ def on_dag_run_running(dag_run: "DagRun") -> None:
     if pools := {task.pool for task in dag_run.task_instances} - {DEFAULT_POOL}:
         # The scheduler's own transaction may not commit here, and must not fail if another scheduler is quicker.
         threading.Thread(target=_make_pools, args=(pools,), daemon=True).start()
+
+
+def _skip(dag_run: "DagRun", why: str) -> None:
+    """Airflow would show the run as running, with no task and no log, until its date."""
+    from airflow.utils.state import DagRunState, TaskInstanceState
+
+    for task in dag_run.task_instances:
+        task.state, task.note = TaskInstanceState.SKIPPED, why
+    dag_run.note = why
+    dag_run.set_state(DagRunState.SUCCESS)
 
 
 def _make_pools(names: set[str]) -> None:

@@ -10,7 +10,8 @@ from airflow.sdk import get_parsing_context
 
 from teiten.airflow.context import check_executor, settings_of
 from teiten.airflow.tasks import SiteTasks
-from teiten.config.folder import SiteFolder, is_site_name
+from teiten.config.file_names import is_site_name
+from teiten.config.folder import SiteFolder
 from teiten.config.site import Airflow, Site
 from teiten.errors import SiteFileError, UsageError
 
@@ -54,7 +55,7 @@ def planned_sites(dag_file: str) -> Iterator[PlannedSite]:
     for name in filter(is_site_name, folder.names()):
         if wanted in (None, dag_id := settings.dag_id(name)):
             try:
-                sites.append(folder.load(name))
+                sites.append(folder.load_leniently(name)[0])
             except UsageError as error:
                 yield PlannedSite(settings.root, name, dag_id, str(error)[:MAX_DESCRIPTION], (TAG, "bad site file"))
     users = Counter(host for site in sites for host in _hosts(site))
@@ -81,7 +82,7 @@ def check_site_files(dag_file: str) -> None:
     folder = SiteFolder(settings.sites)
     if not folder.path.is_dir():
         raise UsageError(f"There is no folder of site files at {folder.path}. Create it, or set TEITEN_SITES.")
-    if mistakes := folder.mistakes(folder.names()):
+    if mistakes := [*folder.mistakes(folder.chosen(None)), *folder.strays()]:
         raise SiteFileError("\n".join(mistakes))
 
 

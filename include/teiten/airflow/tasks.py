@@ -79,5 +79,5 @@ class SiteTasks:
 
     def _run(self, step: Callable[[Deployment, Site, date], "Outcome"]) -> dict[str, int]:
         with plain_endings(), open_deployment(self.root) as deployment:
-            site = deployment.sites.load(self.name)
+            site = deployment.sites.load_to_run(self.name)
             return step(deployment, site, day_at(site, moment_of(get_current_context()))).figures

@@ -81,8 +81,12 @@ class ParsedDay:
         self._archive, self._site, self._day = archive, site, day
         self._path = f"parsed/{site}/{day:%Y-%m}/{day:%d}.jsonl.gz"
 
-    def exists(self) -> bool:
-        return self._archive.exists(self._path)
+    def fingerprint(self) -> str | None:
+        """Of the rules that read the day. None if the file is missing, as after upkeep, or damaged."""
+        try:
+            return self._decoded(_decode_header, next(read_lines(self._archive, self._path, FORMAT))).fingerprint
+        except DamageError:
+            return None
 
     def write(self, fingerprint: str, stats: DayStats, readings: Iterable[Reading]) -> None:
         with write_lines(self._archive, self._path) as write:

@@ -4,7 +4,7 @@ from datetime import date
 
 from teiten.archive.day import MANIFEST, ArchivedDay, day_folders
 from teiten.archive.store import Archive
-from teiten.config.folder import is_site_name
+from teiten.config.file_names import is_site_name
 
 _TOPS = ("sites", "parsed")
 _MARKER = "renaming-to-"

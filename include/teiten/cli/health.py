@@ -31,6 +31,8 @@ def health(
 
     with Deployment.from_environment() as deployment:
         names = deployment.sites.chosen(sites)
+        for stray in (strays := [] if sites else deployment.sites.strays()):
+            say(stray)
         if not (sites or dry_run):
             retire_deleted(deployment)
         days = (lambda site: parse_days(day, deployment.today(site))) if day else None
@@ -39,4 +41,4 @@ def health(
     show(alert_rates(judged) if rates and format == Format.table else verdict_listing(judged), format)
     if rates and format != Format.table:
         say(", ".join(f"{row['check']}: {row['alerts']} of {row['judged']}" for row in alert_rates(judged).rows))
-    raise typer.Exit(1 if any(one.red for one in judged) else 0)
+    raise typer.Exit(1 if strays or any(one.red for one in judged) else 0)

@@ -53,9 +53,12 @@ def run(
     new_pass = f"run-{os.urandom(4).hex()}" if refetch else None
     with Deployment.from_environment() as deployment:
         plans = []
+        for stray in deployment.sites.strays() if all_sites else ():
+            say(stray)
+            status = 2
         for name in dict.fromkeys(sites or deployment.sites.chosen(None)):
             try:
-                plans.append(deployment.sites.load(name))
+                plans.append(deployment.sites.load_to_run(name))
             except TeitenError as error:
                 say(str(error))
                 status = exit_status(error)
@@ -82,7 +85,7 @@ def import_(
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:
-        loaded = deployment.sites.load(site)
+        loaded = deployment.sites.load_to_run(site)
         days = import_warcs(deployment, loaded, files, parse_day(day, deployment.today(loaded)) if day else None)
         raise typer.Exit(_run_days(deployment, [(loaded, one) for one in days], fetching=False))
 

@@ -22,7 +22,8 @@ def start_time(site: Oversight, day: date) -> datetime:
 
 
 def live_until(site: Oversight, day: date) -> datetime:
-    return start_time(site, day) + timedelta(hours=24)
+    """The start time on the next day, by the clock on the wall: a day can have 23 or 25 hours."""
+    return datetime.combine(day + timedelta(1), _next_slot(site, day).time(), site.zone).astimezone(UTC)
 
 
 def is_scheduled(site: Oversight, day: date) -> bool:
@@ -33,6 +34,8 @@ def slot_at(site: Oversight, moment: datetime) -> str | None:
     """The day's latest slot, if the schedule has had several that day: each of them makes a pass."""
     local = moment.astimezone(site.zone).replace(tzinfo=None)
     slot = croniter(site.cron, local + timedelta(seconds=1)).get_prev(datetime)
+    if local.fold and slot.hour == local.hour:  # the clocks went back, and this hour comes for the second time
+        return f"slot-{slot:%H:%M}-again"
     return f"slot-{slot:%H:%M}" if slot.date() == local.date() and slot > _next_slot(site, local.date()) else None
 
 

@@ -1,27 +1,24 @@
 """The folder of site files: which sites there are, and each one with what it extends."""
 
-import re
-from collections.abc import Iterable, Mapping
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache, cached_property, reduce
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from teiten.config.file_names import DEFAULTS, ENDINGS, NAME_RULE, is_site_name, misnamed
 from teiten.config.mistakes import explain
-from teiten.config.oversight import Oversight
+from teiten.config.oversight import Alerts, Oversight
+from teiten.config.salvage import channels_in, is_about_monitoring, readable_part, valid_part
 from teiten.config.section import nearest
 from teiten.config.site import Site
 from teiten.config.source import Place, Source, read_source
-from teiten.errors import UsageError
+from teiten.errors import SiteFileError, UsageError
 
-ENDINGS = (".yaml", ".yml")
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
-NAME_RULE = "up to 100 of A-Z, a-z, 0-9, - and _, and begins with a letter or a digit"
-
-
-def is_site_name(name: str) -> bool:
-    """A name becomes a DAG id and a folder of the archive."""
-    return _NAME.fullmatch(name) is not None
+log = logging.getLogger(__name__)
+Read = Callable[[Path], Source]
 
 
 class SiteFolder:
@@ -31,17 +28,23 @@ class SiteFolder:
         """`edited` holds texts to read in place of their files."""
         self.path, self._edited = path, edited or {}
         self._shared: dict[Path, Source] = {}
+        self._readable_part = cache(lambda file: readable_part(file, self._edited.get(file)))
 
     def names(self) -> list[str]:
-        files = self.path.iterdir() if self.path.is_dir() else ()
-        return sorted({f.stem for f in files if f.suffix in ENDINGS and not f.name.startswith(("_", "."))})
+        """A file such as shop.YAML counts as the bad file of the site `shop`."""
+        stems = {file.stem for file in self._files() if file.suffix in ENDINGS}.union(self._misnamed.values())
+        return sorted(stem for stem in stems if not stem.startswith(("_", ".")))
 
     def chosen(self, names: list[str] | None) -> list[str]:
-        """These sites, or else all. A file with a bad name is left to the import error."""
+        """These sites, or else all. A file whose name can be no site's is left to `strays`."""
         self.must_exist()
-        return [self.file(name).stem for name in dict.fromkeys(names or filter(is_site_name, self.names()))]
+        known = self.names()
+        if not names:
+            return list(filter(is_site_name, known))
+        return [name if name in known else self.file(name).stem for name in dict.fromkeys(names)]
 
     def load(self, name: str) -> Site:
+        """Refuses a file with any mistake."""
         source = self.source(name)
         if "name" in source.values:
             raise source.place(("name",)).error('unknown key "name". A site takes its name from its file.')
@@ -50,10 +53,33 @@ class SiteFolder:
         except ValidationError as error:
             raise explain(error, source) from None
 
-    def usable(self, name: str) -> Site | None:
-        """None where the file is missing or bad."""
+    def load_leniently(self, name: str) -> tuple[Site, str]:
+        """Also gives the mistakes that were passed over: those under `health` and `alerts`, and misnamed defaults.
+
+        They must not stop a crawl, whose pages cannot be fetched later.
+        """
         try:
-            return self.load(name)
+            site, mistake = self.load(name), ""
+        except SiteFileError as error:
+            try:
+                values = self._merged(name, self._sound_part).values
+                site, mistake = valid_part(Site, {"name": name} | values, is_about_monitoring), str(error)
+            except (SiteFileError, ValidationError):
+                raise error from None
+            if "name" in values:
+                raise
+        return site, "\n".join(filter(None, [mistake, *map(self._rename, self._lost_defaults())]))
+
+    def load_to_run(self, name: str) -> Site:
+        site, mistake = self.load_leniently(name)
+        if mistake:
+            log.warning("%s runs without what is wrong here, and health alerts until it is mended: %s", name, mistake)
+        return site
+
+    def usable(self, name: str) -> Site | None:
+        """None where the file is missing, or so bad that the site cannot run."""
+        try:
+            return self.load_leniently(name)[0]
         except UsageError:
             return None
 
@@ -67,40 +93,44 @@ class SiteFolder:
                 found.append(str(error))
         return list(dict.fromkeys(found))
 
+    def strays(self) -> list[str]:
+        """What to rename so that it is read. A site's own `mistakes` do not show these."""
+        known = self.names()
+        own = {stem for stem in known if not any((self.path / f"{stem}{ending}").exists() for ending in ENDINGS)}
+        found = [self._rename(file) for file, stem in self._misnamed.items() if stem not in own]
+        return found + self.mistakes(name for name in known if not is_site_name(name))
+
     def oversight(self, name: str | None = None) -> Oversight:
-        """The deployment's; or as much of a site's as can be read, so that a bad file still reaches its team."""
-        sources = [lambda: self.source(name)] if name else []
-        for source in (*sources, self.defaults):
-            with suppress(UsageError, ValidationError):
-                given = {key: value for key, value in source().values.items() if key in Oversight.model_fields}
-                return Oversight.model_validate(given | {"name": name or ""})
-        return Oversight(name=name or "")
+        """The deployment's, or a site's: as much as can be read, so that a bad file still reaches its team."""
+        with suppress(UsageError):
+            if name and not self._lost_defaults():
+                return self.load(name)
+        sources: list[Source] = []
+        with suppress(UsageError):
+            sources.extend(self._chain(name, lambda file: self._readable_part(file)[0]) if name else ())
+        shared = [file for ending in ENDINGS if (file := self.path / f"{DEFAULTS}{ending}").is_file()]
+        sources += [self._readable_part(file)[0] for file in shared]
+        merged = reduce(lambda base, source: source.over(base), reversed(sources), Source()).values
+        given = {key: value for key, value in merged.items() if key in Oversight.model_fields}
+        found = valid_part(Oversight, given | {"name": name or ""}, lambda key: key != "name")
+        sources += [self._readable_part(file)[0] for file in self._lost_defaults()]
+        for channels in (one for source in sources for one in channels_in(source.values)):
+            if not found.alerts.channels:
+                alerts = valid_part(Alerts, dict(found.alerts) | {"channels": channels}, lambda _: True)
+                found = found.model_copy(update={"alerts": alerts})
+        return found
 
     def source(self, name: str) -> Source:
         """The site's file over the files that it extends, over the defaults."""
-        file = self.file(name)
-        if not is_site_name(name):
-            raise Place(file, 1).error(f"rename the file: a site's name is {NAME_RULE}")
-        chain, seen = [read_source(file, self._edited.get(file))], [file]
-        while (parent := chain[-1].values.get("extends")) is not None:
-            place = chain[-1].place(("extends",))
-            if not isinstance(parent, str) or Path(parent).name != parent or not (self.path / parent).is_file():
-                others = [f.name for f in self.path.iterdir() if f.suffix in ENDINGS and f not in seen]
-                raise place.error(
-                    f'extends: there is no file "{parent}" beside this one.{nearest(str(parent), others)}'
-                )
-            if self.path / parent in seen:
-                raise place.error(f"extends goes round in a circle: {' > '.join(f.name for f in seen)} > {parent}")
-            seen.append(self.path / parent)
-            chain.append(self._read_shared(seen[-1]))
-        merged = self.defaults()
-        for source in reversed(chain):
-            merged = source.over(merged)
-        return merged
+        own = self.file(name)
+        return self._merged(name, lambda file: self._read(file) if file == own else self._read_shared(file))
 
     def file(self, name: str) -> Path:
-        if not name.startswith(("_", ".")) and Path(name).name == name and (file := self._find(name)):
-            return file
+        if not name.startswith(("_", ".")) and Path(name).name == name:
+            if file := self._find(name):
+                return file
+            for file in (file for file, stem in self._misnamed.items() if stem == name):
+                raise SiteFileError(self._rename(file))
         self.must_exist()
         raise UsageError(f'There is no site "{name}" in {self.path}.{nearest(name, self.names())}')
 
@@ -110,11 +140,37 @@ class SiteFolder:
                 f"There is no folder of site files at {self.path}. Run `teiten init`, or set TEITEN_SITES."
             )
 
-    def defaults(self) -> Source:
-        defaults = self._read_shared(file) if (file := self._find("_defaults")) else Source()
+    def defaults(self, read: Read | None = None) -> Source:
+        defaults = (read or self._read_shared)(file) if (file := self._find(DEFAULTS)) else Source()
         if "extends" in defaults.values:
             raise defaults.place(("extends",)).error("the defaults cannot extend another file")
         return defaults.over(Source())
+
+    def _merged(self, name: str, read: Read) -> Source:
+        chain = list(self._chain(name, read))
+        return reduce(lambda base, source: source.over(base), reversed(chain), self.defaults(read))
+
+    def _chain(self, name: str, read: Read) -> Iterator[Source]:
+        """The site's file, and then each that it extends."""
+        seen = [self.file(name)]
+        if not is_site_name(name):
+            raise Place(seen[0], 1).error(f"rename the file: a site's name is {NAME_RULE}")
+        while True:
+            yield (source := read(seen[-1]))
+            if (parent := source.values.get("extends")) is None:
+                return
+            place = source.place(("extends",))
+            if not isinstance(parent, str) or Path(parent).name != parent or not (self.path / parent[:250]).is_file():
+                others = [f.name for f in self._files() if f.suffix in ENDINGS and f not in seen]
+                raise place.error(
+                    f'extends: there is no file "{parent}" beside this one.{nearest(str(parent), others)}'
+                )
+            if self.path / parent in seen:
+                raise place.error(f"extends goes round in a circle: {' > '.join(f.name for f in seen)} > {parent}")
+            seen.append(self.path / parent)
+
+    def _files(self) -> list[Path]:
+        return sorted(self.path.iterdir()) if self.path.is_dir() else []
 
     def _find(self, stem: str) -> Path | None:
         files = [file for ending in ENDINGS if (file := self.path / f"{stem}{ending}").is_file()]
@@ -122,7 +178,28 @@ class SiteFolder:
             raise Place(files[1], 1).error(f"{files[0].name} has the same name; remove or rename one of them")
         return files[0] if files else None
 
+    @cached_property
+    def _misnamed(self) -> dict[Path, str]:
+        return misnamed(self._files())
+
+    def _lost_defaults(self) -> list[Path]:
+        return [file for file, stem in self._misnamed.items() if stem == DEFAULTS]
+
+    def _rename(self, file: Path) -> str:
+        right = f"{self._misnamed[file]}.yaml"
+        remedy = (
+            f"Move what it says into {right}, or delete it" if (self.path / right).exists() else f"Rename it to {right}"
+        )
+        return str(Place(file, 1).error(f"a file of this name is not read. {remedy}."))
+
+    def _read(self, file: Path) -> Source:
+        return read_source(file, self._edited.get(file))
+
     def _read_shared(self, file: Path) -> Source:
         if file not in self._shared:
-            self._shared[file] = read_source(file, self._edited.get(file))
+            self._shared[file] = self._read(file)
         return self._shared[file]
+
+    def _sound_part(self, file: Path) -> Source:
+        source, left_out = self._readable_part(file)
+        return source if all(map(is_about_monitoring, left_out)) else self._read(file)

@@ -5,7 +5,7 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from teiten.config.section import Conflict, nearest
+from teiten.config.section import Conflict, nearest, space_wanted
 from teiten.config.site import Site
 from teiten.config.source import KeyPath, Source
 from teiten.errors import SiteFileError
@@ -50,6 +50,8 @@ def _one(details: ErrorDetails, source: Source) -> SiteFileError:
         message = str(cause)
     elif kind == "string_type" and isinstance(details["input"], dict | list):
         message = "should be text; put quotes around a value that begins with { or ["
+    elif kind in ("model_type", "dict_type") and (wanted := space_wanted(str(details["input"]))):
+        message = wanted
     elif kind in _WANTED:
         message = f"should be {_WANTED[kind]}{given}"
     elif kind in ("too_short", "string_too_short"):

@@ -10,7 +10,17 @@ from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
 
-from teiten.config.section import Conflict, Day, OneOrMore, Pattern, Section, Text, ungrouped
+from teiten.config.section import (
+    Conflict,
+    Day,
+    OneOrMore,
+    Pattern,
+    Section,
+    Text,
+    space_wanted,
+    ungrouped,
+    within_limits,
+)
 
 SOURCES = ("xpath", "css", "label", "schema", "json", "url", "value", "auto", "python", "first_of")
 _ATTRIBUTES = {"schema": "schema_", "json": "json_"}  # pydantic's models have methods by those names
@@ -24,7 +34,17 @@ def css_to_xpath(selector: str) -> str:
     return HTMLTranslator().css_to_xpath(selector)
 
 
+def _check_quotes(expression: str) -> None:
+    """CSS takes a curly quote for a letter, and then finds nothing. Between plain quotes it is one."""
+    if curly := re.search("[“”„‘’‚«»＂＇]", re.sub(r"""'[^']*'|"[^"]*\"|\\.""", "", expression)):
+        raise ValueError(f"{expression[:80]} has the curly quote {curly[0]}; use ' or \"")
+
+
+@within_limits()
 def _xpath(expression: str) -> str:
+    _check_quotes(expression)
+    if expression.partition(":")[0] in SOURCES and (wanted := space_wanted(expression)):
+        raise ValueError(wanted)
     if re.fullmatch(r"[a-z][a-z0-9]*(\.[\w-]+)+", expression):  # XPath reads the dots as part of a tag's name
         raise ValueError(f"a bare rule is XPath. For a CSS selector, write {{css: {expression}}}")
     try:
@@ -43,7 +63,9 @@ def _looks_like_css(expression: str) -> bool:
     return True
 
 
+@within_limits()
 def _css(selector: str) -> str:
+    _check_quotes(selector)
     try:
         etree.XPath(css_to_xpath(selector))(etree.Element("html"))
     except (SelectorError, etree.XPathError) as error:
@@ -53,9 +75,11 @@ def _css(selector: str) -> str:
     return selector
 
 
+@within_limits()
 def _json(path: str) -> str:
     import jmespath
 
+    _check_quotes(re.sub("`[^`]*`", "", path))
     try:
         jmespath.compile(path)
     except ValueError as error:

@@ -1,6 +1,8 @@
 """What every part of a site file is built from."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from difflib import get_close_matches
 from typing import Annotated, Any
@@ -26,6 +28,21 @@ def nearest(word: str, known: list[str]) -> str:
     return f' Did you mean "{close}"?' if (close := closest(word, known)) else ""
 
 
+def space_wanted(text: str) -> str:
+    """The remedy if the text is a key and its value with no space between them, which YAML takes for one word."""
+    found = re.match(r"(?!https?://)([a-z_]+):([^\s:].{0,39})", text)
+    return f'put a space after the colon, as in "{found[1]}: {found[2]}"' if found else ""
+
+
+@contextmanager
+def within_limits() -> Iterator[None]:
+    """The parsers of selectors and regexes recurse."""
+    try:
+        yield
+    except (RecursionError, OverflowError):
+        raise ValueError("it is nested too deeply, or is too long") from None
+
+
 def ungrouped(value: Any) -> Any:
     return value.replace(",", "") if isinstance(value, str) and _GROUPED.fullmatch(value) else value
 
@@ -48,6 +65,7 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+@within_limits()
 def _compiles(pattern: str) -> str:
     try:
         regex.compile(pattern)

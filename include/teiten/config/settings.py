@@ -12,6 +12,7 @@ from teiten.errors import UsageError
 VARIABLES = (
     *("TEITEN_HOME", "TEITEN_SITES", "TEITEN_DATABASE", "TEITEN_ARCHIVE", "TEITEN_NOW", "TEITEN_CHROMIUM"),
     *("TEITEN_SITES_READ_ONLY", "TEITEN_ALLOW_PRIVATE", "TEITEN_DAG_PREFIX", "TEITEN_SHARED_DISK"),
+    "TEITEN_AIRFLOW_DATABASE",
 )
 _YES, _NO = ("true", "yes", "on", "1"), ("", "false", "no", "off", "0")
 
@@ -29,6 +30,7 @@ class Settings:
     allow_private: tuple[str, ...] = ()  # hosts, host:port and networks that the web pages may lead a crawl to
     dag_prefix: str = ""
     shared_disk: bool = False  # every worker sees the same files
+    airflow_database: str = ""  # where `teiten up` keeps Airflow's own data, if not in SQLite
 
     @classmethod
     def from_environment(cls, root: Path | None = None, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -46,6 +48,7 @@ class Settings:
             allow_private=tuple(environment.get("TEITEN_ALLOW_PRIVATE", "").replace(",", " ").split()),
             dag_prefix=_prefix(environment.get("TEITEN_DAG_PREFIX", "").strip()),
             shared_disk=_flag(environment, "TEITEN_SHARED_DISK"),
+            airflow_database=environment.get("TEITEN_AIRFLOW_DATABASE", "").strip(),
         )
 
     def now(self) -> datetime:

@@ -9,14 +9,17 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from teiten.config.rule import SOURCES
+from teiten.config.section import space_wanted
 from teiten.errors import SiteFileError
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
 MAX_DEPTH = 20
+_TOO_MUCH = f"a site file holds at most {MAX_VALUES:,} values, {MAX_DEPTH} deep"
 _SLIPS = (
     (re.compile(r" *\t"), "the line is indented with a tab; YAML needs spaces"),
     (
@@ -69,22 +72,33 @@ def read_source(file: Path, edited: str | None = None) -> Source:
     source = Source(places={(): Place(file, 1)})
     _check_typing(file, text)
     try:
-        root = _composed(text)
-    except (YAMLError, RecursionError) as error:
+        root = _composed(file, text)
+    except YAMLError as error:
         raise _syntax_error(file, text, error) from None
     values = None if root is None else _plain(root, (), source)
     if not isinstance(values, dict | None):
-        raise source.place(()).error("a site file is a mapping of keys, such as start:, links: and fields:")
+        wanted = space_wanted(values) if isinstance(values, str) else ""
+        raise source.place(()).error(wanted or "a site file is a mapping of keys, such as start:, links: and fields:")
     source.values.update(values or {})
     return source
 
 
-def _composed(text: str) -> Any:
+def _composed(file: Path, text: str) -> Any:
     """libyaml is ten times as quick, but refuses a colon inside brackets, as in [https://shop.example]."""
     try:
-        return YAML(typ="safe").compose(text)
+        return _composed_by(file, text, pure=False)
     except YAMLError:
-        return YAML(typ="safe", pure=True).compose(text)
+        return _composed_by(file, text, pure=True)
+
+
+def _composed_by(file: Path, text: str, *, pure: bool) -> Any:
+    """Composing recurses, in libyaml until the process crashes, so the depth is first checked on the flat events."""
+    depth = 0
+    for event in YAML(typ="safe", pure=pure).parse(text):
+        depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise Place(file, event.start_mark.line + 1).error(_TOO_MUCH)
+    return YAML(typ="safe", pure=pure).compose(text)
 
 
 def _text(file: Path) -> str:
@@ -128,6 +142,10 @@ def _syntax_error(file: Path, text: str, error: Exception) -> SiteFileError:
     mark = error.problem_mark or error.context_mark
     begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
     advice = "Check the indentation, and put quotes around a value that holds [ ] { } , : * or #."
+    for line in (one.line for one in (mark, error.context_mark) if one):
+        for near in text.split("\n")[max(line - 1, 0) : line + 1]:
+            if wanted := space_wanted(near.strip()):
+                advice = f"{wanted[0].upper()}{wanted[1:]}."
     if "escape" in str(error.problem):
         advice = "Inside double quotes a backslash is YAML's own, so put a regex in single quotes."
     return Place(file, mark.line + 1).error(f"not valid YAML: {error.problem}{begun}. {advice}")
@@ -136,7 +154,10 @@ def _syntax_error(file: Path, text: str, error: Exception) -> SiteFileError:
 def _plain(node: Node, path: KeyPath, source: Source) -> Any:
     file = source.places[()].file
     if len(path) > MAX_DEPTH or len(source.places) > MAX_VALUES:
-        raise source.place(path).error(f"a site file holds at most {MAX_VALUES:,} values, {MAX_DEPTH} deep")
+        raise source.place(path).error(_TOO_MUCH)
+    for key, value in node.value if isinstance(node, MappingNode) else ():
+        if value.value == "" and isinstance(key.value, str) and (advice := space_wanted(key.value)):
+            raise Place(file, key.start_mark.line + 1).error(advice)
     if isinstance(node, SequenceNode | MappingNode) and node.flow_style:
         _check_commas(node, file)
     if isinstance(node, SequenceNode):

@@ -8,7 +8,7 @@ STEPS: tuple[Step, ...] = ("fetch", "store_raw", "parse", "load")
 
 
 def crawl(night: Night, limits: CrawlLimits) -> Verdict:
-    if night.mistake:
+    if not night.can_run:
         return Verdict("crawl", "alert", f"The site file cannot be used: {night.mistake}", "the site file is bad")
     if unfinished := _unfinished(night):
         return unfinished
@@ -36,8 +36,9 @@ def _unfinished(night: Night) -> Verdict | None:
             continue
         begun = status == "running" or (status == "absent" and step != "fetch")
         if night.under_way or (begun and night.live) or not (night.due or status == "failed"):
-            state = "is running" if status == "running" else "is to be tried again" if record else "has not started"
-            return Verdict("crawl", "pending", f"{step} {state}.")
+            if record and status == "failed":
+                return Verdict("crawl", "pending", f"{step} failed, and is to be tried again: {record.message}")
+            return Verdict("crawl", "pending", f"{step} {'is running' if status == 'running' else 'has not started'}.")
         if record and status == "failed":
             return Verdict("crawl", "alert", f"{step} failed: {record.message}", f"{step} failed")
         if begun:

@@ -31,9 +31,20 @@ def judge(night: Night, settings: Health) -> list[Verdict]:
     verdicts = []
     for check in CHECKS:
         verdict = by_check.get(check, Verdict(check, "pending", "There is nothing to judge until the day is loaded."))
-        if verdict.status == "alert" and night.day in night.accepted and night.loaded and not night.mistake:
+        if check == "crawl" and night.mistake:
+            verdict = _with_mistake(verdict, night)  # which neither a switch nor accepting the day silences
+        elif verdict.status == "alert" and night.day in night.accepted and night.loaded:
             verdict = Verdict(check, "ok", f"Accepted as the new normal. {verdict.detail}")
         elif verdict.status == "alert" and not getattr(settings, check).enabled:
             verdict = Verdict(check, "ok", f"This check is switched off. {verdict.detail}")
         verdicts.append(verdict)
     return verdicts
+
+
+def _with_mistake(verdict: Verdict, night: Night) -> Verdict:
+    if not night.can_run:
+        return verdict
+    detail = f"The site runs without a part of its settings: {night.mistake}"
+    if verdict.status == "alert":
+        return Verdict("crawl", "alert", f"{verdict.detail} {detail}", verdict.cause)
+    return Verdict("crawl", "alert", detail, "the settings have a mistake")

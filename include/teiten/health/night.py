@@ -44,6 +44,7 @@ class Night:
     live: bool = False
     under_way: bool = False  # Airflow has a run of the site queued or running
     mistake: str = ""  # what is wrong with the site file
+    can_run: bool = True  # in spite of it
 
     @property
     def loaded(self) -> Arrivals | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from teiten.config.days import due_time, is_scheduled, latest_due, live_until, months_before
 from teiten.config.oversight import Oversight
@@ -19,7 +19,7 @@ from teiten.warehouse.database import through_deadlocks
 from teiten.warehouse.evidence import Evidence
 from teiten.warehouse.incidents import latest_incident, save_incident
 from teiten.warehouse.sites import paused_sites
-from teiten.warehouse.verdicts import leave_pending, store_verdicts
+from teiten.warehouse.verdicts import leave_pending, store_verdicts, stored_verdicts
 
 log = logging.getLogger(__name__)
 LOOK_BACK = 400
@@ -30,11 +30,17 @@ class Judged:
     site: str
     day: date
     verdicts: list[Verdict]
-    current: bool  # the site's latest due day, or one that was left pending; only these touch incidents
+    current: bool  # the site's latest due day or a later one, or one that was left pending; only these touch incidents
 
     @property
     def red(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.status == "alert"]
+
+
+class Overseen(NamedTuple):
+    settings: Oversight
+    mistake: str  # what is wrong with the site's file
+    can_run: bool
 
 
 @dataclass(frozen=True)
@@ -51,25 +57,34 @@ class Checking:
         with self.deployment.warehouse.reading() as connection:
             paused = paused_sites(connection)
         for name in names:
-            site, mistake = overseen(self.deployment, name)
+            site = overseen(self.deployment, name)
             warehouse = self.deployment.warehouse
             site_id = warehouse.site_id(name, self.deployment.now()) if self.store else warehouse.find_site(name) or 0
             with warehouse.reading() as connection:
-                judged = list(self._judge_site(site, mistake, Evidence(connection, site_id), name in paused))
+                judged = list(self._judge_site(site, Evidence(connection, site_id), name in paused))
             if self.store and judged:
-                self._store(site, site_id, judged)
+                self._store(site.settings, site_id, judged)
             yield from judged
 
-    def _judge_site(self, site: Oversight, mistake: str, evidence: Evidence, paused: bool) -> Iterator[Judged]:
-        now = self.deployment.now()
-        latest, pending = latest_due(site, now), evidence.pending()
+    def _judge_site(self, watched: Overseen, evidence: Evidence, paused: bool) -> Iterator[Judged]:
+        site, now = watched.settings, self.deployment.now()
+        latest, pending, today = latest_due(site, now), evidence.pending(), self.deployment.today(site)
+        early: list[date] = []  # not yet due, and judged only if something has gone wrong already
         if self.days:
             days = list(self.days(site))
         else:
             last = latest_due(site, min(self.as_of, now)) if self.as_of else latest
-            days = sorted({last, *(day for day in pending if day < last)})
-        history, begun = History(site, evidence, days[0], days[-1]), evidence.begun() or latest
-        for day in (day for day in days if begun <= day <= self.deployment.today(site)):
+            if last == latest:
+                early = evidence.days_run_after(latest)
+            days = sorted({last, *early, *(day for day in pending if day < last)})
+        history, begun = History(site, evidence, days[0], days[-1]), evidence.begun()
+        # A slot that was over before the site was added is none that it missed.
+        added_later = live_until(site, latest) <= (evidence.known_since() or now) and not watched.mistake
+        begun = begun or latest + timedelta(added_later)
+        days = [day for day in days if begun <= day <= today]
+        with_mistake = [day for day in days if day >= latest][-1:]
+        for day in days:
+            steps = {}
             try:
                 steps = evidence.steps(day)
                 if not steps and (paused or not is_scheduled(site, day)):
@@ -83,7 +98,8 @@ class Checking:
                     due=due,
                     live=live,
                     under_way=live and unfinished and self.under_way(site.name),
-                    mistake=mistake if day >= latest else "",
+                    mistake=watched.mistake if day in with_mistake else "",
+                    can_run=watched.can_run or day not in with_mistake,
                 )
                 verdicts = judge(night, site.health)
             except WarehouseError:
@@ -92,6 +108,8 @@ class Checking:
                 log.exception("The checks of %s on %s failed.", site.name, day)
                 verdicts = [Verdict("crawl", "alert", f"The checks could not run: {error!r}", "the checks cannot run")]
             judged = Judged(site.name, day, verdicts, day >= latest or day in pending)
+            if day in early and not (judged.red or any(step.status == "failed" for step in steps.values())):
+                continue
             (history.alerted.add if judged.red else history.alerted.discard)(day)
             yield judged
 
@@ -100,21 +118,21 @@ class Checking:
         now = self.deployment.now()
         with self.deployment.warehouse.writing() as connection:
             for one in judged:
+                earlier = stored_verdicts(connection, site_id, one.day) if one.red else ()
                 store_verdicts(connection, site_id, one.day, one.verdicts, now)
                 if self.settles:
                     leave_pending(connection, site_id, one.day, one.verdicts[0].status == "pending")
                 if self.incidents and one.current:
                     before = latest_incident(connection, site_id, to_change=True)
-                    if (after := after_night(before, one.day, one.verdicts, site.health)) and after != before:
+                    if (after := after_night(before, one.day, one.verdicts, site.health, earlier)) and after != before:
                         save_incident(connection, site_id, after, now)
 
 
-def overseen(deployment: Deployment, name: str) -> tuple[Oversight, str]:
-    """A site's settings, and what is wrong with its file."""
+def overseen(deployment: Deployment, name: str) -> Overseen:
     try:
-        return deployment.sites.load(name), ""
+        return Overseen(*deployment.sites.load_leniently(name), can_run=True)
     except UsageError as error:
-        return deployment.sites.oversight(name), str(error)
+        return Overseen(deployment.sites.oversight(name), str(error), can_run=False)
 
 
 class History:

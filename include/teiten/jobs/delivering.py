@@ -14,6 +14,7 @@ def deliver(deployment: Deployment, channel: str, message: Message) -> str:
     try:
         send(deployment.secrets.fill(channel), message)
     except (DeliveryError, UsageError) as error:
+        log.warning("This could not be sent to %s:\n%s", channel_name(channel), message)
         return deployment.secrets.hide(f"Nothing was sent to {channel_name(channel)}: {error}")
-    log.info("Sent to %s.", channel_name(channel))
+    log.info("Sent to %s:\n%s", channel_name(channel), message)
     return ""

@@ -2,11 +2,12 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
 
 from teiten.alerts.digest import RedSite, digest_of
 from teiten.errors import DeliveryError
+from teiten.jobs.checks import Judged
 from teiten.jobs.delivering import deliver
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.deliveries import Delivery, record_sent, was_sent
@@ -32,22 +33,48 @@ def red_sites(deployment: Deployment, days: Sequence[tuple[str, date]], link: Ca
     return found
 
 
+def night_summary(judged: Sequence[Judged], paused: Collection[str], alerted: Collection[str]) -> str:
+    """Names each site that is not green, and of which people hear nothing."""
+    latest = {one.site: one for one in judged}
+    red = {one.site for one in judged if one.red}
+    waiting = {name: one for name, one in latest.items() if name not in red and one.verdicts[0].status == "pending"}
+    said = [
+        f"{len(red)} red, {len(latest) - len(red) - len(waiting)} green, {len(waiting)} pending, {len(paused)} paused."
+    ]
+    said += [f"{name} is pending on {one.day}: {one.verdicts[0].detail}" for name, one in waiting.items()]
+    if silent := sorted(red.difference(alerted)):
+        said.append(f"Red, with no open incident, as when it is snoozed: {', '.join(silent)}.")
+    return "\n".join(said)
+
+
 def send_digest(deployment: Deployment, red: Sequence[RedSite]) -> None:
-    """Each channel hears of its own sites, and of a site's day once. A channel that fails does not stop the others."""
+    """Each channel hears of its own sites, and of each fault of a day once. One that fails does not stop the others."""
     warehouse, failures = deployment.warehouse, []
-    if red:
-        log.warning("%s", digest_of(red))
     with warehouse.lock("the digest"):
-        owed: dict[str, dict[Delivery, RedSite]] = defaultdict(dict)
+        owed: dict[str, list[RedSite]] = defaultdict(list)
+        unheard, told = list[RedSite](), list[RedSite]()
         for one in red:
-            site_id = warehouse.site_id(one.site, deployment.now())
-            for channel in deployment.sites.oversight(one.site).alerts.channels:
-                if not was_sent(warehouse, delivery := Delivery(site_id, one.day, "digest", channel)):
-                    owed[channel][delivery] = one
+            channels = deployment.sites.oversight(one.site).alerts.channels
+            new = [c for c in channels if not all(was_sent(warehouse, d) for d in _deliveries(deployment, one, c))]
+            for channel in dict.fromkeys(new):
+                owed[channel].append(one)
+            if not new:
+                (told if channels else unheard).append(one)
+        if told:
+            names = ", ".join(dict.fromkeys(one.site for one in told))
+            log.info("Nothing is sent about %s: each channel has already had these alerts.", names)
+        if unheard:
+            log.warning("alerts.channels names no channel for these sites, so nobody is told:\n%s", digest_of(unheard))
         for channel, sites in owed.items():
-            if failure := deliver(deployment, channel, digest_of(list(sites.values()))):
+            if failure := deliver(deployment, channel, digest_of(sites)):
                 failures.append(failure)
             else:
-                record_sent(warehouse, sites, deployment.now())
+                sent = [delivery for one in sites for delivery in _deliveries(deployment, one, channel)]
+                record_sent(warehouse, sent, deployment.now())
     if failures:
         raise DeliveryError(" ".join(failures))
+
+
+def _deliveries(deployment: Deployment, red: RedSite, channel: str) -> list[Delivery]:
+    site_id = deployment.warehouse.site_id(red.site, deployment.now())
+    return [Delivery(site_id, red.day, "digest", f"{channel} {one.check} {one.cause}") for one in red.verdicts]

@@ -35,7 +35,7 @@ def today_of(deployment: Deployment, site: str) -> date:
     """In the site's time zone. A site whose file was deleted keeps its history, and counts its days in UTC."""
     if deployment.sites.path.is_dir() and site not in deployment.sites.names() and deployment.warehouse.find_site(site):
         return deployment.now().date()
-    return deployment.today(deployment.sites.load(site))
+    return deployment.today(deployment.sites.load_leniently(site)[0])
 
 
 def export_items(deployment: Deployment, site: str, day: date | None) -> Listing:

@@ -20,13 +20,13 @@ HOUR = timedelta(hours=1)
 def alert_failure(
     deployment: Deployment, name: str | None, day: date, task: str, reason: str, link: str, dag: str = "health"
 ) -> None:
-    """Once for a site's day, and for only so many sites an hour; the digest has the rest. `dag` has no site."""
+    """Once for each task of a site's day, and for only so many sites an hour. `dag` names one that has no site."""
     site = deployment.sites.oversight(name)
     if not site.alerts.channels or (name and deployment.now() >= live_until(site, day)):
         return
     message = Message(f"teiten: {name or dag} failed in {task}", f"{day}: {inert(reason, 1500)}\n{link}")
     try:
-        due = _claim(deployment, site, day) if name else _claim_here(deployment, dag)
+        due = _claim(deployment, site, day, task) if name else _claim_here(deployment, dag)
     except (WarehouseError, UsageError):
         due = _claim_here(deployment, "warehouse")
     for channel in site.alerts.channels if due else ():
@@ -34,9 +34,9 @@ def alert_failure(
             log.error("%s", failure)
 
 
-def _claim(deployment: Deployment, site: Oversight, day: date) -> bool:
+def _claim(deployment: Deployment, site: Oversight, day: date, task: str) -> bool:
     warehouse, now = deployment.warehouse, deployment.now()
-    delivery = Delivery(warehouse.site_id(site.name, now), day, "failure", "")
+    delivery = Delivery(warehouse.site_id(site.name, now), day, "failure", task)
     with warehouse.lock("alerts about failed tasks"):
         with warehouse.reading() as connection:
             incident = latest_incident(connection, delivery.site_id)

@@ -7,7 +7,7 @@ from datetime import date
 
 from teiten.archive.day import day_folders
 from teiten.archive.shelving import Move
-from teiten.config.folder import NAME_RULE, is_site_name
+from teiten.config.file_names import NAME_RULE, is_site_name
 from teiten.errors import NothingArchivedError, ParseError, TeitenError, UsageError
 from teiten.jobs.cases import cases_folder
 from teiten.jobs.stored_sites import must_be_known, no_crawl, one_sided
@@ -38,7 +38,7 @@ def rename(deployment: Deployment, old: str, new: str) -> None:
     first_new_day = move.first_new_day()
     for day in sorted(day for day in day_folders(deployment.archive, new) if day >= first_new_day):
         try:
-            read_day(deployment, deployment.sites.load(new), day)
+            read_day(deployment, deployment.sites.load_to_run(new), day)
         except (ParseError, NothingArchivedError, UsageError) as error:
             log.warning("%s %s is in the archive, and is not loaded: %s", new, day, error)
     move.finish()

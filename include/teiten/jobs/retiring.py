@@ -2,7 +2,7 @@
 
 import logging
 
-from teiten.config.folder import ENDINGS
+from teiten.config.file_names import ENDINGS
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.sites import retire_all_but
 

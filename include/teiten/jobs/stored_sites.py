@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from teiten.archive.day import day_folders
 from teiten.archive.shelving import archived_sites
-from teiten.config.folder import is_site_name
+from teiten.config.file_names import is_site_name
 from teiten.config.section import nearest
 from teiten.errors import UsageError
 from teiten.pipeline.deployment import Deployment

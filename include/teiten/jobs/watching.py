@@ -40,8 +40,9 @@ def tell_watchers(deployment: Deployment, site: Site, site_id: int, day: date) -
             state = told(warehouse, site_id, channel) or latest
             changed = _untold(deployment, site_id, state, now_told, base) if state else today if len(loaded) > 1 else {}
             if message := news_of(site.name, day, watches, site.item_fields, changed):
-                log.info("%s", message)
-                if channel != THE_LOG and (failure := deliver(deployment, channel, message)):
+                if channel == THE_LOG:
+                    log.info("%s", message)
+                elif failure := deliver(deployment, channel, message):
                     failures.append(failure)
                     continue
                 sent += 1

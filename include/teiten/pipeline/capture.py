@@ -1,6 +1,6 @@
 """Runs a crawl into a day's capture, from whichever source."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
@@ -17,6 +17,7 @@ from teiten.crawl.source import Source
 from teiten.extract.links import LinkFinder
 from teiten.pipeline.crawl import Crawl, Result
 from teiten.pipeline.earlier import Earlier
+from teiten.pipeline.notices import Notices
 from teiten.pipeline.step import Progress, logged_progress
 from teiten.pipeline.tryout import Tryout
 from teiten.pipeline.visitor import Visitor
@@ -60,7 +61,19 @@ class Capturing:
         passes = self.capture.passes
         return not passes or not (self.past or token is None or token in {one.token for one in passes})
 
-    def run(self, source: Source, frontier: Frontier, tryout: Tryout, token: str | None) -> Result:
+    def __post_init__(self) -> None:
+        self._notices = Notices(self.site, self.archived.day)
+
+    def without_content(self) -> set[str]:
+        """The keys of the answers so far that a retry asks for again."""
+        standing = self.capture.best if self.past else self.capture.this_pass
+        entries = [entry for entry in self.capture.entries() if standing.get(entry.key) == entry]
+        with Records(self.archived) as records:
+            return self._notices.to_ask_again(entries, records, past=self.past)
+
+    def run(
+        self, source: Source, frontier: Frontier, tryout: Tryout, token: str | None, again: Iterable[str] = ()
+    ) -> Result:
         capture, now = self.capture, self.now
         with Records(self.archived) as in_order:
             damaged = in_order.damage(capture.entries())
@@ -71,9 +84,9 @@ class Capturing:
             if self.begins_pass(token):
                 writer.begin_pass(token or "")
             earlier = Earlier(self.archived, capture)
-            visitor = Visitor(source, writer, records, earlier, now, self.past)
+            visitor = Visitor(source, writer, records, earlier, self._notices, now, self.past)
             progress = self.progress or logged_progress()
-            for key in damaged:
+            for key in (*damaged, *again):
                 visitor.forget(key)
             crawl = Crawl(self.site, frontier, source, visitor, earlier, tryout, self.known, self.out_of_time, progress)
             result = crawl.run()

@@ -79,7 +79,7 @@ class Crawl:
         result.shrunk = self.known.far_more_than(listed)
         lost = self._lost() if frontier.incomplete or result.shrunk else set()
         self._items(frontier.items | lost)
-        result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed()
+        result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed() or self._all_blank()
         result.incomplete = frontier.incomplete or (
             "the crawl failed" if result.failure or self.tryout.hopeless else ""
         )
@@ -225,7 +225,7 @@ class Crawl:
         entries = [visited[request] for request, _ in starts if request in visited]
         if not entries or any(entry.outcome in ("ok", "deferred") for entry in entries):
             return ""
-        return f"{entries[0].url} cannot be had: {entries[0].error}"
+        return f"{entries[0].url} failed ({entries[0].error})"
 
     def _nearly_all_failed(self) -> str:
         for what, entries in (("item pages", self._result.items), ("requests for follow", self._result.follows)):
@@ -233,4 +233,14 @@ class Crawl:
             failed = [entry for entry in asked if entry.outcome == "failed"]
             if failed and len(failed) >= NEARLY_ALL * len(asked):
                 return f"{len(failed):,} of {len(asked):,} {what} failed, such as {failed[0].url} ({failed[0].error})"
+        return ""
+
+    def _all_blank(self) -> str:
+        served = [entry for entry in (self._result.items or self._result.lists).values() if entry.outcome == "ok"]
+        blank = [entry for entry in served if self.visitor.notices.is_blank(entry)]
+        if blank and len(blank) >= NEARLY_ALL * len(served):
+            return (
+                f"{len(blank):,} addresses gave one and the same page with no content, such as {blank[0].url};"
+                " it may be a notice or a login, or need fetch.render"
+            )
         return ""

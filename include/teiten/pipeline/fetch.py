@@ -55,20 +55,31 @@ def fetch(
             on_record,
             past=not live,
         )
-        spent = 0 if capturing.begins_pass(new_pass) else sum(entry.good for entry in capture.this_pass.values())
+        resumed = not capturing.begins_pass(new_pass)
+        again = capturing.without_content() if resumed else set()
+        spent = resumed * sum(entry.good and key not in again for key, entry in capture.this_pass.items())
         access, allowed = access_to(deployment, site), (budget.requests or inf) - spent
         with Fetcher(site.fetch, frontier.scope, access, allowed, deployment.settings.chromium) as fetcher:
-            result = capturing.run(fetcher, frontier, tryout, new_pass)
+            result = capturing.run(fetcher, frontier, tryout, new_pass, again)
         outcome.figures = _figures(result, fetcher.courtesy, tryout, len(capture.passes))
         if failure := result.failure or tryout.hopeless:
             group = ErrorGroup(site.name, str(day), "crawl", "", outcome.figures["failed"], site.addresses[0], failure)
             track(deployment, site, site_id, day, [group])
         if result.failure:
-            raise CrawlError(f"The site cannot be crawled: {failure}. What was fetched is kept for the next try.")
+            kept = "The day keeps the pages of its earlier pass" if capture.passes[1:] else "What was fetched is kept"
+            remedy = "A retry, or clearing fetch while the day is live, asks for the rest."
+            raise CrawlError(f"The site cannot be crawled: {failure}. {kept}. {remedy}")
         if tryout.hopeless:
             remedy = "Mend the site file, then clear fetch or repeat `teiten run` while the day is live."
             raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
         outcome.summary = _summary(result, outcome.figures)
+        if again:
+            outcome.summary += f" Asked again for {count(len(again), 'page')} that had held no content."
+        if capture.passes[1:] and not (result.items or any(entry.items for entry in result.lists.values())):
+            outcome.summary = f"This pass reached no item, so the day keeps its earlier pages. {outcome.summary}"
+        elif live and resumed and not outcome.figures["requests"]:
+            idle = "Nothing was asked for, since the archive holds the day's pages; refetch asks for them again."
+            outcome.summary = f"{idle} {outcome.summary}"
         if not live:
             outcome.summary += " The day is past: archived pages stand, and others are as the shop serves them now."
     return outcome

@@ -1,11 +1,13 @@
 """load: puts a parsed day into the warehouse."""
 
+import logging
 from collections.abc import Iterator
 from datetime import date
 
 from teiten.archive.parsed import ParsedDay
 from teiten.config.site import Site
 from teiten.errors import DamageError
+from teiten.extract.reader import Reader
 from teiten.model import DayStats, Reading, count
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.parse import parse
@@ -13,6 +15,8 @@ from teiten.pipeline.step import Outcome, Progress, logged_progress, recorded
 from teiten.warehouse.database import through_deadlocks
 from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.loading import load_day
+
+log = logging.getLogger(__name__)
 
 
 def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
@@ -25,7 +29,9 @@ def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | 
         return stats, load_day(deployment.warehouse, site_id, day, stats, counted, deployment.now())
 
     with recorded(deployment, site, day, "load") as (site_id, outcome):
-        if not parsed.exists():  # upkeep removes it after some days
+        if (read_by := parsed.fingerprint()) != Reader(site).fingerprint(day):
+            if read_by:
+                log.info("The rules have changed since parse ran, so the day is parsed again first.")
             parse(deployment, site, day, progress=progress)
         try:
             stats, loaded = put(site_id)

@@ -13,6 +13,7 @@ from teiten.extract.links import LinkFinder
 from teiten.extract.reader import Reader
 from teiten.model import Problem, Reading, Request, digest
 from teiten.page.document import Page
+from teiten.pipeline.notices import PARTIAL_CONTENT
 
 _DEFERRED = "was left for another day"
 
@@ -32,6 +33,7 @@ class CapturedPages:
     def __init__(self, site: Site, day: date, capture: Capture, records: Records) -> None:
         self.site, self.day, self._capture, self.records = site, day, capture, records
         self.reader, self.entries = Reader(site), capture.entries()
+        self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
         self._numbered = any(PAGE.search(start.text) or CURSOR in start.text for start in site.start)
         self._lists = {one.url for one in self.entries if one.role == "list"}
         targets = {one.final_url for one in self.entries}
@@ -54,7 +56,9 @@ class CapturedPages:
         if not (reading.items or reading.gone):
             # A challenge page, or the other arm of an A/B test, is no better answer than one that came before it.
             earlier = map(self.apply_rules, reversed(self._capture.superseded.get(entry.key, [])))
-            reading = next((one for one in earlier if one.items), reading)
+            if stand_in := next((one for one in earlier if one.items), None):
+                self.from_earlier_pass.append(entry.url)
+                reading = stand_in
         reading.listed = entry.listed
         rowless = all(problem.kind == "no_content" for problem in reading.problems)
         if rowless and entry.role == "list" and (entry.lists or self._numbered):
@@ -67,12 +71,15 @@ class CapturedPages:
     def _unserved(self, entry: Entry) -> Reading | None:
         if self._numbered and entry.role == "list" and entry.status in PAST_THE_END:
             return None  # how the pages end; if this one had items, discovery says so
-        problems = [Problem("server", entry.error)] if entry.error else []
+        notice = entry.status < 300 and bool(entry.digest) and entry.status != PARTIAL_CONTENT
+        problems = [Problem("no_content" if notice else "server", entry.error)] if entry.error else []
         if not holds_items(self.site, entry):
             return Reading(entry.url, problems=problems, log_only=True)
         # A missing page of rows says nothing about its items, which may be on another page today.
         gone = entry.outcome == "gone" and self.site.rows is None
-        return Reading(entry.url, problems=problems, gone=gone, unread=not gone, listed=entry.listed)
+        return Reading(
+            entry.url, problems=problems, gone=gone, unread=not gone, listed=entry.listed, digest=entry.digest * notice
+        )
 
     def _led_astray(self, entry: Entry) -> Reading | None:
         if not entry.final_url:

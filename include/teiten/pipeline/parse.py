@@ -1,10 +1,11 @@
 """parse: applies today's site file to a day's archived pages. It never touches the network."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
@@ -18,6 +19,7 @@ from teiten.pipeline.day_reader import read_pages
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.pages import CapturedPages
 from teiten.pipeline.readings import Readings
+from teiten.pipeline.redesign import advice_for_old_pages
 from teiten.pipeline.step import Outcome, Progress, logged_progress, recorded
 from teiten.pipeline.tally import Tally
 from teiten.pipeline.tracking import track
@@ -34,6 +36,8 @@ class Parsed:
     causes: "_Causes"
     fingerprint: str
     unchanged: int  # pages that were not read again
+    from_earlier_pass: int
+    for_old_pages: Callable[[], str]
 
     @property
     def tried(self) -> str:
@@ -41,7 +45,9 @@ class Parsed:
 
     def check(self) -> None:
         if trouble := _trouble(self.site, self.stats, self.tried):
-            raise ParseError(" ".join(filter(None, [trouble, str(self.causes), _remedy(self.site, self.stats)])))
+            advice = self.for_old_pages() if self.stats.tried or self.site.rows else ""
+            remedy = f"Nothing was loaded. {advice}" if advice else _remedy(self.site, self.stats)
+            raise ParseError(" ".join(filter(None, [trouble, str(self.causes), remedy])))
 
 
 def parse(
@@ -61,6 +67,9 @@ def parse(
         ParsedDay(deployment.archive, site.name, day).write(result.fingerprint, stats, result.readings)
         unchanged = f"; {count(result.unchanged, 'page')} had not changed" if result.unchanged else ""
         outcome.summary = f"{count(stats.items, 'item')} from {result.tried}{unchanged}. {result.causes}".strip()
+        if older := result.from_earlier_pass:
+            said = f"The latest pass gave no item on {count(older, 'page')}, so the day's earlier answers stand there."
+            outcome.summary = f"{said} {outcome.summary}"
     return outcome
 
 
@@ -87,7 +96,9 @@ def parsed(
             for reading in readings:
                 tally.add(reading)
                 causes.add(reading.url, reading.problems)
-            yield Parsed(site, readings, tally.stats(), causes, pages.reader.fingerprint(day), unchanged)
+            stats, fingerprint = tally.stats(), pages.reader.fingerprint(day)
+            advice = partial(advice_for_old_pages, deployment.archive, site, day, stats)
+            yield Parsed(site, readings, stats, causes, fingerprint, unchanged, len(pages.from_earlier_pass), advice)
 
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:
@@ -109,8 +120,8 @@ def _remedy(site: Site, stats: DayStats) -> str:
     if not (stats.tried or site.rows):
         return "Nothing was loaded. Once it is mended, clear fetch or repeat `teiten run` while the day is live."
     if stats.problems.get("no_content", 0) > stats.failed / 2:
-        refetch = "If the shop was down behind a notice, run with refetch while the day is live."
-        return f"Nothing was loaded. {refetch} If not, {reread}"
+        again = "If the shop was down behind a notice, clear fetch or repeat `teiten run` while the day is live."
+        return f"Nothing was loaded. {again} If not, {reread}"
     return f"Nothing was loaded. To read the day again, {reread}"
 
 

@@ -13,16 +13,20 @@ FUTILE = 10  # pages in a row that no second look helped
 T = TypeVar("T")
 
 
+def page_reader(site: Site) -> Reader | None:
+    """During a crawl the reply to `follow` is not at hand, so only the page's own fields can be tried."""
+    own = {name: rule for name, rule in site.fields.items() if rule.from_ == "page"}
+    variants = site.variants if site.variants and site.variants.from_ == "page" else None
+    alone = site.model_copy(update={"fields": own, "follow": None, "key": (), "variants": variants})
+    return Reader(alone) if own else None
+
+
 class Tryout:
     """Safe to share between threads."""
 
     def __init__(self, site: Site, day: date) -> None:
         self._day, self._settings = day, site.fetch
-        # The reply to `follow` is not at hand, so only the page's own fields can be tried.
-        own = {name: rule for name, rule in site.fields.items() if rule.from_ == "page"}
-        variants = site.variants if site.variants and site.variants.from_ == "page" else None
-        alone = site.model_copy(update={"fields": own, "follow": None, "key": (), "variants": variants})
-        self._reader = Reader(alone) if own else None
+        self._reader = page_reader(site)
         self._lock = threading.Lock()
         self._futile, self._unparsed, self._proven = 0, list[str](), not site.fetch.stop_if_unparsed
         self.looked = self.helped = 0

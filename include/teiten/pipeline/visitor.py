@@ -16,6 +16,7 @@ from teiten.errors import DamageError
 from teiten.model import Request, Response, Role, digest
 from teiten.page.document import Page
 from teiten.pipeline.earlier import Earlier
+from teiten.pipeline.notices import Notices
 
 
 class Visit(NamedTuple):
@@ -34,12 +35,14 @@ class Visitor:
         writer: CaptureWriter,
         records: Records,
         earlier: Earlier,
+        notices: Notices,
         now: Callable[[], datetime],
         past: bool,
     ) -> None:
         """On a `past` day no good answer is asked for again, since today's would replace it."""
         self._source, self._writer, self._records, self._now = source, writer, records, now
         self._capture, self._copies, self._past = writer.capture, earlier.copies, past
+        self.notices = notices
         standing = self._capture.best if past else self._capture.this_pass
         self._done = {key: entry for key, entry in standing.items() if entry.good}
         self._failed = {key for key, entry in self._capture.this_pass.items() if entry.outcome == "failed"}
@@ -82,7 +85,7 @@ class Visitor:
         return self.keep(Visit(entry), listed=listed)
 
     def forget(self, key: str) -> None:
-        """Its record is damaged, so the page has to be asked for and stored again."""
+        """Its record is damaged or holds no content, so the page has to be asked for and stored again."""
         self._done.pop(key, None)
         self._copies.pop(key, None)
 
@@ -111,6 +114,8 @@ class Visitor:
             etag=response.headers.get("etag", ""),
             modified=response.headers.get("last-modified", ""),
         )
+        if outcome == "ok" and (fault := self.notices.fault(response, role, entry.digest)):
+            return replace(entry, outcome="failed", error=fault), response
         if copy and outcome == "ok" and (copy.digest, copy.content_type) == (entry.digest, entry.content_type):
             return replace(entry, record=copy.record), response
         return entry, response

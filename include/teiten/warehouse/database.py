@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, create_engine, false, make_url, select, update
+from sqlalchemy import URL, Connection, Engine, create_engine, false, make_url, select, update
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
@@ -104,18 +104,32 @@ class Warehouse:
             ) from error
 
 
-def _engine(address: str) -> Engine:
+def postgres_url(variable: str, address: str) -> URL:
+    """For a database that another program is to open."""
+    url = _url(variable, address)
+    if url.get_backend_name() != "postgresql" or not url.database:
+        raise UsageError(f"{variable} must name a PostgreSQL database, such as postgresql://user@host/airflow.")
+    url = url.set(drivername="postgresql+psycopg")
+    _create_engine(url)
+    return url
+
+
+def _url(variable: str, address: str) -> URL:
     try:
         url = make_url(re.sub(r"^postgres\b", "postgresql", address))  # as hosting services write it
     except (ArgumentError, ValueError):
-        raise UsageError(
-            "TEITEN_DATABASE is not a database URL, such as postgresql://user@host/warehouse, nor conn:ID."
-        ) from None
+        raise UsageError(f"{variable} is not a database URL, such as postgresql://user@host/name.") from None
+    if (backend := url.get_backend_name()) not in _DRIVERS:
+        return url
+    driver = url.drivername if "+" in url.drivername else f"{backend}+{_DRIVERS[backend]}"
+    return url.set(drivername=driver, query={"connect_timeout": "10", **url.query})
+
+
+def _engine(address: str) -> Engine:
+    url = _url("TEITEN_DATABASE", address)
     backend = url.get_backend_name()
     options: dict[str, Any] = {"max_overflow": -1, "hide_parameters": True}
     if backend in _DRIVERS:
-        url = url if "+" in url.drivername else url.set(drivername=f"{backend}+{_DRIVERS[backend]}")
-        url = url.set(query={"connect_timeout": "10", **url.query})
         options |= {"pool_pre_ping": True, "isolation_level": "READ COMMITTED"}
     elif backend == "sqlite" and url.database and url.database != ":memory:":
         options |= {"connect_args": {"timeout": 900}}
@@ -125,10 +139,14 @@ def _engine(address: str) -> Engine:
             raise WarehouseError(f"Cannot make a folder for the warehouse {url.database}: {error.strerror}") from None
     else:
         raise UsageError("TEITEN_DATABASE must name an SQLite file, or a PostgreSQL, MySQL or MariaDB database.")
+    return _create_engine(url, **options)
+
+
+def _create_engine(url: URL, **options: Any) -> Engine:
     try:
         return create_engine(url, **options)
     except (ImportError, ArgumentError) as error:
-        extra = "postgres" if backend == "postgresql" else "mysql"
+        extra = "postgres" if url.get_backend_name() == "postgresql" else "mysql"
         raise UsageError(
             f"The driver for {url.drivername} is missing ({error}). It is in {needed_extra(extra)}."
         ) from None

@@ -1,13 +1,13 @@
 """What the checks read about one site."""
 
 from collections.abc import Collection
-from datetime import date
+from datetime import date, datetime
 
 import msgspec
 from sqlalchemy import Connection, Date, Integer, bindparam, func, select
 
 from teiten.model import Arrivals, DayStats, Fields, Step, StepRecord, from_json
-from teiten.warehouse.tables import accepted_days, day_stats, days, items, spans, steps, verdicts
+from teiten.warehouse.tables import accepted_days, day_stats, days, items, sites, spans, steps, verdicts
 
 _decode_stats = msgspec.json.Decoder(DayStats).decode
 _SITE, _DAY, _FIRST = bindparam("site", type_=Integer), bindparam("day", type_=Date), bindparam("first", type_=Date)
@@ -22,6 +22,8 @@ _STATS = select(day_stats.c.day, day_stats.c.stats).where(
 )
 _STEPS = select(steps).where(steps.c.site_id == _SITE, steps.c.day == _DAY)
 _BEGUN = select(func.min(steps.c.day)).where(steps.c.site_id == _SITE, steps.c.status != "skipped")
+_KNOWN_SINCE = select(sites.c.created_at).where(sites.c.id == _SITE)
+_RUN_AFTER = select(steps.c.day).where(steps.c.site_id == _SITE, steps.c.day > _DAY).distinct()
 _ACCEPTED = select(accepted_days.c.day).where(accepted_days.c.site_id == _SITE)
 _ALERTED = select(verdicts.c.day).where(verdicts.c.site_id == _SITE, verdicts.c.status == "alert")
 _PENDING = select(verdicts.c.day).where(
@@ -45,6 +47,13 @@ class Evidence:
         """The first day on which the site ran."""
         first: date | None = self._connection.scalar(_BEGUN, self._site)
         return first
+
+    def known_since(self) -> datetime | None:
+        moment: datetime | None = self._connection.scalar(_KNOWN_SINCE, self._site)
+        return moment
+
+    def days_run_after(self, day: date) -> list[date]:
+        return list(self._connection.scalars(_RUN_AFTER, self._site | {"day": day}))
 
     def arrivals(self, first: date, last: date) -> list[Arrivals]:
         rows = self._connection.execute(_ARRIVALS, self._site | {"first": first, "day": last})

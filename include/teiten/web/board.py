@@ -5,7 +5,7 @@ from datetime import timedelta
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from teiten.config.folder import is_site_name
+from teiten.config.file_names import is_site_name
 from teiten.jobs.board import Row, board_rows
 from teiten.web import actions
 from teiten.web.visit import Visiting

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
-from teiten.config.folder import is_site_name
+from teiten.config.file_names import is_site_name
 from teiten.jobs.board import board_rows
 from teiten.jobs.checks import overseen
 from teiten.jobs.figures import site_figures
@@ -23,7 +23,7 @@ def site_page(
 ) -> HTMLResponse:
     visit.may_see(site)
     deployment, picked = visit.deployment, visit.day(site, day)
-    oversight, mistake = overseen(deployment, site)
+    oversight, mistake, _ = overseen(deployment, site)
     (row,) = board_rows(deployment, [site], picked)
     today = deployment.today(oversight)
     return visit.page(

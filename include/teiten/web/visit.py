@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from teiten.config.days import parse_day
-from teiten.config.folder import is_site_name
+from teiten.config.file_names import is_site_name
 from teiten.extract.shapes import shown
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment

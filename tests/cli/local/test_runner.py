@@ -1,14 +1,18 @@
+import re
 import signal
 import socket
 import sys
 
 import psutil
 import pytest
+from sqlalchemy import NullPool, create_engine
 
 from teiten.cli.local.environment import airflow_environment
 from teiten.cli.local.processes import Family
+from teiten.cli.local.supervisor import Supervisor
 from teiten.config.settings import Settings
-from tests.airflow.running import Running, teiten, wait_for
+from teiten.errors import TeitenError, UsageError
+from tests.airflow.running import Running, teiten, wait_for, zone_at_noon
 
 
 @pytest.fixture
@@ -52,17 +56,55 @@ def test_the_next_start_ends_what_a_killed_one_left(root):
         assert stray not in up.processes()
 
 
-@pytest.mark.airflow
-def test_a_component_that_dies_is_named_and_the_others_are_stopped(root):
-    with Running(root, "up") as up:
-        log = root / ".teiten" / "airflow" / "triggerer.log"
-        wait_for(lambda: log.exists() and log.read_text(), "the triggerer to start")
-        (triggerer,) = (one for one in psutil.Process(up.process.pid).children() if "triggerer" in one.cmdline())
-        triggerer.kill()
+def test_a_component_is_started_again_until_it_has_ended_too_often(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("teiten.cli.local.supervisor.WAITS", (0, 1))
+    supervisor = Supervisor(family := Family(tmp_path / "register"), {}, tmp_path)
 
-        assert up.process.wait(60) == 1
-        assert f"Airflow's triggerer ended with status -9. {log} ends:" in up.said
-        assert up.processes() == []
+    def tend():
+        supervisor.start("steady", [sys.executable, "-c", "import time; time.sleep(60)"])
+        supervisor.start("scheduler", [sys.executable, "-c", "raise SystemExit('no database')"])
+        supervisor.check()
+
+    with pytest.raises(TeitenError, match=r"ended with status 1\. That is 3 times in 15 minutes") as raised:
+        wait_for(tend, "the supervisor to give up")
+
+    assert str(raised.value).endswith("scheduler.log ends:" + "\nno database" * 3)
+    assert re.findall(r"Starting it again[^.]*", capsys.readouterr().err) == [
+        "Starting it again",
+        "Starting it again in 1 second",
+    ]
+    assert len(family.count_heads()) == 1
+    family.end()
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"TEITEN_AIRFLOW_DATABASE": "mysql://me:hush@db/airflow"}, "must name a PostgreSQL database"),
+        ({"TEITEN_AIRFLOW_DATABASE": "me:hush@db"}, "TEITEN_AIRFLOW_DATABASE is not a database URL"),
+        (dict.fromkeys(("TEITEN_AIRFLOW_DATABASE", "TEITEN_DATABASE"), "postgres://me:hush@db/a"), "its own"),
+    ],
+)
+def test_a_database_that_airflow_cannot_have_is_refused(tmp_path, variables, message):
+    with pytest.raises(UsageError, match=message) as raised:
+        airflow_environment(Settings.from_environment(tmp_path, variables), 8080, {})
+    assert "hush" not in str(raised.value)
+
+
+@pytest.mark.airflow
+@pytest.mark.server
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)
+def test_airflow_keeps_its_runs_in_postgresql(root, shop, database):
+    shop.sell({1: 10})
+    with Running(root, "up", TEITEN_AIRFLOW_DATABASE=database.replace("+psycopg", "")) as up:
+        up.write_site("kept", shop.site(timezone=zone_at_noon()))
+        up.sign_in()
+        assert up.dag("site_kept").first_run().finish() == "success"
+    with create_engine(database, poolclass=NullPool).connect() as connection:
+        assert connection.exec_driver_sql("SELECT state FROM dag_run WHERE dag_id = 'site_kept'").all() == [
+            ("success",)
+        ]
+    assert "Its runs are kept in postgresql://" in up.said and not (root / ".teiten/airflow/airflow.db").exists()
 
 
 def test_an_orphan_in_its_own_session_that_ignores_sigterm_is_ended(tmp_path, monkeypatch):
@@ -74,7 +116,7 @@ def test_an_orphan_in_its_own_session_that_ignores_sigterm_is_ended(tmp_path, mo
         "time.sleep(60)"
     )
     family, log = Family(tmp_path / "register"), tmp_path / "log"
-    parent = family.start([sys.executable, "-c", script], {}, log)
+    parent = family.start("parent", [sys.executable, "-c", script], {}, log)
     orphan = psutil.Process(int(wait_for(log.read_text, "the child")))
     family.count_heads()
     parent.kill()

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from teiten.config.settings import Settings
+from teiten.errors import UsageError
+from teiten.warehouse.database import postgres_url
 
 HOST = "127.0.0.1"
 USER = "admin"
+LOCK_TIMEOUT = 600  # seconds. SQLite has one writer at a time, and a long backfill is made in one transaction
 
 # The user's own environment may change these.
 DEFAULTS = {
@@ -23,8 +26,7 @@ DEFAULTS = {
     "AIRFLOW__LOGGING__COLORED_CONSOLE_LOG": "False",
     # A task that Ctrl-C cut off is taken up soon after the next start.
     "AIRFLOW__SCHEDULER__ORPHANED_TASKS_CHECK_INTERVAL": "30",
-    # SQLite on a busy laptop can take longer than Airflow's five seconds.
-    "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "30",
+    "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": str(LOCK_TIMEOUT),
 }
 
 # A shell that is set up for another Airflow must not lead this one to its database or its DAGs.
@@ -37,6 +39,18 @@ def airflow_home(settings: Settings) -> Path:
 
 def password_file(settings: Settings) -> Path:
     return airflow_home(settings) / "passwords.json"
+
+
+def sqlite_file(settings: Settings) -> Path:
+    return airflow_home(settings) / "airflow.db"
+
+
+def database_name(settings: Settings) -> str:
+    """Without its password."""
+    if not settings.airflow_database:
+        return str(sqlite_file(settings))
+    url = postgres_url("TEITEN_AIRFLOW_DATABASE", settings.airflow_database)
+    return str(url.set(drivername="postgresql", query={}))
 
 
 def airflow_environment(settings: Settings, port: int, inherited: Mapping[str, str]) -> dict[str, str]:
@@ -53,6 +67,8 @@ def airflow_environment(settings: Settings, port: int, inherited: Mapping[str, s
         "AIRFLOW__API__BASE_URL": f"http://{HOST}:{port}",
         "AIRFLOW__API__HOST": HOST,
         "AIRFLOW__API__PORT": str(port),
+        "AIRFLOW__API__SERVER_TYPE": "uvicorn",
+        "AIRFLOW__API__WORKERS": "1",
         "AIRFLOW__CORE__AUTH_MANAGER": "airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager",
         "AIRFLOW__CORE__DAGS_FOLDER": str(settings.root / "dags"),
         "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"http://{HOST}:{port}/execution/",
@@ -61,7 +77,6 @@ def airflow_environment(settings: Settings, port: int, inherited: Mapping[str, s
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "False",
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(password_file(settings)),
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": f"{USER}:admin",
-        "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": f"sqlite:///{home / 'airflow.db'}",
         # airflow.cfg holds these as absolute paths, which go stale when the deployment is moved.
         "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(home / "logs"),
         "AIRFLOW__LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY": str(home / "logs" / "dag_processor"),
@@ -69,4 +84,16 @@ def airflow_environment(settings: Settings, port: int, inherited: Mapping[str, s
         # Tasks reach Airflow over HTTP, which must not go through the user's proxy.
         "no_proxy": ",".join(filter(None, [inherited.get("no_proxy") or inherited.get("NO_PROXY"), HOST])),
     }
-    return DEFAULTS | {name: value for name, value in inherited.items() if not name.startswith(FOREIGN)} | fixed
+    own = {name: value for name, value in inherited.items() if not name.startswith(FOREIGN)}
+    return DEFAULTS | own | fixed | _database(settings)
+
+
+def _database(settings: Settings) -> dict[str, str]:
+    key = "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"
+    if not settings.airflow_database:
+        return {key: f"sqlite:///{sqlite_file(settings)}?timeout={LOCK_TIMEOUT}"}
+    # psycopg serves both of Airflow's engines, so the extra `postgres` is all that is needed.
+    url = postgres_url("TEITEN_AIRFLOW_DATABASE", settings.airflow_database)
+    if settings.database.partition("://")[2] == settings.airflow_database.partition("://")[2]:
+        raise UsageError("TEITEN_AIRFLOW_DATABASE names the warehouse. Give Airflow a database of its own.")
+    return dict.fromkeys((key, f"{key}_ASYNC"), url.render_as_string(hide_password=False))

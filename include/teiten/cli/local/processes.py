@@ -20,7 +20,7 @@ class Family:
     def __init__(self, register: Path) -> None:
         self._register = register
         self._children: list[subprocess.Popen[bytes]] = []
-        self._known: set[psutil.Process] = set()
+        self._known: dict[psutil.Process, str] = {}  # each with the name of the child that it descends from
 
     def end_strays(self) -> None:
         """Ends what an earlier family left running because its head was killed outright."""
@@ -28,32 +28,41 @@ class Family:
             for pid, born in json.loads(self._register.read_bytes()):
                 with suppress(psutil.Error):
                     if (process := psutil.Process(pid)).create_time() == born:  # ids are used again
-                        self._known.add(process)
+                        self._known[process] = ""
         self.end()
 
-    def start(self, command: Sequence[str], environment: Mapping[str, str], log: Path) -> subprocess.Popen[bytes]:
-        with log.open("wb") as output:
+    def start(
+        self, name: str, command: Sequence[str], environment: Mapping[str, str], log: Path
+    ) -> subprocess.Popen[bytes]:
+        with log.open("ab") as output:
             # In a session of its own, it does not get the terminal's Ctrl-C.
             child = subprocess.Popen(
                 command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
             )
         self._children.append(child)
-        self._known.add(psutil.Process(child.pid))
+        self._known[psutil.Process(child.pid)] = name
         self._write_register()
         return child
 
-    def count_heads(self) -> set[psutil.Process]:
+    def count_heads(self) -> list[psutil.Process]:
         """Notes new descendants, forgets those that have ended, and returns the living."""
-        self._known = set(filter(_alive, self._known))
-        found: set[psutil.Process] = set()
+        self._known = {process: name for process, name in self._known.items() if _alive(process)}
+        found: dict[psutil.Process, str] = {}
         for process in sorted(self._known, key=psutil.Process.create_time):
             if process not in found:
                 with suppress(psutil.NoSuchProcess):
-                    found.update(process.children(recursive=True))
-        if not found <= self._known:
+                    found |= dict.fromkeys(process.children(recursive=True), self._known[process])
+        if not found.keys() <= self._known.keys():
             self._known |= found
             self._write_register()
-        return self._known
+        return list(self._known)
+
+    def kill(self, name: str) -> None:
+        """Ends what one child started. A task that is killed, unlike one that is asked to stop, loses no retry."""
+        for process in self.count_heads():
+            if self._known[process] == name:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
 
     def end(self) -> None:
         self._send(signal.SIGTERM)

@@ -17,16 +17,24 @@ from typing import NoReturn, Self
 
 import typer
 
-from teiten.cli.local.environment import HOST, USER, airflow_environment, airflow_home, password_file
+from teiten.cli.local.environment import (
+    HOST,
+    USER,
+    airflow_environment,
+    airflow_home,
+    database_name,
+    password_file,
+    sqlite_file,
+)
 from teiten.cli.local.layout import writing_in
 from teiten.cli.local.processes import Family
+from teiten.cli.local.supervisor import Supervisor, ending
 from teiten.config.settings import Settings
 from teiten.errors import TeitenError, UsageError
 
 # Log servers listen on every interface, and on one machine the UI reads the files itself.
 NO_LOG_SERVER = "--skip-serve-logs"
 PATIENCE = 600
-LOG_LINES = 10
 
 
 class LocalAirflow:
@@ -37,7 +45,8 @@ class LocalAirflow:
         self._environment = airflow_environment(settings, port, os.environ)
         self._migrated = self._home / f"migrated-to-{version('apache-airflow')}"
         self._family = Family(self._home / "processes.json")
-        self._running: dict[str, subprocess.Popen[bytes]] = {}
+        self._supervisor = Supervisor(self._family, self._environment, self._home)
+        self._migration: subprocess.Popen[bytes] | None = None
         self._began = datetime.now(UTC)
 
     def __enter__(self) -> Self:
@@ -52,13 +61,15 @@ class LocalAirflow:
             self._family.end_strays()
             _check_free(self._port)
             self._password = _password(password_file(self._settings))
-            typer.echo(f"Starting Airflow. Its logs are in {self._home}.", err=True)
+            database = database_name(self._settings)
+            typer.echo(f"Starting Airflow. Its runs are kept in {database}, and its logs in {self._home}.", err=True)
             stack.callback(self._family.end)
-            if self._migrated.exists() and (self._home / "airflow.db").exists():
-                self._start_components()
-            else:
+            if self._settings.airflow_database:
+                self._migrate()  # only the server knows whether it has the tables
+            elif not (self._migrated.exists() and sqlite_file(self._settings).exists()):
                 self._migrated.unlink(missing_ok=True)
-                self._start("db", "migrate")
+                self._migrate()
+            self.tend(scheduling=False)
             self._cleanup = stack.pop_all()
         return self
 
@@ -67,22 +78,17 @@ class LocalAirflow:
             typer.echo("Stopping Airflow.", err=True)
 
     def tend(self, *, scheduling: bool = True) -> None:
-        """Starts each component once what it needs is ready, and raises if one of them has ended."""
-        self._family.count_heads()
+        """Starts each component once what it needs is ready, and again if it has ended."""
         with writing_in(self._home):
-            if "db" in self._running and self._running["db"].poll() == 0:
-                del self._running["db"]
-                self._migrated.touch()
-                self._start_components()
+            self._supervisor.check()
+            if not self._is_migrated():
+                return
+            self._start("api-server")
+            self._start("dag-processor")
+            self._start("triggerer", NO_LOG_SERVER)
             # Started sooner, it would hand out tasks that fail because they cannot reach the API server.
-            if scheduling and "scheduler" not in self._running and self._health():
+            if scheduling and not self._supervisor.is_running("scheduler") and self._health():
                 self._start("scheduler", NO_LOG_SERVER)
-        for name, process in self._running.items():
-            if (status := process.poll()) is not None and (name, status) != ("db", 0):
-                ending = self._log(name).read_text(errors="replace").splitlines()[-LOG_LINES:]
-                raise TeitenError(
-                    "\n".join([f"Airflow's {name} ended with status {status}. {self._log(name)} ends:", *ending])
-                )
 
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + PATIENCE
@@ -103,18 +109,23 @@ class LocalAirflow:
             self.tend()
             time.sleep(1)
 
-    def _start_components(self) -> None:
-        self._start("api-server")
-        self._start("dag-processor")
-        self._start("triggerer", NO_LOG_SERVER)
+    def _migrate(self) -> None:
+        log = self._supervisor.log("db")
+        log.unlink(missing_ok=True)
+        self._migration = self._family.start("db", _command("db", "migrate"), self._environment, log)
+
+    def _is_migrated(self) -> bool:
+        if self._migration and (status := self._migration.poll()) is not None:
+            if status:
+                log = ending(self._supervisor.log("db"))
+                raise TeitenError(f"Airflow cannot set up its database, {database_name(self._settings)}. {log}")
+            if not self._settings.airflow_database:
+                self._migrated.touch()
+            self._migration = None
+        return self._migration is None
 
     def _start(self, name: str, *arguments: str) -> None:
-        # -P keeps the working folder off the path, where a folder named airflow would hide the package.
-        command = [sys.executable, "-P", "-m", "airflow", name, *arguments]
-        self._running[name] = self._family.start(command, self._environment, self._log(name))
-
-    def _log(self, name: str) -> Path:
-        return self._home / f"{name}.log"
+        self._supervisor.start(name, _command(name, *arguments))
 
     def _health(self) -> dict[str, dict[str, str | None]]:
         """Empty while the API server does not answer."""
@@ -130,6 +141,11 @@ class LocalAirflow:
         # After a quick restart, the last run's heartbeats still count as healthy.
         beats = [health.get(part, {}).get(f"latest_{part}_heartbeat") for part in ("scheduler", "dag_processor")]
         return all(beat and datetime.fromisoformat(beat) > self._began for beat in beats)
+
+
+def _command(*arguments: str) -> list[str]:
+    # -P keeps the working folder off the path, where a folder named airflow would hide the package.
+    return [sys.executable, "-P", "-m", "teiten.airflow.component", *arguments]
 
 
 def _check_free(port: int) -> None:

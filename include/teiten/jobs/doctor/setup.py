@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from configparser import ConfigParser, Error
 from contextlib import suppress
 from functools import partial
@@ -12,6 +12,7 @@ from pathlib import Path
 from teiten.alerts.channels import channel_name, is_channel
 from teiten.archive.shelving import archived_sites
 from teiten.config.advice import advice_for
+from teiten.config.file_names import is_site_name, unread
 from teiten.config.publishing import format_of
 from teiten.config.section import closest
 from teiten.config.settings import VARIABLES
@@ -45,7 +46,11 @@ def check_setup(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagno
             yield Diagnosis("stores", "warning", doubts[0] + more)
     yield (folder := tried("site files", lambda: _folder(deployment)))
     if folder.status == "ok":
-        yield from _sites(deployment, names)
+        yield from (Diagnosis("site files", "failed", stray) for stray in deployment.sites.strays())
+        for file in unread(deployment.sites.path):
+            why = "site files lie directly in the folder, and end in .yaml or .yml"
+            yield Diagnosis("site files", "warning", f"{file.name} is not read: {why}.")
+        yield from _sites(deployment, filter(is_site_name, names))
         if warehouse.status == "ok" and (old := set(site_names(deployment.warehouse)) - {*deployment.sites.names()}):
             yield Diagnosis("retired sites", "ok", f"Stored, with no site file: {', '.join(sorted(old))}.")
 
@@ -94,7 +99,7 @@ def _folder(deployment: Deployment) -> str:
     return f"{deployment.sites.path} holds {count(len(deployment.sites.chosen(None)), 'site')}."
 
 
-def _sites(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagnosis]:
+def _sites(deployment: Deployment, names: Iterable[str]) -> Iterator[Diagnosis]:
     sites, unheard, said, writers = deployment.sites, [], set[str](), dict[str, str]()
     for name in names:
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from teiten.config.editing import replace_file
-from teiten.config.folder import ENDINGS, NAME_RULE, is_site_name
+from teiten.config.file_names import ENDINGS, NAME_RULE, is_site_name
 from teiten.config.rule import FieldRule
 from teiten.errors import TeitenError, UsageError
 from teiten.extract.field import Field

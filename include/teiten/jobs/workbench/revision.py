@@ -10,7 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from teiten.config.editing import Edit, text_of_file
 from teiten.config.fetch import Fetch
-from teiten.config.folder import ENDINGS, SiteFolder, is_site_name
+from teiten.config.file_names import ENDINGS, is_site_name
+from teiten.config.folder import SiteFolder
 from teiten.config.oversight import Alerts
 from teiten.config.publishing import Export, Watch
 from teiten.config.section import OneOrMore

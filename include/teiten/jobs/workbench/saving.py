@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from teiten.config.editing import Edit
-from teiten.config.folder import SiteFolder, is_site_name
+from teiten.config.file_names import is_site_name
+from teiten.config.folder import SiteFolder
 from teiten.config.settings import Settings
 from teiten.config.source import read_source
 from teiten.errors import UsageError

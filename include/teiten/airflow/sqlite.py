@@ -1,0 +1,44 @@
+"""Lets Airflow's components share one SQLite file. Only `teiten up` uses it.
+
+As Airflow comes, a backfill that meets a lock answers 503 and deletes the runs that it had taken over.
+"""
+
+import asyncio
+
+from sqlalchemy import Connection, Engine, event
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+# Plugins are left out: teiten's pages call the REST API from inside a POST.
+AIRFLOWS_OWN = ("/api/v2/", "/execution/", "/ui/")
+
+
+def lock_before_savepoints(engine: Engine) -> None:
+    """A backfill reads each day inside a SAVEPOINT and then writes it. SQLite fails such a write at once if another
+    process has written since the read, so the write lock is taken first.
+
+    Taking it for every transaction would deadlock, since a request may hold two sessions.
+    """
+
+    @event.listens_for(engine, "savepoint")
+    def begin(connection: Connection, _name: str | None) -> None:
+        driver = connection.connection.driver_connection
+        if driver and not driver.in_transaction:
+            driver.execute("BEGIN IMMEDIATE")
+
+
+class OneWriteAtATime:
+    """ASGI middleware, for an API server with one worker.
+
+    Airflow commits its audit log on the event loop. If that waits for another request's lock, which only the event
+    loop can release, the whole API stands still.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._turn = app, asyncio.Lock()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and scope["method"] != "GET" and scope["path"].startswith(AIRFLOWS_OWN):
+            async with self._turn:
+                await self._app(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)

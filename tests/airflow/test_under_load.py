@@ -1,0 +1,46 @@
+import threading
+from collections import Counter
+
+import pytest
+
+from tests.airflow.crowd import clicking, ended, four_sites, press_and_cancel, with_finished_runs
+from tests.airflow.running import midnight, wait_for
+
+pytestmark = pytest.mark.airflow
+DAYS = 30
+
+
+def test_ten_backfills_among_running_sites_and_clicking_people(airflow, zone):
+    with four_sites(airflow, zone) as (pressed, *others):
+        with_finished_runs(pressed, zone, DAYS)
+        before, said = pressed.run_states().keys(), airflow.said
+
+        with clicking(airflow, others) as people:
+            for _ in range(9):
+                press_and_cancel(pressed, zone, DAYS)
+            pressed.backfill(midnight(zone, DAYS), midnight(zone, 1), "completed")
+        wait_for(lambda: all(map(ended, (pressed, *others))), "every run to end", seconds=600)
+
+    answers = sum((person.answers for person in people), Counter())
+    assert answers.keys() == {200} and answers[200] > 60
+    assert airflow.said == said, "a component was restarted"
+    assert pressed.run_states() == dict.fromkeys(before, "success") and len(before) == DAYS + 1
+    assert [set(dag.run_states().values()) for dag in others] == [{"success"}] * 3
+
+
+def test_the_night_finishes_when_the_scheduler_is_killed(airflow, shop, zone):
+    shop.sell({1: 10, 2: 20})
+    released, page = threading.Event(), shop.routes["/p/2"]
+    shop.routes["/p/2"] = lambda visit: released.wait(120) and page
+    airflow.write_site("orphaned", shop.site(timezone=zone, fetch={"timeout": 120}, airflow={"retries": 0}))
+    wait_for(lambda: shop.paths("/p/2"), "the crawl to begin")
+    scheduler = airflow.component("scheduler")
+    workers = scheduler.children()
+
+    scheduler.kill()
+
+    wait_for(lambda: "Airflow's scheduler ended with status -9. Starting it again." in airflow.said, "the restart")
+    released.set()
+    assert airflow.dag("site_orphaned").first_run().finish() == "success"
+    assert len(airflow.items("orphaned")) == 2
+    assert workers and not set(workers) & set(airflow.processes())
