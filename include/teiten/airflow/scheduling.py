@@ -27,7 +27,7 @@ def on_dag_run_running(dag_run: "DagRun") -> None:
     if TAG not in dag_run.get_dag().tags:
         return
     now, moment = datetime.now(UTC), dag_run.logical_date or dag_run.run_after
-    zone = ZoneInfo(str(getattr(dag_run.get_dag().timetable, "timezone", "UTC")))
+    zone = ZoneInfo(dag_run.get_dag().timetable.serialize().get("timezone", "UTC"))
     if (day := moment.astimezone(zone).date()) > now.astimezone(zone).date():
         _skip(dag_run, f"Nothing was done: {day} has not begun in {zone}. The schedule starts that day's run.")
         return
