@@ -33,7 +33,7 @@ class Shop:
         self.routes, self.visits, self.fallback = {}, [], Answer("no such page", 404)
         self._counts, self._lock = Counter(), threading.Lock()
         self._server = _Server((host, 0), _Handler)
-        self._server.shop = self
+        self._server.shop, self.tls = self, tls
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://{host}:{self._server.server_port}"
@@ -111,7 +111,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(payload)
 
-    do_POST = do_GET
+    do_POST = do_CONNECT = do_GET
 
     def log_message(self, *_):
         pass

@@ -1,8 +1,8 @@
 """The values that pass between packages."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from hashlib import sha256
@@ -20,6 +20,9 @@ Status = Literal["ok", "alert", "learning", "pending"]
 StepStatus = Literal["running", "done", "failed", "skipped"]
 Fields = dict[str, Any]
 """An item's values as JSON holds them: text, int, Decimal, bool, Price, None, or a list of those."""
+
+Progress = Callable[[str, int, int], None]
+"""Takes what is being counted, how many are done, and how many there are."""
 
 _UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 to_json = msgspec.json.Encoder(decimal_format="number").encode
@@ -43,6 +46,10 @@ def storable(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def far_fewer(count: float, usually: float) -> bool:
+    return usually - count > max(usually / 5, 5)
 
 
 def needed_extra(name: str) -> str:
@@ -83,6 +90,7 @@ class Response:
     headers: Mapping[str, str]  # names in lower case
     wire: bytes
     content: bytes
+    encoding: str | None = None  # what the site file says that it is in
 
     @property
     def content_type(self) -> str:
@@ -165,6 +173,18 @@ class StepRecord:
     figures: Mapping[str, int]
     started_at: datetime
     finished_at: datetime | None
+
+
+@dataclass(frozen=True)
+class KnownPages:
+    """The addresses of the items that a site held before a day."""
+
+    last_seen: Mapping[str, date] = field(default_factory=dict)
+    last_tried: Mapping[str, date] = field(default_factory=dict)  # also pages that gave no item, or they stay "new"
+    usually: float = 0  # how many pages the site holds
+
+    def far_more_than(self, count: int) -> bool:
+        return far_fewer(count, self.usually)
 
 
 class Difference(NamedTuple):

@@ -22,6 +22,7 @@ fields:
         (GOOD + "fetch: {concurrency: 0}", "shop.yaml:7: fetch.concurrency: should be greater than or equal to 1"),
         (GOOD + "timezone: Tokyo", 'shop.yaml:7: timezone: "Tokyo" is not a time zone'),
         (GOOD + "schedule: 0 3 31 2 *", 'shop.yaml:7: schedule: "0 3 31 2 *" is not a cron schedule'),
+        (GOOD + "encoding: japanese", 'shop.yaml:7: encoding: "japanese" is not an encoding of the web'),
         (GOOD + "key: sku", 'shop.yaml:7: key: "sku" is not one of the fields (title, price)'),
         (GOOD + "  title: //h2", 'shop.yaml:7: "title" is given twice; the first is on line 5'),
         (GOOD + "  brand: .brand", "For a CSS selector, write {css: ...}"),

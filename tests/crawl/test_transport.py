@@ -76,6 +76,15 @@ def test_bodies_past_a_limit_are_refused_once(shop, monkeypatch):
         assert shop.paths(path) == [path]
 
 
+def test_a_chunk_of_negative_size_is_not_read_without_end(shop, monkeypatch):
+    monkeypatch.setattr("teiten.crawl.reply.MAX_RESPONSE", 1 << 20)
+    shop.routes["/p"] = lambda visit: visit.socket.sendall(
+        OK + b"Transfer-Encoding: chunked\r\n\r\n-1\r\n" + PAGE * 9000
+    )
+    with pytest.raises(RefusedError, match="limit of 1 MB"):
+        get(shop, "/p")
+
+
 def test_redirects_keep_cookies_and_raw_bytes(shop):
     shop.routes["/a"] = moved("/b?q=\x83J", **{"Set-Cookie": "seen=1; Path=/"})
     shop.routes["/b?q=%83J"] = lambda visit: visit.headers["Cookie"]
@@ -123,7 +132,7 @@ def test_a_sloppy_head_is_read_as_a_browser_reads_it(shop, head):
         (OK + b"Content-Le", "ends within its headers"),
         (OK + b"Content-Length: 5\r\nContent-Length: 700\r\n\r\n" + PAGE, "two lengths"),
         (OK + b"X: y\r\n" * 1001 + b"\r\n", "more than 1,000 headers"),
-        (OK + b"Transfer-Encoding: chunked\r\n\r\n-1\r\n" + PAGE, r"cut short: a chunk's size"),
+        (OK + b"Transfer-Encoding: chunked\r\n\r\n-1\r\n" + PAGE, "cut short"),
         (b"SSH-2.0\r\n", "connection failed"),
     ],
     ids=["cut", "two lengths", "endless", "negative chunk", "not HTTP"],

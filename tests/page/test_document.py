@@ -31,6 +31,8 @@ def page(content, charset=""):
         ("tea", "ascii", "utf-16", "utf-16"),
         ("Café’s 5 €", "cp1252", "iso-8859-1", ""),
         ("Café’s 5 €", "cp1252", "utf-8", ""),
+        ("£12.99", "cp1252", "", ""),
+        ("抹茶", "cp932", "", ""),
         ("Größe", "cp1252", "", ""),
         ("Żółć", "iso8859_2", "iso-8859-1", "iso-8859-2"),
         ("Зелёный чай в подарочной упаковке, доставка по всей стране", "cp1251", "", ""),
@@ -47,6 +49,11 @@ def test_text_is_decoded_whatever_the_labels_say(text, codec, header, meta):
 
 def test_euc_jp_has_the_vendor_characters():
     assert page(b"\xad\xa2\xa1\xc1\xf9\xf5\xc3\xe3", "euc-jp").text == "②～﨑茶"
+
+
+def test_the_site_files_encoding_counts_for_all_but_utf8():
+    assert Page("", "茶碗".encode("euc_jp"), "text/html; charset=gbk", "euc-jp").text == "茶碗"
+    assert Page("", "茶碗".encode(), "application/json", "euc-jp").text == "茶碗"
 
 
 def test_one_cut_character_does_not_spoil_utf8():

@@ -1,5 +1,7 @@
 import gzip
 import json
+import select
+import socket
 import ssl
 import time
 from base64 import b64encode
@@ -114,6 +116,29 @@ def test_a_private_ca_is_trusted_only_when_named(home, secure):
     home.write(secure.site(fetch={"ca": "ours.pem"}))
     home.run()
     assert home.prices() == PRICES
+
+
+@pytest.mark.parametrize("encrypted", [False, True])
+def test_an_https_shop_is_reached_through_a_proxys_tunnel(home, secure, encrypted):
+    secure.sell(PRICES)
+    with closing(Shop(tls=secure.tls if encrypted else None)) as proxy:
+        proxy.fallback = lambda visit: tunnel(visit.socket, secure)
+        address = proxy.url.replace("//", "//buyer:${env:KEY}@")
+        home.write(secure.site(fetch={"proxy": address, "ca": "ours.pem"}))
+        home.run()
+    assert home.prices() == PRICES
+    assert {(visit.method, visit.path) for visit in proxy.visits} == {("CONNECT", secure.url.removeprefix("https://"))}
+    assert all(visit.headers["Proxy-Authorization"] for visit in proxy.visits)
+    assert not any(visit.headers["Proxy-Authorization"] for visit in secure.visits)
+
+
+def tunnel(client, shop):
+    with socket.create_connection(("127.0.0.1", int(shop.url.rpartition(":")[2]))) as server:
+        client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        while ready := select.select([client, server], [], [], 10)[0]:
+            if not (data := ready[0].recv(1 << 16)):
+                return
+            (server if ready[0] is client else client).sendall(data)
 
 
 def test_an_https_proxy_is_verified_also_on_the_way_to_a_plain_shop(shop, home, secure):

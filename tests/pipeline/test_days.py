@@ -311,3 +311,14 @@ def test_changing_the_key_and_replaying_joins_the_history_of_moved_items(shop, h
     home.run(9, on=2), home.run(on=1)
     assert home.changes(2) == [] and {row.first_seen for row in home.rows("items")} == {day(1)}
     assert len(home.rows("items")) == 40
+
+
+def test_encoding_overrules_a_shop_that_declares_the_wrong_one_also_on_a_replay(shop, home):
+    shop.routes["/p/1"] = Answer(
+        product("Żółć 1", "$11").encode("iso8859_2"), headers={"Content-Type": "text/html; charset=latin1"}
+    )
+    home.run(1)
+    assert "Żółć 1" not in {row["fields"]["title"] for row in home.items()}
+    home.write(shop.site(encoding="ISO-8859-2"))
+    home.run(3, on=1)
+    assert "Żółć 1" in {row["fields"]["title"] for row in home.items()}

@@ -3,15 +3,12 @@
 import errno
 import socket
 import subprocess
-import threading
 
 import psutil
 import pytest
 
-from teiten.archive.parsed import Remembered
 from teiten.errors import TeitenError
-from teiten.pipeline import day_reader, head_start, parsers
-from teiten.pipeline.pages import CapturedPages
+from teiten.pipeline import day_reader, parsers
 from tests.home import Home, day
 from tests.shop import Answer, links, product
 
@@ -155,25 +152,3 @@ def test_parsers_work_where_a_library_has_set_a_default_time_out_for_sockets(hom
     socket.setdefaulttimeout(60)
     home.run(1)
     assert home.prices() == PRICES and len(in_processes) == 2
-
-
-def test_pages_that_were_read_during_the_crawl_are_not_read_again(shop, home, monkeypatch):
-    for name, value in (("WORTH_A_PROCESS", 1), ("CHUNK", 1), ("can_read_apart", lambda _: True)):
-        monkeypatch.setattr(head_start, name, value)
-    five_are_read, add, added, read_late = threading.Event(), Remembered.add, [], []
-    pages, apply_rules = dict(shop.routes), CapturedPages.apply_rules
-
-    def count(*arguments):
-        added.append(add(*arguments))
-        if len(added) == 5:
-            five_are_read.set()
-
-    def last_one_waits(visit):
-        return pages[visit.path] if len(shop.paths("/p/")) < 6 or five_are_read.wait(60) else None
-
-    monkeypatch.setattr(Remembered, "add", count)
-    monkeypatch.setattr(CapturedPages, "apply_rules", lambda *given: read_late.append(given) or apply_rules(*given))
-    shop.routes |= {f"/p/{n}": last_one_waits for n in PRICES}
-    home.write(shop.site(fetch={"concurrency": 1, "timeout": 90}))
-    assert (unchanged(home, 1), home.prices()) == (0, PRICES) and len(read_late) <= 1
-    assert unchanged(home, 2) == 6

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from teiten.errors import DeliveryError
-from teiten.model import count, digest
+from teiten.model import count, digest, needed_extra
 
 TIMEOUT = 10
 
@@ -38,7 +38,7 @@ def to_sentry(dsn: str, groups: Sequence[ErrorGroup]) -> None:
     try:
         import sentry_sdk
     except ImportError:
-        raise DeliveryError("the extra `sentry` is not installed") from None
+        raise DeliveryError(f"it needs {needed_extra('sentry')}") from None
     try:
         # A client of our own, so that whatever Airflow has set up for Sentry stays as it is.
         client = sentry_sdk.Client(dsn, default_integrations=False, auto_enabling_integrations=False)
@@ -62,7 +62,7 @@ def to_rollbar(token: str, endpoint: str | None, groups: Sequence[ErrorGroup]) -
     try:
         import rollbar
     except ImportError:
-        raise DeliveryError("the extra `rollbar` is not installed") from None
+        raise DeliveryError(f"it needs {needed_extra('rollbar')}") from None
     # The SDK has one set of settings for the process, and takes `init` only once.
     before = rollbar.SETTINGS
     try:

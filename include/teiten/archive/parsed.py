@@ -61,12 +61,6 @@ class Remembered:
         self._spool.flush()
         self._places = places
 
-    def add(self, source: str, reading: Reading) -> None:
-        place, line = self._spool.tell(), to_json(reading)
-        self._spool.write(line)
-        self._spool.flush()
-        self._places[int(source, 16)] = place << 32 | len(line)
-
     def __contains__(self, source: str) -> bool:
         return int(source, 16) in self._places
 

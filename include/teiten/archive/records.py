@@ -14,13 +14,13 @@ from teiten.model import Response, count, digest
 class Records:
     """Safe to share between threads, and quickest in the order of `Capture.entries`; in any other, say `scattered`."""
 
-    def __init__(self, day: ArchivedDay, *, scattered: bool = False) -> None:
+    def __init__(self, day: ArchivedDay, encoding: str | None = None, *, scattered: bool = False) -> None:
         self._archive, self._month, self._scattered = day.archive, day.month, scattered
-        self._lock = threading.Lock()
+        self._encoding, self._lock = encoding, threading.Lock()
         self._open: tuple[str, IO[bytes]] | None = None
 
     def response(self, entry: Entry) -> Response:
-        return read_response(self.record(entry), entry.final_url or entry.url)
+        return read_response(self.record(entry), entry.final_url or entry.url, self._encoding)
 
     def record(self, entry: Entry) -> bytes:
         """The WARC record, with its checksum verified."""

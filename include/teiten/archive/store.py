@@ -12,6 +12,7 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from teiten.errors import ArchiveError, DamageError, TeitenError, UsageError
+from teiten.model import needed_extra
 
 READ_AHEAD = 4 << 20
 DRAFT = ".part"
@@ -26,7 +27,7 @@ class Archive:
         try:
             self._fs, root = fsspec.core.url_to_fs(address, use_listings_cache=False, **(options or {}))
         except (ValueError, ImportError) as error:
-            raise UsageError(f"{name} cannot be used: {error}. For S3, install the extra `s3`.") from None
+            raise UsageError(f"{name} cannot be used: {error}. S3 needs {needed_extra('s3')}.") from None
         self.is_folder, self._bare_root = isinstance(self._fs, LocalFileSystem), root.rstrip("/")
         self.root: str = self._bare_root if self.is_folder else self._fs.unstrip_protocol(self._bare_root)
 

@@ -72,14 +72,15 @@ def digest_holds(record: bytes) -> bool:
     return f"\r\nWARC-Block-Digest: {_digest(rest[:-4])}\r\n".encode() in head
 
 
-def read_response(record: bytes, url: str) -> Response:
+def read_response(record: bytes, url: str, encoding: str | None = None) -> Response:
     http_at = record.index(b"\r\n\r\n") + 4
     body_at = record.index(b"\r\n\r\n", http_at) + 4
     status_line, *lines = record[http_at : body_at - 4].decode("latin-1").split("\r\n")
     _, status, reason = status_line.split(" ", 2)
     headers = dict(line.split(": ", 1) for line in lines)
     wire = record[body_at:-4]
-    return Response(url, int(status), reason, headers, wire, decompress(wire, headers.get("content-encoding", "")))
+    content = decompress(wire, headers.get("content-encoding", ""))
+    return Response(url, int(status), reason, headers, wire, content, encoding)
 
 
 def _record(kind: str, moment: datetime, own: dict[str, str], block: bytes, level: int) -> bytes:

@@ -18,17 +18,13 @@ from teiten.model import Response
 
 SEGMENT_BYTES = 128 << 20
 SEGMENT_SECONDS = 900  # bounds what a killed crawl loses where nothing lands until a segment closes
-OnRecord = Callable[[Entry, bytes], None]
-"""Hears of each record that is written, with its gzip member."""
 
 
 class CaptureWriter:
     """Safe to share between threads. `capture` follows what is written. Hold the day's lock."""
 
-    def __init__(
-        self, day: ArchivedDay, capture: Capture, now: Callable[[], datetime], on_record: OnRecord | None = None
-    ) -> None:
-        self._day, self._archive, self._now, self._on_record = day, day.archive, now, on_record
+    def __init__(self, day: ArchivedDay, capture: Capture, now: Callable[[], datetime]) -> None:
+        self._day, self._archive, self._now = day, day.archive, now
         self.capture = capture
         self._serial = day.last_serial()
         self._lock = threading.Lock()
@@ -45,9 +41,7 @@ class CaptureWriter:
 
     def add(self, entry: Entry, response: Response | None = None) -> None:
         """Without a response the entry is only a line, which may point to an earlier record."""
-        self._append(entry, member := response_record(response, self._now()) if response else b"")
-        if member and self._on_record:
-            self._on_record(entry, member)
+        self._append(entry, response_record(response, self._now()) if response else b"")
 
     def end(self, incomplete: str, dropped: list[str], link_rules: str) -> None:
         self._append(End(incomplete, dropped, self.capture.total - len(dropped), link_rules))

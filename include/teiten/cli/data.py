@@ -12,7 +12,7 @@ from teiten.cli.output import FileFormatOption, Format, OutputOption, show
 from teiten.errors import UsageError
 
 if TYPE_CHECKING:
-    from teiten.jobs.exports import Listing
+    from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 
 SiteArgument = Annotated[str, typer.Argument(metavar="SITE", help="The name of a site file, without .yaml.")]
@@ -130,7 +130,8 @@ def page(
 
     with Deployment.from_environment() as deployment:
         today = today_of(deployment, site)
-        found = archived_page(deployment.archive, site, url, parse_day(day, today) if day else None)
+        chosen = parse_day(day, today) if day else None
+        found = archived_page(deployment.archive, site, url, chosen, deployment.sites.encoding(site))
     content = storable(found.text.replace("\r", "")).encode() if sys.stdout.isatty() else found.content
     to_standard_output(lambda out: out.write(content))
 

@@ -26,7 +26,7 @@ def doctor(
       teiten doctor books --deep --day "last month"
     """
     from teiten.jobs.doctor import examine
-    from teiten.jobs.exports import Listing
+    from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 
     if day and not deep:
@@ -47,8 +47,8 @@ def upkeep(
     Example:
       teiten upkeep --dry-run
     """
-    from teiten.jobs.exports import Listing
     from teiten.jobs.upkeep import Chore, tidy
+    from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 
     chores: list[Chore] = []

@@ -12,7 +12,7 @@ from teiten.cli.terminal import say
 from teiten.errors import TeitenError, UsageError
 
 if TYPE_CHECKING:
-    from teiten.jobs.exports import Listing
+    from teiten.output.listing import Listing
 
 
 class Format(StrEnum):

@@ -54,7 +54,7 @@ def test(
       teiten test
     """
     from teiten.jobs.cases import CaseResult, run_tests
-    from teiten.jobs.exports import Listing
+    from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 
     folder = Deployment.from_environment().sites

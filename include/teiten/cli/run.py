@@ -91,8 +91,8 @@ def import_(
 
 
 def _rehearse(deployment: "Deployment", days: list[tuple["Site", date]], format: Format) -> int:
-    from teiten.jobs.exports import CHANGE_TYPES, Listing, Row
     from teiten.jobs.rehearsal import COLUMNS, rehearse
+    from teiten.output.listing import CHANGE_TYPES, Listing, Row
 
     statuses = [0]
 

@@ -1,6 +1,5 @@
 """Changes a rule in a site file's text, and leaves its comments and layout as they are."""
 
-import codecs
 import os
 import re
 import shutil
@@ -10,6 +9,7 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
+import webencodings
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node
 
@@ -34,8 +34,7 @@ class Edit:
 
 def text_of_file(file: Path) -> str:
     """With its own line endings."""
-    data = file.read_bytes()
-    return data.decode(_encoding(data))
+    return webencodings.decode(file.read_bytes(), "utf-8", "strict")[0]
 
 
 def save(edits: Sequence[Edit]) -> None:
@@ -46,7 +45,7 @@ def save(edits: Sequence[Edit]) -> None:
                 raise UsageError(f"{edit.file.name} has been changed meanwhile, so nothing was written.")
         for edit in edits:
             old = edit.file.read_bytes() if edit.file.exists() else b""
-            replace_file(edit.file.resolve(), edit.after.encode(_encoding(old)))
+            replace_file(edit.file.resolve(), _encoded_like(old, edit.after))
     except OSError as error:
         raise TeitenError(f"Cannot write {error.filename}: {error.strerror}. Apply the diff by hand.") from None
 
@@ -66,9 +65,10 @@ def replace_file(file: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _encoding(data: bytes) -> str:
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return "utf-16" if utf16 else "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+def _encoded_like(old: bytes, text: str) -> bytes:
+    """With the byte order mark that the file had."""
+    before, encoding = webencodings.decode(old, "utf-8")
+    return old.removesuffix(webencodings.encode(before, encoding)) + webencodings.encode(text, encoding)
 
 
 def with_rule(text: str, path: Sequence[str], source: Mapping[str, Any], dropped: Sequence[str], flow: Flow) -> str:

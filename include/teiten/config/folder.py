@@ -83,6 +83,9 @@ class SiteFolder:
         except UsageError:
             return None
 
+    def encoding(self, name: str) -> str | None:
+        return site.encoding if (site := self.usable(name)) else None
+
     def mistakes(self, names: Iterable[str]) -> list[str]:
         """What is wrong with these sites' files. A mistake in a shared file is given once."""
         found = []

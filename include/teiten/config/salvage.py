@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
+import webencodings
 from pydantic import BaseModel, ValidationError
 
 from teiten.config.oversight import Alerts, Health
@@ -60,8 +61,8 @@ def readable_part(file: Path, edited: str | None = None) -> tuple[Source, set[st
 
 def _loosely_read(file: Path) -> str:
     try:
-        with file.open(encoding="utf-8-sig", errors="replace") as stream:
-            return stream.read(MAX_CHARACTERS + 1)
+        with file.open("rb") as stream:
+            return webencodings.decode(stream.read(4 * MAX_CHARACTERS + 4), "utf-8")[0]
     except OSError:
         return ""
 

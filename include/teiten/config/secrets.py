@@ -1,11 +1,16 @@
-"""References to secrets, which a site file holds in place of the secrets themselves."""
+"""References to secrets, which a site file holds in place of the secrets themselves, and how they are filled in."""
 
+import json
+import os
 import re
-from typing import Annotated
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import AfterValidator
 
 from teiten.config.section import Text
+from teiten.errors import UsageError
 
 REFERENCE = re.compile(
     r"\$\{(?:env:(?P<variable>\w+)|conn:(?P<connection>[\w.-]+?)\.(?P<part>password|login|host|port|schema|extra\.\w+))\}"
@@ -32,3 +37,76 @@ Template = Annotated[Text, AfterValidator(_references_are_sound)]
 """Text that may hold references."""
 Secret = Annotated[Template, AfterValidator(_refers)]
 """Text that must."""
+Connections = Callable[[str], Mapping[str, Any] | None]
+"""From an Airflow connection's id to its conn_type, login, password, host, port, schema and extra."""
+
+
+def connection_from_environment(name: str) -> Mapping[str, Any] | None:
+    """Outside Airflow, a connection is the variable that Airflow would read, as JSON or as a URI."""
+    variable = f"AIRFLOW_CONN_{name.upper()}"
+    if not (text := os.environ.get(variable)):
+        return None
+    try:
+        if text.lstrip().startswith("{"):
+            parts = dict(json.loads(text))
+            return parts | {"extra": json.loads(extra) if isinstance(extra := parts.get("extra"), str) else extra}
+        uri = urlsplit(text)
+        named = {"login": uri.username, "password": uri.password, "host": uri.hostname, "schema": uri.path[1:]}
+        extra = dict(parse_qsl(uri.query))
+        extra = json.loads(extra["__extra__"]) if "__extra__" in extra else extra
+        given = {part: unquote(value or "") for part, value in named.items()}
+        return given | {"conn_type": uri.scheme, "port": uri.port, "extra": extra}
+    except ValueError:
+        raise UsageError(f"{variable} is neither JSON nor a URI.") from None
+
+
+class Secrets:
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
+        self.given: set[str] = set()
+        """What has been filled in and is secret, which a user's name or a host is not."""
+
+    def apart(self) -> "Secrets":
+        """With a `given` of its own."""
+        return Secrets(self._connections)
+
+    def fill(self, template: str) -> str:
+        return REFERENCE.sub(self._remembered, template)
+
+    def hide(self, text: str) -> str:
+        """The text without any secret that has been filled in."""
+        for secret in sorted(self.given, key=len, reverse=True):
+            text = text.replace(secret, "***")
+        return text
+
+    def _remembered(self, reference: re.Match[str]) -> str:
+        value = self._value(reference)
+        if reference["part"] not in ("login", "host", "port", "schema"):
+            self.given.add(value)
+        return value
+
+    def _value(self, reference: re.Match[str]) -> str:
+        if variable := reference["variable"]:
+            if not (value := os.environ.get(variable)):
+                raise UsageError(f"{reference[0]} cannot be filled in: the variable {variable} is not set.")
+            return value
+        name, (part, _, key) = reference["connection"], reference["part"].partition(".")
+        if (connection := self._connections(name)) is None:
+            raise UsageError(
+                f'{reference[0]} cannot be filled in: there is no connection "{name}".'
+                f" Outside Airflow, set AIRFLOW_CONN_{name.upper()}."
+            )
+        if not (found := (connection.get("extra") or {}).get(key) if key else connection.get(part)):
+            raise UsageError(f'{reference[0]} cannot be filled in: the connection "{name}" has no {reference["part"]}.')
+        return str(found)
+
+
+class NoSecrets(Secrets):
+    def __init__(self) -> None:
+        super().__init__(lambda _: None)
+
+    def apart(self) -> Secrets:
+        return self
+
+    def _value(self, reference: re.Match[str]) -> str:
+        raise UsageError(f"{reference[0]} is not filled in here. Use the command line for a shop that needs a secret.")

@@ -3,53 +3,48 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from teiten.errors import UsageError
 
-VARIABLES = (
-    *("TEITEN_HOME", "TEITEN_SITES", "TEITEN_DATABASE", "TEITEN_ARCHIVE", "TEITEN_NOW", "TEITEN_CHROMIUM"),
-    *("TEITEN_SITES_READ_ONLY", "TEITEN_ALLOW_PRIVATE", "TEITEN_DAG_PREFIX", "TEITEN_SHARED_DISK"),
-    "TEITEN_AIRFLOW_DATABASE",
-)
-_YES, _NO = ("true", "yes", "on", "1"), ("", "false", "no", "off", "0")
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Moment = Annotated[
+    datetime, BeforeValidator(datetime.fromisoformat), AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC))
+]
+Words = Annotated[tuple[str, ...], BeforeValidator(lambda text: text.replace(",", " ").split())]
+Flag = Annotated[bool, Field(description="true or false")]
 
 
-@dataclass(frozen=True)
-class Settings:
-    root: Path  # the deployment's folder, which holds dags/, plugins/ and include/
-    home: Path
-    sites: Path
-    database: str
-    archive: str
-    fixed_now: datetime | None = None
+class Settings(BaseModel):
+    """Each comes from the variable of its name, such as TEITEN_HOME. A `description` says what a valid one is."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"TEITEN_{name.upper()}")
+
+    root: Folder = Field(alias="root")  # the deployment's folder, which holds dags/, plugins/ and include/
+    home: Folder = Field(default_factory=lambda given: given["root"] / ".teiten")
+    sites: Folder = Field(default_factory=lambda given: given["root"] / "include" / "sites")
+    database: str = Field(default_factory=lambda given: f"sqlite:///{given['home'] / 'warehouse.db'}")
+    archive: str = Field(default_factory=lambda given: str(given["home"] / "archive"))
+    fixed_now: Moment | None = Field(None, alias="TEITEN_NOW", description="an ISO time such as 2026-03-02T12:00:00Z")
     chromium: str | None = None  # by default it is looked for on the path
-    sites_read_only: bool = False  # the web pages offer a diff in place of saving
-    allow_private: tuple[str, ...] = ()  # hosts, host:port and networks that the web pages may lead a crawl to
-    dag_prefix: str = ""
-    shared_disk: bool = False  # every worker sees the same files
+    sites_read_only: Flag = False  # the web pages offer a diff in place of saving
+    allow_private: Words = ()  # hosts, host:port and networks that the web pages may lead a crawl to
+    dag_prefix: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,50}$", description="up to 50 of A-Z, a-z, 0-9, - and _")
+    shared_disk: Flag = False  # every worker sees the same files
     airflow_database: str = ""  # where `teiten up` keeps Airflow's own data, if not in SQLite
 
     @classmethod
     def from_environment(cls, root: Path | None = None, environment: Mapping[str, str] = os.environ) -> "Settings":
-        root = (root or find_root(Path.cwd())).absolute()
-        home = Path(environment.get("TEITEN_HOME") or root / ".teiten").expanduser().absolute()
-        return cls(
-            root=root,
-            home=home,
-            sites=Path(environment.get("TEITEN_SITES") or root / "include" / "sites").expanduser().absolute(),
-            database=environment.get("TEITEN_DATABASE") or f"sqlite:///{home / 'warehouse.db'}",
-            archive=environment.get("TEITEN_ARCHIVE") or str(home / "archive"),
-            fixed_now=_moment(environment["TEITEN_NOW"]) if environment.get("TEITEN_NOW") else None,
-            chromium=environment.get("TEITEN_CHROMIUM") or None,
-            sites_read_only=_flag(environment, "TEITEN_SITES_READ_ONLY"),
-            allow_private=tuple(environment.get("TEITEN_ALLOW_PRIVATE", "").replace(",", " ").split()),
-            dag_prefix=_prefix(environment.get("TEITEN_DAG_PREFIX", "").strip()),
-            shared_disk=_flag(environment, "TEITEN_SHARED_DISK"),
-            airflow_database=environment.get("TEITEN_AIRFLOW_DATABASE", "").strip(),
-        )
+        given = {name: value for name in VARIABLES if (value := environment.get(name, "").strip())}
+        try:
+            return cls.model_validate(given | {"root": root or find_root(Path.cwd())})
+        except ValidationError as error:
+            name = str(error.errors()[0]["loc"][0])
+            raise UsageError(f'{name} is "{given[name]}". Set it to {VARIABLES[name]}.') from None
 
     def now(self) -> datetime:
         return self.fixed_now or datetime.now(UTC)
@@ -72,26 +67,9 @@ class Settings:
             )
 
 
+VARIABLES = {str(one.alias): one.description for one in Settings.model_fields.values() if one.alias != "root"}
+
+
 def find_root(start: Path) -> Path:
     """The nearest folder, from `start` upwards, that `teiten init` laid out; or else `start`."""
     return next((folder for folder in (start, *start.parents) if (folder / "include" / "sites").is_dir()), start)
-
-
-def _flag(environment: Mapping[str, str], name: str) -> bool:
-    if (word := environment.get(name, "").strip().lower()) not in (*_YES, *_NO):
-        raise UsageError(f'{name} is "{word}". Set it to true or false.')
-    return word in _YES
-
-
-def _prefix(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{0,50}", text):
-        raise UsageError(f'TEITEN_DAG_PREFIX is "{text}". It takes up to 50 of A-Z, a-z, 0-9, - and _.')
-    return text
-
-
-def _moment(text: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        raise UsageError(f'TEITEN_NOW is "{text}", which is not an ISO time such as 2026-03-02T12:00:00Z.') from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

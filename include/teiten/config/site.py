@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from teiten.config.address import CURSOR, PAGE, Address, Host, holds_day
+from teiten.config.encodings import named
 from teiten.config.fetch import Fetch
 from teiten.config.oversight import Oversight
 from teiten.config.publishing import Export, Watch
@@ -30,6 +31,12 @@ def _currency(code: str) -> str:
     if meant := _NOT_CODES.get(code.upper()):
         raise ValueError(f'"{code}" is not a currency\'s ISO code; write {meant}')
     return code.upper()
+
+
+def _encoding(label: str) -> str:
+    if not (name := named(label)):
+        raise ValueError(f'"{label}" is not an encoding of the web, such as shift_jis, euc-jp or windows-1252')
+    return name
 
 
 def _rewrites(value: Any) -> Any:
@@ -137,6 +144,8 @@ class Site(Oversight):
     """Matches a page that answers 200 for an item that has ended."""
     currency: Annotated[str, AfterValidator(_currency)] | None = None
     """Where the page does not say, or says only "$"."""
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    """Of the pages that are not UTF-8, for a shop that declares the wrong one."""
     fields: FieldRules
     variants: Variants | None = None
     fetch: Fetch = Fetch()

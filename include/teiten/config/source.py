@@ -1,12 +1,12 @@
 """One YAML file as plain values, each with the line it stands on; and how one file overlays another."""
 
-import codecs
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import webencodings
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
@@ -110,7 +110,7 @@ def _text(file: Path) -> str:
     if len(data) > MAX_BYTES:
         raise Place(file, 1).error(f"a site file is at most {MAX_BYTES:,} bytes")
     try:
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return webencodings.decode(data, "utf-8", "strict")[0]
     except UnicodeDecodeError as error:
         raise Place(file, data.count(b"\n", 0, error.start) + 1).error("not UTF-8; save the file as UTF-8") from None
 

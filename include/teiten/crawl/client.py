@@ -3,7 +3,6 @@
 import ssl
 import time
 from collections.abc import Mapping
-from functools import lru_cache
 from http.client import HTTPException, IncompleteRead, InvalidURL
 from importlib.metadata import version
 
@@ -12,7 +11,7 @@ from urllib3.util.ssl_match_hostname import CertificateError
 
 from teiten.config.fetch import Fetch
 from teiten.crawl.access import Access
-from teiten.crawl.connections import Adapter, Route
+from teiten.crawl.connections import Permits, Route
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.failure import PassingError, RefusedError, RequestError
 from teiten.crawl.reply import Reply, deadline
@@ -22,7 +21,6 @@ from teiten.model import Request, Response
 from teiten.page.compression import ACCEPT_ENCODING, MAX_BODY, decompress
 from teiten.page.template import is_json
 
-RENDERING_CONNECTIONS = 32  # a rendered page makes several requests at once, and closed tabs leave some under way
 ORIGINS = 100
 NO_ACCESS = Access()
 
@@ -30,12 +28,13 @@ NO_ACCESS = Access()
 class Client:
     """Safe to share between threads."""
 
-    def __init__(self, settings: Fetch, scope: Scope, access: Access, adapter: type[Adapter] = Adapter) -> None:
+    def __init__(
+        self, settings: Fetch, scope: Scope, access: Access, permits: Permits | None = None, encoding: str | None = None
+    ) -> None:
         self.user_agent = settings.user_agent or f"teiten/{version('teiten')} (daily shop monitor)"
         self._timeout, self._scope, self._access = settings.timeout, scope, access
-        at_once = settings.concurrency + (RENDERING_CONNECTIONS if settings.render else 0)
-        self._adapter = adapter(pool_connections=ORIGINS, pool_maxsize=at_once)
-        self._route = lru_cache(ORIGINS)(lambda to: Route(self._adapter, to, access.ca, access.proxy, settings.timeout))
+        self._permits, self._encoding = permits, encoding
+        self._routes: dict[str, Route] = {}
         self._headers = {
             "User-Agent": self.user_agent,
             "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
@@ -56,7 +55,7 @@ class Client:
         deadline.set(time.monotonic() + self._timeout)
         reply = None
         try:
-            with self._route(origin(url)).exchange(request.method, url, sent, request.body) as reply:
+            with self._route_to(origin(url)).exchange(request.method, url, sent, request.body) as reply:
                 wire = _read(reply)
         except (OSError, HTTPError, HTTPException, ValueError) as error:
             raise self._failure(error, begun=reply is not None) from None
@@ -65,11 +64,21 @@ class Client:
             cookies.take(url, reply)
         if not 200 <= reply.status < 300 and not _unpacks(wire, answered):
             wire = b""  # the status is the answer, whatever became of the page that explains it
-        return Response(request.url, reply.status, reply.reason, answered, wire, _unpacked(wire, answered))
+        return Response(
+            request.url, reply.status, reply.reason, answered, wire, _unpacked(wire, answered), self._encoding
+        )
 
     def close(self) -> None:
-        self._route.cache_clear()
-        self._adapter.close()
+        while self._routes:
+            self._routes.popitem()[1].close()
+
+    def _route_to(self, to: str) -> Route:
+        if len(self._routes) > ORIGINS:  # a rendered page can name any number of hosts
+            self._routes = {}
+        access = self._access
+        return self._routes.get(to) or self._routes.setdefault(
+            to, Route(to, access.ca, access.proxy, self._timeout, self._permits)
+        )
 
     def _failure(self, error: Exception, begun: bool) -> RequestError:
         causes: list[BaseException] = [error]

@@ -53,7 +53,7 @@ class Courtesy:
     def retried(self, attempt: Callable[[], Response]) -> Response:
         """The last response, whatever its status; RequestError if there was none."""
         try:
-            return attempt()  # most succeed, and setting tenacity up costs a tenth of a request
+            return attempt()  # most succeed, and setting tenacity up is slow
         except PassingError as error:
             first = [error]
 

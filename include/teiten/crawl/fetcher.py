@@ -7,7 +7,7 @@ from teiten.config.fetch import Fetch
 from teiten.crawl.access import Access
 from teiten.crawl.browser.installation import find_chromium
 from teiten.crawl.client import NO_ACCESS, Client
-from teiten.crawl.connections import Adapter
+from teiten.crawl.connections import Permits
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.courtesy import Courtesy
 from teiten.crawl.failure import RequestError
@@ -32,11 +32,12 @@ class Fetcher:
         access: Access = NO_ACCESS,
         allowed: float = float("inf"),
         chromium: str | None = None,
-        adapter: type[Adapter] = Adapter,
+        permits: Permits | None = None,
+        encoding: str | None = None,
     ) -> None:
         self.stop = threading.Event()
         self._scope, self._access = scope, access
-        self._client = Client(settings, scope, access, adapter)
+        self._client = Client(settings, scope, access, permits, encoding)
         self.courtesy = Courtesy(settings, scope, self._client, self.stop, allowed)
         self._session = Session(settings.login, access.login_fields, self._for_login)
         self.courtesy.exempt = self._session.is_login_page  # being sent there is how an ended session shows

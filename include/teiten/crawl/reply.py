@@ -2,16 +2,22 @@
 
 import http.client
 import io
+import re
 import socket
 import time
 from contextvars import ContextVar
 from typing import Any, cast
 
+from teiten.crawl.failure import RefusedError
+from teiten.page.compression import MAX_BODY
+
 deadline: ContextVar[float] = ContextVar("deadline")
 """On the monotonic clock. Set it before a request."""
+_STATUS = re.compile(r"\s*(HTTP/\S+)\s+([1-9]\d\d)\b(.*)")
 _BLANK = " \t\r\n"
 MAX_HEADERS = 1000  # shops send over 100, one for each cookie
 MAX_LINE = 1 << 16
+MAX_RESPONSE = 2 * MAX_BODY  # with its headers and the sizes of its chunks
 SLACK = 0.02  # by which a deadline may be overrun, to save a system call on each quick read
 
 
@@ -19,6 +25,7 @@ class _Reader(io.RawIOBase):
     def __init__(self, sock: socket.socket) -> None:
         # The file keeps the socket open after http.client has let go of it.
         self._sock, self._raw, self._deadline = sock, sock.makefile("rb", buffering=0), deadline.get()
+        self._room = MAX_RESPONSE
 
     def readable(self) -> bool:
         return True
@@ -28,7 +35,11 @@ class _Reader(io.RawIOBase):
             raise TimeoutError("timed out")
         if abs((self._sock.gettimeout() or 0) - left) > SLACK:
             self._sock.settimeout(left)
-        return self._raw.readinto(buffer)
+        size = self._raw.readinto(buffer)
+        self._room -= size or 0
+        if self._room < 0:  # http.client takes a chunk of negative size for "all the rest", however much that is
+            raise RefusedError(f"the answer is over the limit of {MAX_RESPONSE >> 20} MB")
+        return size
 
     def close(self) -> None:
         self._raw.close()
@@ -46,16 +57,17 @@ class _Socket:
 
 
 class Reply(http.client.HTTPResponse):
-    """Reads its own head: http.client's way costs a quarter of a request, and drops all that follows an odd line."""
+    """A response that reads its own head: http.client allows 100 headers, and drops all that follows an odd line."""
 
-    def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
-        super().__init__(cast(socket.socket, _Socket(sock)), *args, **kwargs)
+    def __init__(self, sock: socket.socket, debuglevel: int = 0, method: str | None = None) -> None:
+        super().__init__(cast(socket.socket, _Socket(sock)), debuglevel, method)
+        self._head_only = method == "HEAD"
         self.fields: dict[str, str] = {}
         """By their names in lower case, with repeated ones joined."""
 
     def begin(self) -> None:
         while True:  # "103 Early Hints" is not the answer, or the next request would get this one's page
-            version, self.status, reason = self._read_status()  # type: ignore[attr-defined]
+            version, self.status, reason = self._status_line()
             pairs = self._head()
             if not 100 <= self.status < 200 or self.status == 101:
                 break
@@ -68,7 +80,7 @@ class Reply(http.client.HTTPResponse):
             elif name != "location":
                 fields[name] += f", {value}"
         self.reason, self.version = reason.strip(), 10 if version in ("HTTP/1.0", "HTTP/0.9") else 11
-        bodiless = self.status in (101, 204, 304) or self._method == "HEAD"  # type: ignore[attr-defined]
+        bodiless = self.status in (101, 204, 304) or self._head_only
         self.chunked = not bodiless and fields.get("transfer-encoding", "").lower().endswith("chunked")
         self.chunk_left = None
         self.length = 0 if bodiless else None if self.chunked else _length(fields.get("content-length", ""))
@@ -76,12 +88,12 @@ class Reply(http.client.HTTPResponse):
         kept = "close" not in connection and (self.version == 11 or "keep-alive" in connection)
         self.will_close = not kept or (self.length is None and not self.chunked)
 
-    def _read_next_chunk_size(self) -> int:
-        """http.client takes a negative one for "all the rest", however much that is."""
-        size: int = super()._read_next_chunk_size()  # type: ignore[misc]
-        if size < 0:
-            raise ValueError("a chunk's size is negative")
-        return size
+    def _status_line(self) -> tuple[str, int, str]:
+        if not (line := self.fp.readline(MAX_LINE).decode("latin-1")):
+            raise http.client.RemoteDisconnected("the server hung up without an answer")
+        if not (found := _STATUS.match(line)):
+            raise http.client.BadStatusLine(line[:80])
+        return found[1], int(found[2]), found[3]
 
     def _head(self) -> list[tuple[str, str]]:
         pairs: list[tuple[str, str]] = []

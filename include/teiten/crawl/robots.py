@@ -2,6 +2,7 @@
 
 import re
 
+import webencodings
 from protego import Protego
 
 from teiten.model import Response
@@ -10,7 +11,7 @@ MAX_BYTES = 512_000  # the RFC asks for at least 500 KiB
 
 
 def _text(content: bytes) -> str:
-    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    text = webencodings.decode(content, "utf-8")[0]
     return re.sub(r"(?im)^(\s*user-agent\s*:[^/\n]*)/.*", r"\1", text)  # a group is for every version
 
 

@@ -52,7 +52,7 @@ class Reader:
         self._variants = site.variants and Rows(site.variants.rows, in_row=bool(site.rows))
         self._variant_fields = self._compiled(site.variants.fields if site.variants else {}, in_row=True)
         self._stock = [name for name, rule in self._rules.items() if rule.type == "stock"]
-        read_by = {"rows", "follow", "key", "gone", "currency", "fields", "variants"}
+        read_by = {"rows", "follow", "key", "gone", "currency", "encoding", "fields", "variants"}
         self._written = site.model_dump(include=read_by, exclude_defaults=True)
         if site.follow:  # its address is cleaned like any link
             self._written |= site.links.model_dump(include={"drop_params", "rewrite"}, exclude_defaults=True)
@@ -157,6 +157,14 @@ class Reader:
         reading.failed_rows += bool(failed and self._rows)
         # A page that shows no variants may only have hidden them from the rule, so it keeps those that it had.
         reading.unread |= failed or bool(self._variants and not (candidate.is_variant or self._rows))
+
+
+def page_reader(site: Site) -> Reader | None:
+    """During a crawl the reply to `follow` is not at hand, so only the page's own fields can be tried."""
+    own = {name: rule for name, rule in site.fields.items() if rule.from_ == "page"}
+    variants = site.variants if site.variants and site.variants.from_ == "page" else None
+    alone = site.model_copy(update={"fields": own, "follow": None, "key": (), "variants": variants})
+    return Reader(alone) if own else None
 
 
 def _within(part: Any) -> Iterator[tuple[Any, Any]]:

@@ -46,17 +46,17 @@ def entry_at(entries: Sequence[Entry], address: str, day: date) -> Entry:
     return min(found, key=lambda one: one.outcome != "ok")
 
 
-def archived_reply(archive: Archive, site: str, day: date, address: str) -> ArchivedReply:
+def archived_reply(archive: Archive, site: str, day: date, address: str, encoding: str | None = None) -> ArchivedReply:
     archived = ArchivedDay(archive, site, day)
     entry = entry_at(capture_of(archived).entries(), address, archived.day)
-    with Records(archived, scattered=True) as records:
+    with Records(archived, encoding, scattered=True) as records:
         return ArchivedReply(entry, Page.of(records.response(entry)) if entry.record else None)
 
 
-def archived_page(archive: Archive, site: str, address: str, day: date | None) -> Page:
+def archived_page(archive: Archive, site: str, address: str, day: date | None, encoding: str | None) -> Page:
     """By default of the latest captured day."""
     day = day or latest_captured(archive, site)
-    reply = archived_reply(archive, site, day, address)
+    reply = archived_reply(archive, site, day, address, encoding)
     if reply.page is None:
         raise NotArchivedError(f"No page came for {address} on {day}: {reply.entry.error or 'it was left out'}.")
     return reply.page

@@ -3,18 +3,18 @@
 import logging
 
 from teiten.alerts.channels import Message, channel_name, send
+from teiten.config.secrets import Secrets
 from teiten.errors import DeliveryError, UsageError
-from teiten.pipeline.deployment import Deployment
 
 log = logging.getLogger(__name__)
 
 
-def deliver(deployment: Deployment, channel: str, message: Message) -> str:
+def deliver(secrets: Secrets, channel: str, message: Message) -> str:
     """What went wrong, if anything did."""
     try:
-        send(deployment.secrets.fill(channel), message)
+        send(secrets.fill(channel), message)
     except (DeliveryError, UsageError) as error:
         log.warning("This could not be sent to %s:\n%s", channel_name(channel), message)
-        return deployment.secrets.hide(f"Nothing was sent to {channel_name(channel)}: {error}")
+        return secrets.hide(f"Nothing was sent to {channel_name(channel)}: {error}")
     log.info("Sent to %s:\n%s", channel_name(channel), message)
     return ""

@@ -66,7 +66,7 @@ def send_digest(deployment: Deployment, red: Sequence[RedSite]) -> None:
         if unheard:
             log.warning("alerts.channels names no channel for these sites, so nobody is told:\n%s", digest_of(unheard))
         for channel, sites in owed.items():
-            if failure := deliver(deployment, channel, digest_of(sites)):
+            if failure := deliver(deployment.secrets, channel, digest_of(sites)):
                 failures.append(failure)
             else:
                 sent = [delivery for one in sites for delivery in _deliveries(deployment, one, channel)]

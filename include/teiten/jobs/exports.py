@@ -1,34 +1,18 @@
 """Items and changes as rows to print."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
-from typing import Any
 
 from teiten.config.site import ITEM_COLUMNS
 from teiten.errors import UsageError
 from teiten.model import digest, storable
+from teiten.output.listing import CHANGE_COLUMNS, CHANGE_TYPES, DATES, Listing, Row
 from teiten.page.address import normalise
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import LoadedDay, latest_day, loaded_days
 from teiten.warehouse.item_history import histories_at, history_by_hash
 from teiten.warehouse.items import changes_on, items_on
 from teiten.warehouse.tables import NEVER
-
-Row = dict[str, Any]
-CHANGE_COLUMNS = ["key", "url", "kind", "field", "old", "new"]
-DATES = dict.fromkeys(("day", "since", "first_seen", "last_seen", "first_day", "last_day", "removed_on"), "date")
-CHANGE_TYPES = DATES | {"old": "any", "new": "any"}
-
-
-@dataclass(frozen=True)
-class Listing:
-    """`columns` are those of a table or CSV, where a row's `fields` are spread out. `note` is for a person."""
-
-    columns: list[str]
-    rows: Iterator[Row]
-    note: str = ""
-    types: Mapping[str, str] = field(default_factory=dict)  # of the columns that are not text: a field type, or "any"
 
 
 def today_of(deployment: Deployment, site: str) -> date:

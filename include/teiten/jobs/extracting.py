@@ -5,9 +5,9 @@ from pathlib import Path
 
 from teiten.errors import UsageError
 from teiten.extract.auto import FIELDS, product
-from teiten.jobs.exports import Listing, Row
 from teiten.jobs.saved_page import saved_page
 from teiten.model import storable
+from teiten.output.listing import Listing, Row
 
 
 def extract_products(files: Sequence[str], on_unreadable: Callable[[UsageError], None]) -> Listing:

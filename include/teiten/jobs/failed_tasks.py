@@ -30,7 +30,7 @@ def alert_failure(
     except (WarehouseError, UsageError):
         due = _claim_here(deployment, "warehouse")
     for channel in site.alerts.channels if due else ():
-        if failure := deliver(deployment, channel, message):
+        if failure := deliver(deployment.secrets, channel, message):
             log.error("%s", failure)
 
 

@@ -10,9 +10,9 @@ from typing import IO, Any
 from rich.cells import cell_len
 
 from teiten.extract.shapes import shown
-from teiten.jobs.exports import Listing, Row
 from teiten.jobs.parquet import write_parquet
 from teiten.model import to_json
+from teiten.output.listing import Listing, Row
 
 ROWS_MEASURED = 500
 TABLE_CELL = 1000

@@ -16,13 +16,12 @@ from teiten.crawl.failure import RequestError
 from teiten.errors import UsageError
 from teiten.extract.links import LinkFinder
 from teiten.jobs.recordings import Exchange, Recording, crawls, exchanges
-from teiten.model import count, digest
+from teiten.model import KnownPages, count, digest
 from teiten.page.document import Page
 from teiten.pipeline.capture import Capturing, frontier_of, scope_of
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.step import capture_lock, recorded
+from teiten.pipeline.step import capture_lock, logged_progress, recorded
 from teiten.pipeline.tryout import Tryout
-from teiten.warehouse.items import KnownPages
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +52,7 @@ def _import_day(deployment: Deployment, site: Site, day: date, recording: Record
             # Where the files lack list pages, whatever reads as an item stands in for the known addresses.
             known = KnownPages(dict.fromkeys(_item_pages(site, recording, tryout), day))
             token = "import-" + digest(" ".join(sorted(one.record.id for one in recording.answers.values())))
-            capturing = Capturing(site, archived, capture, lambda: began, known)
+            capturing = Capturing(site, archived, capture, lambda: began, known, progress=logged_progress())
             result = capturing.run(recording, frontier_of(site, day), tryout, token)
             found = sum(entry.outcome == "ok" for entry in result.entries())
             outcome.figures = {"ok": found}

@@ -8,8 +8,8 @@ from typing import Any
 from teiten.config.section import nearest
 from teiten.errors import UsageError
 from teiten.jobs.checks import Checking
-from teiten.jobs.exports import Listing
 from teiten.model import Incident
+from teiten.output.listing import Listing
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import loaded_days
 from teiten.warehouse.incidents import latest_incident, list_incidents, save_incident

@@ -12,11 +12,11 @@ from teiten.config.advice import advice_for
 from teiten.config.site import Site
 from teiten.errors import UsageError
 from teiten.jobs.cases import save_case
-from teiten.jobs.exports import Listing, Row
 from teiten.jobs.previews import Line, brittle_rules, chosen_fields, differences, preview
 from teiten.jobs.saved_page import saved_page
 from teiten.jobs.specimens import ArchivedPages, LivePages, Specimen, archived_pages, live_pages
 from teiten.model import count
+from teiten.output.listing import Listing, Row
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.items import fields_by_key
 
@@ -78,7 +78,7 @@ def _against_the_day(deployment: Deployment, site: Site, fields: Sequence[str], 
         lines = list(preview(site, map(archived.specimen, sample), fields))
         remarks = brittle_rules(site, fields, [archived.specimen(entry) for entry in sample[:10]])
     site_id = deployment.warehouse.find_site(site.name) or 0
-    loaded = fields_by_key(deployment.warehouse, site_id, day, {line.key for line in lines})
+    loaded = fields_by_key(deployment.warehouse, site_id, day, {line.key for line in lines}, seen=True)
     unknown = {line.key for line in lines if line.key and not line.fails} - loaded.keys()
     different = list(differences((line for line in lines if line.fails or line.key not in unknown), loaded))
     added = [(line, None) for line in lines if line.key in unknown and not line.fails]

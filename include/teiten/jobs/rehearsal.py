@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from teiten.config.site import Site
-from teiten.jobs.exports import CHANGE_COLUMNS, Row
+from teiten.output.listing import CHANGE_COLUMNS, Row
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.parse import parsed
 from teiten.warehouse.items import fields_by_key, items_on
@@ -20,7 +20,7 @@ def rehearse(deployment: Deployment, site: Site, day: date) -> Iterator[Row]:
     with parsed(deployment, site, day) as result:
         result.check()
         for batch in batches((reading.url, item) for reading in result.readings for item in reading.items):
-            loaded = fields_by_key(warehouse, site_id, day, [item.key for _, item in batch])
+            loaded = fields_by_key(warehouse, site_id, day, [item.key for _, item in batch], seen=True)
             seen.update(loaded)
             for url, item in batch:
                 row = where | {"key": item.key, "url": url}

@@ -6,8 +6,8 @@ from datetime import date
 
 from teiten.config.section import nearest
 from teiten.jobs.checks import Judged
-from teiten.jobs.exports import DATES, Listing
 from teiten.model import CHECKS, count
+from teiten.output.listing import DATES, Listing
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.page_log import LogLine, log_lines, parsed_days
 

@@ -61,7 +61,7 @@ class ArchivedPages:
 def archived_pages(deployment: Deployment, site: Site, day: date) -> Iterator[ArchivedPages]:
     archived = ArchivedDay(deployment.archive, site.name, day)
     capture = capture_of(archived)
-    with Records(archived, scattered=True) as records:
+    with Records(archived, site.encoding, scattered=True) as records:
         yield ArchivedPages(site, day, CapturedPages(site, day, capture, records), records)
 
 
@@ -119,5 +119,7 @@ class LivePages:
 def live_pages(deployment: Deployment, site: Site) -> Iterator[LivePages]:
     frontier = frontier_of(site, day := deployment.today(site))
     access = access_to(deployment, site)
-    with Fetcher(site.fetch, frontier.scope, access, chromium=deployment.settings.chromium) as fetcher:
+    with Fetcher(
+        site.fetch, frontier.scope, access, chromium=deployment.settings.chromium, encoding=site.encoding
+    ) as fetcher:
         yield LivePages(site, day, frontier, fetcher)

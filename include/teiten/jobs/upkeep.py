@@ -20,6 +20,7 @@ from teiten.warehouse.sites import trim_page_log
 log = logging.getLogger(__name__)
 SETTLED = timedelta(3)  # no day is live for so long, in any time zone
 PARSED_KEPT = timedelta(7)
+DayFolders = dict[date, dict[str, int]]
 
 
 class Chore(NamedTuple):
@@ -39,9 +40,10 @@ def tidy(deployment: Deployment, *, dry_run: bool) -> Iterator[Chore]:
     failures: list[ArchiveError] = []
     for name in sorted({*with_files, *archived_sites(deployment.archive)}):
         try:
-            yield from _retention(deployment, name, dry_run)
+            folders = day_folders(deployment.archive, name)
+            yield from _retention(deployment, name, folders, dry_run)
             yield from _disposable(deployment, name, dry_run)
-            yield from _abandoned(deployment, name, dry_run)
+            yield from _abandoned(deployment, name, folders, dry_run)
         except ArchiveError as error:
             failures.append(error)
     if failures:
@@ -49,7 +51,8 @@ def tidy(deployment: Deployment, *, dry_run: bool) -> Iterator[Chore]:
         raise kind(f"Upkeep left {count(len(failures), 'site')} unfinished: {' '.join(map(str, failures[:5]))}")
 
 
-def _retention(deployment: Deployment, name: str, dry_run: bool) -> Iterator[Chore]:
+def _retention(deployment: Deployment, name: str, folders: DayFolders, dry_run: bool) -> Iterator[Chore]:
+    """Takes the days that it removes out of `folders`."""
     try:
         site = deployment.sites.load(name)
     except UsageError:
@@ -57,12 +60,14 @@ def _retention(deployment: Deployment, name: str, dry_run: bool) -> Iterator[Cho
     this_month, archive = deployment.today(site).replace(day=1), deployment.archive
     if months := site.retention.archive:
         sizes = Counter[date]()
-        for day, files in day_folders(archive, name).items():
+        for day, files in folders.items():
             sizes[day.replace(day=1)] += sum(files.values())
         for month in sorted(month for month in sizes if month < months_before(this_month, months)):
             folder = ArchivedDay(archive, name, month).month
             if not dry_run:
                 erase_folder(archive, folder)
+            for day in [day for day in folders if day.replace(day=1) == month]:
+                del folders[day]
             yield Chore(name, folder, f"retention.archive is {months}", sizes[month])
     if months := site.retention.page_log:
         before = months_before(this_month, months)
@@ -79,12 +84,12 @@ def _disposable(deployment: Deployment, name: str, dry_run: bool) -> Iterator[Ch
         yield Chore(name, f"{count(len(old), 'file')} in parsed/{name}", "disposable", sum(old.values()))
 
 
-def _abandoned(deployment: Deployment, name: str, dry_run: bool) -> Iterator[Chore]:
+def _abandoned(deployment: Deployment, name: str, folders: DayFolders, dry_run: bool) -> Iterator[Chore]:
     """A note of the days that were found clean saves reading years of manifests every night."""
     archive, note = deployment.archive, f"parsed/{name}/swept"
     swept = set(archive.read(note).decode(errors="replace").split()) if archive.exists(note) else set()
     clean, failure = set(), None
-    for day, files in day_folders(archive, name).items():
+    for day, files in folders.items():
         if day > deployment.now().date() - SETTLED:
             continue
         archived, state, found = ArchivedDay(archive, name, day), digest(f"{day} {files}"), {}

@@ -14,7 +14,8 @@ from teiten.jobs.delivering import deliver
 from teiten.model import Difference, count, digest
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import loaded_days
-from teiten.warehouse.watching import Told, differences, held_by_key, record_told, told
+from teiten.warehouse.items import fields_by_key
+from teiten.warehouse.watching import Told, differences, record_told, told
 
 log = logging.getLogger(__name__)
 STALE = timedelta(14)
@@ -42,7 +43,7 @@ def tell_watchers(deployment: Deployment, site: Site, site_id: int, day: date) -
             if message := news_of(site.name, day, watches, site.item_fields, changed):
                 if channel == THE_LOG:
                     log.info("%s", message)
-                elif failure := deliver(deployment, channel, message):
+                elif failure := deliver(deployment.secrets, channel, message):
                     failures.append(failure)
                     continue
                 sent += 1
@@ -79,7 +80,7 @@ def _untold(deployment: Deployment, site_id: int, state: Told, now: Told, previo
     if state.day < previous - STALE or state.rules[""] != now.rules[""]:
         return {}
     changed = differences(deployment.warehouse, site_id, state.base, now.day)
-    held = held_by_key(deployment.warehouse, site_id, now.day, state.since)
+    held = fields_by_key(deployment.warehouse, site_id, now.day, state.since, seen=False)
     for key, known in state.since.items():
         changed[key] = Difference(changed.get(key, known).url, known.new, held.get(key))
     # What another rule read says nothing of the shop.

@@ -6,7 +6,8 @@ from urllib.parse import quote_from_bytes, unquote
 
 from ada_url import join_url, normalize_url
 
-from teiten.page.encodings import encode, named
+from teiten.config.encodings import named
+from teiten.page.encodings import encode
 
 MAX_ADDRESS = 8000
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -1,47 +1,48 @@
-"""Decides a page's encoding: as a browser does, except where the bytes contradict the header and the meta tag."""
+"""Decides a page's encoding: as a browser does, except where the bytes contradict the header and the meta tag.
 
-import codecs
+Japanese shops often declare the wrong one, and no library weighs a label against the bytes, so that part is done here.
+"""
+
 import re
 
-from teiten.page.encodings import decode, named
+import webencodings
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16le"), (codecs.BOM_UTF16_BE, "utf-16be"))
+from teiten.config.encodings import named
+from teiten.page.encodings import decode
+
 _JAPANESE = ("shift_jis", "euc-jp")
 _MULTIBYTE = (*_JAPANESE, "gbk", "gb18030", "big5", "euc-kr")
 _WESTERN = "windows-1252"
 _GUESSABLE = ["cp932", "euc_jp", "gb18030", "big5", "cp949", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874"]
-_META_WITHIN = 128 * 1024
 _SAMPLE = 8 * 1024
+_META_WITHIN = 128 * 1024
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w.:-]{1,40})""", re.I | re.A)
 _TAGS = re.compile(rb"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(meta[\s/][^<>]*))", re.I | re.S)
 _DECLARES = re.compile(r"""http-equiv\s*=\s*["']?content-type|^meta(?:[^"']|"[^"]*"|'[^']*')*?\bcharset""", re.I)
 _XML = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})""")
-# No byte of a multibyte character is < or >, so what lies between them can be decoded alone.
-_NON_ASCII_TEXT = re.compile(rb"[\x80-\xff][^<>]{0,2000}")
 _KANA = re.compile("[ぁ-ヶ]")
 _YEN = re.compile(r"\d ?円")
 
 
-def encoding_of(content: bytes, content_type: str = "") -> str:
-    """The WHATWG name of the encoding, in lower case."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
+def encoding_of(content: bytes, content_type: str = "", given: str | None = None) -> str:
+    """The WHATWG name of the encoding, in lower case. `given` counts for whatever is not UTF-8."""
+    if (marked := webencodings.decode(content[:3], _WESTERN)[1].name) != _WESTERN:
+        return marked
     header = _charset(content_type)
     if content.startswith((b"<\0", b"\0<")) and b"\0" in content[2:4]:
         return "utf-16le" if content[0] else "utf-16be"
     if header and header.startswith("utf-16"):
-        if b"\0" in content[:_SAMPLE]:
+        if b"\0" in content:
             return header
         header = None
     if content.isascii():
-        declared = header or _meta(content) or "utf-8"
         escaped = b"\x1b" in content and (b"\x1b$B" in content or b"\x1b$@" in content)
-        return "iso-2022-jp" if escaped else declared
+        return "iso-2022-jp" if escaped else given or header or _meta(content) or "utf-8"
     if _is_utf8(content):
-        return header if header and _utf8_by_chance(content, header) else "utf-8"
-    return _weighed(_sample(content), [name for name in (header, _meta(content)) if name])
+        label = given or header
+        return label if label and _utf8_by_chance(content, label) else "utf-8"
+    return given or _weighed(content, [name for name in (header, _meta(content)) if name])
 
 
 def _charset(text: str) -> str | None:
@@ -77,36 +78,24 @@ def _utf8_by_chance(content: bytes, header: str) -> bool:
     return "\ufffd" not in decode(content, header)
 
 
-def _sample(content: bytes) -> bytes:
-    sample = bytearray()
-    for match in _NON_ASCII_TEXT.finditer(content):
-        before = content[max(match.start() - 2, 0) : match.start()]
-        sample += (before if before.isascii() else b"") + match[0] + b"\n"
-        if len(sample) > _SAMPLE:
-            break
-    return bytes(sample)
-
-
-def _weighed(sample: bytes, declared: list[str]) -> str:
+def _weighed(content: bytes, declared: list[str]) -> str:
     """The encoding of a page that is not valid UTF-8."""
     # Shops cut descriptions in the middle of a character, and paste in text from other systems.
-    if _damage(decode(sample, "utf-8")) <= (0.5 if "utf-8" in declared else 0.2):
+    if _damage(decode(content, "utf-8")) <= (0.5 if "utf-8" in declared else 0.2):
         return "utf-8"
     # Servers say Latin-1 by default, so any other declaration is the better witness.
     specific = [name for name in declared if name not in ("utf-8", "iso-2022-jp", _WESTERN)]
-    sound = [name for name in specific if _damage(decode(sample, name)) <= 0.05]
+    sound = [name for name in specific if _damage(decode(content, name)) <= 0.05]
     # Any bytes are sound in a single-byte encoding, so a multibyte one that fits says more.
     best = next((name for name in sound if name in _MULTIBYTE), sound[0] if sound else None)
     if best and best not in _JAPANESE:
         return best
     for name in sorted(_JAPANESE, key=lambda name: name != best):
-        if _is_japanese(decode(sample, name)):
+        if _is_japanese(decode(content, name)):
             return name
-    if best:
-        return best
-    if _WESTERN in declared:
-        return _WESTERN
-    return specific[0] if specific else _guessed(sample)
+    if best or _WESTERN in declared:
+        return best or _WESTERN
+    return specific[0] if specific else _guessed(content)
 
 
 def _non_ascii(text: str) -> int:
@@ -121,12 +110,13 @@ def _is_japanese(text: str) -> bool:
     return _damage(text) <= 0.05 and bool(_YEN.search(text) or len(_KANA.findall(text)) * 10 >= _non_ascii(text))
 
 
-def _guessed(sample: bytes) -> str:
-    """Western text has its accents one or two at a time; other scripts come in runs."""
-    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", sample)))
-    if in_runs * 3 < len(re.findall(rb"[\x80-\xff]", sample)):
+def _guessed(content: bytes) -> str:
+    """Western text has its accents one or two at a time. Detectors misread so little of it, as in "£12.99"."""
+    runs = re.findall(rb"[\x80-\xff]+", content)
+    if sum(len(run) for run in runs if len(run) > 2) * 3 < sum(map(len, runs)):
         return _WESTERN
-    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+    import chardet  # slow to import, and seldom needed
 
-    guess = from_bytes(sample, cp_isolation=_GUESSABLE, preemptive_behaviour=False).best()
-    return (guess and named(guess.encoding.replace("cp874", "windows-874"))) or _WESTERN
+    sample = b"\n".join(re.findall(rb"[\x80-\xff][^<>]*", content))[:_SAMPLE]
+    guess = chardet.detect(sample, include_encodings=_GUESSABLE)["encoding"] or ""
+    return named(guess.lower().replace("cp874", "windows-874")) or _WESTERN

@@ -20,12 +20,14 @@ class Page:
     functools.cached_property is avoided because on Python 3.11 it holds one lock for all pages.
     """
 
-    __slots__ = ("_base", "_data", "_encoding", "_memo", "_text", "_tree", "content", "content_type", "url")
+    __slots__ = ("_base", "_data", "_encoding", "_given", "_memo", "_text", "_tree", "content", "content_type", "url")
 
-    def __init__(self, url: str, content: bytes, content_type: str = "") -> None:
+    def __init__(self, url: str, content: bytes, content_type: str = "", encoding: str | None = None) -> None:
+        """`encoding` is the site file's, which counts unless the bytes are UTF-8."""
         self.url = url
         self.content = content
         self.content_type = content_type
+        self._given = encoding
         self._encoding: str | None = None
         self._text: str | None = None
         self._tree: Element | None = None
@@ -35,13 +37,13 @@ class Page:
 
     @classmethod
     def of(cls, response: Response) -> "Page":
-        return cls(response.url, response.content, response.content_type)
+        return cls(response.url, response.content, response.content_type, response.encoding)
 
     @property
     def encoding(self) -> str:
         """Its WHATWG name, such as "utf-8" or "shift_jis"."""
         if self._encoding is None:
-            self._encoding = encoding_of(self.content, self.content_type)
+            self._encoding = encoding_of(self.content, self.content_type, self._given)
         return self._encoding
 
     @property

@@ -1,38 +1,14 @@
 """The web's character encodings under their WHATWG names, with the supersets that browsers use for them."""
 
 import codecs
-from functools import cache, lru_cache
+from functools import cache
 
 import webencodings
 
-_CODECS = {"shift_jis": "cp932", "gbk": "gb18030", "big5": "big5hkscs", "euc-kr": "cp949"}
-# Labels that browsers do not know, and that servers take from their programming language.
-_ALIASES = {
-    "cp932": "shift_jis",
-    "sjis-win": "shift_jis",
-    "shiftjis": "shift_jis",
-    "eucjp": "euc-jp",
-    "eucjp-win": "euc-jp",
-    "eucjp-ms": "euc-jp",
-    "cp51932": "euc-jp",
-    "cp936": "gbk",
-    "cp949": "euc-kr",
-    "cp950": "big5",
-    "latin-1": "windows-1252",
-}
+_CODECS = {"shift_jis": "cp932", "big5": "big5hkscs", "euc-kr": "cp949"}
 # Python follows the JIS table for these characters, and browsers follow Windows.
 _JIS_TO_WINDOWS = dict(zip("\u301c\u2016\u2212\xa2\xa3\xac", "\uff5e\u2225\uff0d\uffe0\uffe1\uffe2", strict=True))
 _VENDOR_ROWS = (13, 89, 90, 91, 92)
-
-
-@lru_cache(maxsize=256)
-def named(label: str) -> str | None:
-    """The encoding that a label stands for."""
-    plain = label.strip().lower().replace("_", "-")
-    if not plain.isascii():
-        return None
-    found = webencodings.lookup(label) or webencodings.lookup(_ALIASES.get(plain, plain))
-    return found.name if found and found.name not in ("replacement", "x-user-defined") else None
 
 
 def decode(content: bytes, encoding: str) -> str:
@@ -40,8 +16,9 @@ def decode(content: bytes, encoding: str) -> str:
         return _as_windows(content.decode("euc_jp", "teiten.euc-jp"))
     if encoding == "iso-2022-jp":
         return _as_windows(content.decode("iso2022_jp_ext", "replace"))
-    errors = {"gbk": "teiten.gbk", "gb18030": "teiten.gbk", "big5": "teiten.big5"}.get(encoding, "replace")
-    return _codec(encoding).decode(content, errors)[0]
+    if encoding in ("gbk", "gb18030"):
+        return content.decode("gb18030", "teiten.gbk")
+    return _codec(encoding).decode(content, "teiten.big5" if encoding == "big5" else "replace")[0]
 
 
 def encode(text: str, encoding: str) -> bytes:
@@ -55,10 +32,8 @@ def encode(text: str, encoding: str) -> bytes:
     return _codec(encoding).encode(text)[0]
 
 
-@cache
 def _codec(encoding: str) -> codecs.CodecInfo:
-    found = None if encoding in _CODECS else webencodings.lookup(encoding)
-    return found.codec_info if found else codecs.lookup(_CODECS[encoding])
+    return codecs.lookup(_CODECS[encoding]) if encoding in _CODECS else webencodings.lookup(encoding).codec_info  # type: ignore[union-attr]
 
 
 def _as_windows(text: str) -> str:

@@ -5,12 +5,11 @@ import ssl
 from collections.abc import Mapping
 from urllib.parse import quote
 
-from teiten.config.secrets import REFERENCE
+from teiten.config.secrets import REFERENCE, Secrets
 from teiten.config.site import Site
 from teiten.crawl.access import Access, basic, spellings
 from teiten.errors import UsageError
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.secrets import Secrets
 
 
 def access_to(deployment: Deployment, site: Site) -> Access:

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote, urlencode
 
+from teiten.config.secrets import Connections
 from teiten.errors import UsageError
-from teiten.pipeline.secrets import Connections
 
 _BACKENDS = {"postgres": "postgresql", "postgresql": "postgresql", "mysql": "mysql", "mariadb": "mariadb"}
 # Extras that only Airflow's own hooks understand.
@@ -22,12 +21,10 @@ def database_address(setting: str, connections: Connections) -> str:
         raise UsageError(f'TEITEN_DATABASE: the connection "{name}" is not of the type postgres or mysql.')
     if not found.get("schema"):
         raise UsageError(f'TEITEN_DATABASE: the connection "{name}" names no database.')
-    login, password, database = (quote(str(found.get(part) or ""), "") for part in ("login", "password", "schema"))
-    host = str(found.get("host") or "localhost")
-    host = f"[{host}]" if ":" in host else host
-    port = f":{found['port']}" if found.get("port") else ""
-    options = {key: value for key, value in (found.get("extra") or {}).items() if key not in _FOR_HOOKS}
-    return f"{backend}://{login}{':' * bool(password)}{password}@{host}{port}/{database}?{urlencode(options)}"
+    from teiten.warehouse.database import database_url
+
+    options = {key: str(value) for key, value in (found.get("extra") or {}).items() if key not in _FOR_HOOKS}
+    return database_url(backend, found, options)
 
 
 def archive_address(setting: str, connections: Connections) -> tuple[str, dict[str, Any]]:

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from teiten.archive.day import ArchivedDay
 from teiten.archive.manifest import Capture
 from teiten.archive.records import Records
-from teiten.archive.writer import CaptureWriter, OnRecord
+from teiten.archive.writer import CaptureWriter
 from teiten.config.address import holds_day, on_day
 from teiten.config.site import Site
 from teiten.crawl.frontier import Frontier, Lead
@@ -15,13 +15,12 @@ from teiten.crawl.scope import Scope
 from teiten.crawl.series import Series
 from teiten.crawl.source import Source
 from teiten.extract.links import LinkFinder
+from teiten.model import KnownPages, Progress
 from teiten.pipeline.crawl import Crawl, Result
 from teiten.pipeline.earlier import Earlier
 from teiten.pipeline.notices import Notices
-from teiten.pipeline.step import Progress, logged_progress
 from teiten.pipeline.tryout import Tryout
 from teiten.pipeline.visitor import Visitor
-from teiten.warehouse.items import KnownPages
 
 
 def scope_of(site: Site, day: date) -> Scope:
@@ -52,8 +51,7 @@ class Capturing:
     now: Callable[[], datetime]
     known: KnownPages = field(default_factory=KnownPages)
     out_of_time: Callable[[], bool] = lambda: False
-    progress: Progress | None = None
-    on_record: OnRecord | None = None
+    progress: Progress = lambda *_: None
     past: bool = False  # what the capture holds then stands
 
     def begins_pass(self, token: str | None) -> bool:
@@ -68,7 +66,7 @@ class Capturing:
         """The keys of the answers so far that a retry asks for again."""
         standing = self.capture.best if self.past else self.capture.this_pass
         entries = [entry for entry in self.capture.entries() if standing.get(entry.key) == entry]
-        with Records(self.archived) as records:
+        with Records(self.archived, self.site.encoding) as records:
             return self._notices.to_ask_again(entries, records, past=self.past)
 
     def run(
@@ -78,17 +76,18 @@ class Capturing:
         with Records(self.archived) as in_order:
             damaged = in_order.damage(capture.entries())
         with (
-            CaptureWriter(self.archived, capture, now, self.on_record) as writer,
-            Records(self.archived, scattered=True) as records,
+            CaptureWriter(self.archived, capture, now) as writer,
+            Records(self.archived, self.site.encoding, scattered=True) as records,
         ):
             if self.begins_pass(token):
                 writer.begin_pass(token or "")
             earlier = Earlier(self.archived, capture)
             visitor = Visitor(source, writer, records, earlier, self._notices, now, self.past)
-            progress = self.progress or logged_progress()
             for key in (*damaged, *again):
                 visitor.forget(key)
-            crawl = Crawl(self.site, frontier, source, visitor, earlier, tryout, self.known, self.out_of_time, progress)
+            crawl = Crawl(
+                self.site, frontier, source, visitor, earlier, tryout, self.known, self.out_of_time, self.progress
+            )
             result = crawl.run()
             unreached = capture.best.keys() - {entry.key for entry in result.entries()} - capture.dropped
             # The replies to `follow` stay, since an item page that was not asked for again still leads to one.

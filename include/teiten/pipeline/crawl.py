@@ -17,13 +17,11 @@ from teiten.crawl.series import PAST_THE_END
 from teiten.crawl.source import Source
 from teiten.crawl.workers import work_through
 from teiten.extract.links import Found, LinkFinder
-from teiten.model import Request, Role, shuffled
+from teiten.model import KnownPages, Progress, Request, Role, shuffled
 from teiten.page.document import Page
 from teiten.pipeline.earlier import Earlier
-from teiten.pipeline.step import Progress
 from teiten.pipeline.tryout import Tryout
 from teiten.pipeline.visitor import Visitor
-from teiten.warehouse.items import KnownPages
 
 Job = TypeVar("Job")
 

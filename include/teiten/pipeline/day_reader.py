@@ -9,11 +9,10 @@ from contextlib import ExitStack, contextmanager
 from teiten.archive.manifest import Entry
 from teiten.archive.parsed import ParsedDay, Remembered, new_spool
 from teiten.errors import TeitenError
-from teiten.model import Reading
+from teiten.model import Progress, Reading
 from teiten.pipeline.pages import CapturedPages, identity
 from teiten.pipeline.parsers import CHUNK, Job, Parsers, can_read_apart, cores, parsers, weight
 from teiten.pipeline.readings import Readings
-from teiten.pipeline.step import Progress
 
 THREADS = 2  # lxml lets go of the interpreter while it parses
 WORTH_PROCESSES = 60 * CHUNK
@@ -21,7 +20,7 @@ WORTH_PROCESSES = 60 * CHUNK
 
 @contextmanager
 def read_pages(
-    pages: CapturedPages, missed: list[Entry], earlier: ParsedDay | None, ahead: Remembered | None, progress: Progress
+    pages: CapturedPages, missed: list[Entry], earlier: ParsedDay | None, progress: Progress
 ) -> Iterator[tuple[Readings, int]]:
     """Also gives the number of pages that were not read again."""
     with ExitStack() as files:
@@ -31,7 +30,7 @@ def read_pages(
                 remembered = Remembered(memory)
                 if earlier and not pages.reader.runs_own_code:
                     earlier.recall(pages.reader.fingerprint(pages.day), remembered)
-                unchanged = _DayReader(pages, remembered, ahead).read([*pages.entries, *missed], readings, progress)
+                unchanged = _DayReader(pages, remembered).read([*pages.entries, *missed], readings, progress)
             spool.flush()
         except OSError as error:
             raise TeitenError(f"Cannot write to {tempfile.gettempdir()}: {error.strerror}.") from error
@@ -39,8 +38,8 @@ def read_pages(
 
 
 class _DayReader:
-    def __init__(self, pages: CapturedPages, remembered: Remembered, ahead: Remembered | None) -> None:
-        self._pages, self._remembered, self._ahead = pages, remembered, ahead
+    def __init__(self, pages: CapturedPages, remembered: Remembered) -> None:
+        self._pages, self._remembered = pages, remembered
         self._parsers: Parsers | None = None
 
     def read(self, entries: list[Entry], into: Readings, progress: Progress) -> int:
@@ -65,8 +64,7 @@ class _DayReader:
     def _weight(self, entry: Entry) -> int:
         if not (entry.record and self._pages.needs_rules(entry)):
             return 0
-        source = identity(entry)
-        return 0 if source in self._remembered or source in (self._ahead or ()) else weight(entry.record.length)
+        return 0 if identity(entry) in self._remembered else weight(entry.record.length)
 
     def _read_chunk(self, chunk: list[Entry]) -> tuple[list[Reading], int]:
         pages = self._pages
@@ -74,8 +72,6 @@ class _DayReader:
         sources = {entry.key: identity(entry) for entry in wanted}
         ruled = {key: reading for key, source in sources.items() if (reading := self._recalled(source))}
         reused = len(ruled)
-        if ahead := self._ahead:
-            ruled |= {key: one for key, source in sources.items() if key not in ruled and (one := ahead.get(source))}
         new = [entry for entry in wanted if entry.key not in ruled]
         ruled.update(zip((entry.key for entry in new), self._apply_rules(new), strict=True))
         for entry in wanted:

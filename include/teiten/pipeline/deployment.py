@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Self
 from teiten.config.days import day_at
 from teiten.config.folder import SiteFolder
 from teiten.config.oversight import Oversight
+from teiten.config.secrets import Connections, NoSecrets, Secrets, connection_from_environment
 from teiten.config.settings import Settings
 from teiten.model import StepRecord
 from teiten.pipeline.addresses import archive_address, database_address
-from teiten.pipeline.secrets import Connections, NoSecrets, Secrets, connection_from_environment
 
 if TYPE_CHECKING:
     from teiten.archive.store import Archive

@@ -8,21 +8,20 @@ from math import inf
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
 from teiten.archive.manifest import Capture
-from teiten.archive.writer import OnRecord
 from teiten.config.days import live_until
 from teiten.config.site import Site
 from teiten.crawl.courtesy import Courtesy
 from teiten.crawl.fetcher import Fetcher
 from teiten.errors import CrawlError, NothingArchivedError, ParseError
-from teiten.model import count
+from teiten.model import KnownPages, Progress, count
 from teiten.pipeline.access import access_to
 from teiten.pipeline.capture import Capturing, frontier_of
 from teiten.pipeline.crawl import Result
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.step import Outcome, Progress, capture_lock, recorded
+from teiten.pipeline.step import Outcome, capture_lock, logged_progress, recorded
 from teiten.pipeline.tracking import track
 from teiten.pipeline.tryout import Tryout
-from teiten.warehouse.items import KnownPages, known_pages
+from teiten.warehouse.items import known_pages
 
 
 def fetch(
@@ -32,7 +31,6 @@ def fetch(
     *,
     new_pass: str | None = None,
     progress: Progress | None = None,
-    on_record: OnRecord | None = None,
 ) -> Outcome:
     """`new_pass` is a token: one that the day has not seen starts a pass, and otherwise the latest pass goes on."""
     with capture_lock(deployment, site.name, day), recorded(deployment, site, day, "fetch") as (site_id, outcome):
@@ -51,15 +49,16 @@ def fetch(
             deployment.now,
             _known(deployment, site, site_id, day),
             lambda: time.monotonic() >= spent_at or (live and deployment.now() >= ends),
-            progress,
-            on_record,
+            progress or logged_progress(),
             past=not live,
         )
         resumed = not capturing.begins_pass(new_pass)
         again = capturing.without_content() if resumed else set()
         spent = resumed * sum(entry.good and key not in again for key, entry in capture.this_pass.items())
         access, allowed = access_to(deployment, site), (budget.requests or inf) - spent
-        with Fetcher(site.fetch, frontier.scope, access, allowed, deployment.settings.chromium) as fetcher:
+        with Fetcher(
+            site.fetch, frontier.scope, access, allowed, deployment.settings.chromium, encoding=site.encoding
+        ) as fetcher:
             result = capturing.run(fetcher, frontier, tryout, new_pass, again)
         outcome.figures = _figures(result, fetcher.courtesy, tryout, len(capture.passes))
         if failure := result.failure or tryout.hopeless:

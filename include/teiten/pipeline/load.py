@@ -8,10 +8,10 @@ from teiten.archive.parsed import ParsedDay
 from teiten.config.site import Site
 from teiten.errors import DamageError
 from teiten.extract.reader import Reader
-from teiten.model import DayStats, Reading, count
+from teiten.model import DayStats, Progress, Reading, count
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.parse import parse
-from teiten.pipeline.step import Outcome, Progress, logged_progress, recorded
+from teiten.pipeline.step import Outcome, logged_progress, recorded
 from teiten.warehouse.database import through_deadlocks
 from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.loading import load_day

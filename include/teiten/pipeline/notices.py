@@ -10,11 +10,11 @@ from teiten.archive.records import Records
 from teiten.config.site import Site
 from teiten.errors import DamageError, UnreadableError
 from teiten.extract.links import LinkFinder
+from teiten.extract.reader import page_reader
 from teiten.extract.text import text_of
 from teiten.model import Response, Role
 from teiten.page.document import Page
 from teiten.page.encodings import decode
-from teiten.pipeline.tryout import page_reader
 
 ACCEPTED, PARTIAL_CONTENT = 202, 206
 # In bytes. All of a small page is searched, the headings of others, and none of a large one.

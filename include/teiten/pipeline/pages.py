@@ -15,8 +15,6 @@ from teiten.model import Problem, Reading, Request, digest
 from teiten.page.document import Page
 from teiten.pipeline.notices import PARTIAL_CONTENT
 
-_DEFERRED = "was left for another day"
-
 
 def identity(entry: Entry) -> str:
     """A digest of all that a rule can learn from an answer."""
@@ -51,7 +49,7 @@ class CapturedPages:
         if redirected := self._led_astray(entry):
             return redirected
         reading = ruled or self.apply_rules(entry)
-        if not reading.items and any(problem.message.endswith(_DEFERRED) for problem in reading.problems):
+        if not reading.items and any(self._is_deferred(key) for key, _ in reading.followed):
             return Reading(entry.url, unread=True, listed=entry.listed)
         if not (reading.items or reading.gone):
             # A challenge page, or the other arm of an A/B test, is no better answer than one that came before it.
@@ -122,13 +120,16 @@ class CapturedPages:
         reading.digest, reading.followed = entry.digest, replies
         return reading
 
+    def _is_deferred(self, key: str) -> bool:
+        return key in self._capture.best and self._capture.best[key].outcome == "deferred"
+
     def identity_of(self, key: str) -> str:
         return identity(entry) if (entry := self._capture.best.get(key)) else ""
 
     def followed(self, request: Request) -> Page | None:
         entry = self._capture.best.get(entry_key("follow", request.id))
         if entry and entry.outcome == "deferred":
-            raise UnreadableError(f"follow: {request.url} {_DEFERRED}")
+            raise UnreadableError(f"follow: {request.url} was left for another day")
         if entry is None or not entry.good:
             raise UnreadableError(f"follow: {request.url} ({entry.error if entry else 'it was not fetched'})")
         return Page.of(self.records.response(entry)) if entry.outcome == "ok" else None

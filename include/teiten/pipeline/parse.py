@@ -9,18 +9,18 @@ from functools import partial
 
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
-from teiten.archive.parsed import ParsedDay, Remembered
+from teiten.archive.parsed import ParsedDay
 from teiten.archive.records import Records
 from teiten.config.advice import no_links
 from teiten.config.site import Site
 from teiten.errors import NothingArchivedError, ParseError
-from teiten.model import DayStats, Problem, count
+from teiten.model import DayStats, Problem, Progress, count
 from teiten.pipeline.day_reader import read_pages
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.pages import CapturedPages
 from teiten.pipeline.readings import Readings
 from teiten.pipeline.redesign import advice_for_old_pages
-from teiten.pipeline.step import Outcome, Progress, logged_progress, recorded
+from teiten.pipeline.step import Outcome, logged_progress, recorded
 from teiten.pipeline.tally import Tally
 from teiten.pipeline.tracking import track
 from teiten.warehouse.outcomes import record_parse
@@ -50,13 +50,10 @@ class Parsed:
             raise ParseError(" ".join(filter(None, [trouble, str(self.causes), remedy])))
 
 
-def parse(
-    deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None, ahead: Remembered | None = None
-) -> Outcome:
-    """`ahead` holds pages that this site's rules have read during the crawl."""
+def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
     with (
         recorded(deployment, site, day, "parse") as (site_id, outcome),
-        parsed(deployment, site, day, progress, reuse=True, ahead=ahead) as result,
+        parsed(deployment, site, day, progress, reuse=True) as result,
     ):
         stats = result.stats
         record_parse(deployment.warehouse, site_id, day, stats, result.readings)
@@ -75,24 +72,18 @@ def parse(
 
 @contextmanager
 def parsed(
-    deployment: Deployment,
-    site: Site,
-    day: date,
-    progress: Progress | None = None,
-    *,
-    reuse: bool = False,
-    ahead: Remembered | None = None,
+    deployment: Deployment, site: Site, day: date, progress: Progress | None = None, *, reuse: bool = False
 ) -> Iterator[Parsed]:
     """Reads the day, and stores nothing. With `reuse`, a page that has been read with these rules is not read again."""
     archived = ArchivedDay(deployment.archive, site.name, day)
     if not (capture := archived.committed()):
         raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
-    with Records(archived) as records:
+    with Records(archived, site.encoding) as records:
         pages = CapturedPages(site, day, capture, records)
         missed, gap = pages.missed_by_other_rules()
         tally, causes = Tally(site, capture.incomplete or gap), _Causes()
         earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None
-        with read_pages(pages, missed, earlier, ahead, progress or logged_progress()) as (readings, unchanged):
+        with read_pages(pages, missed, earlier, progress or logged_progress()) as (readings, unchanged):
             for reading in readings:
                 tally.add(reading)
                 causes.add(reading.url, reading.problems)

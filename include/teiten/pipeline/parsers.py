@@ -25,7 +25,7 @@ MOST = 4
 CHUNK = 400_000
 """The weight of the pages that go to a process at once."""
 _ALLOCATOR = ("mxfast=0", "tcache_count=0", f"trim_threshold={64 << 20}", f"mmap_threshold={32 << 20}")
-"""For glibc: the next tree then lies in one piece where the last one was. It saves 8% on large pages."""
+"""For glibc: the next tree then lies in one piece where the last one was."""
 
 
 class Job(NamedTuple):
@@ -109,7 +109,8 @@ def _serve(line: Connection) -> None:
     while True:
         jobs = line.recv()
         try:
-            line.send([reader.read(Page.of(read_response(record, final)), url, day) for url, final, record in jobs])
+            pages = ((Page.of(read_response(record, final, site.encoding)), url) for url, final, record in jobs)
+            line.send([reader.read(page, url, day) for page, url in pages])
         except Exception as error:  # noqa: BLE001 - raised again in the task
             line.send(error)
 

@@ -62,7 +62,7 @@ def _reads(archive: Archive, site: Site, day: date) -> bool:
     try:
         if not (capture := archived.committed()):
             return False
-        with Records(archived, scattered=True) as records:
+        with Records(archived, site.encoding, scattered=True) as records:
             pages = CapturedPages(site, day, capture, records)
             wanted = filter(pages.needs_rules, pages.entries)
             sample = nsmallest(SAMPLE, wanted, key=lambda entry: shuffled(entry.url))

@@ -2,20 +2,18 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 
 from teiten.config.site import Site
 from teiten.errors import NothingArchivedError, TeitenError, UsageError, WarehouseError
-from teiten.model import Step, StepRecord, StepStatus
+from teiten.model import Progress, Step, StepRecord, StepStatus
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.outcomes import record_step
 
 log = logging.getLogger(__name__)
-Progress = Callable[[str, int, int], None]
-"""Takes what is being counted, how many are done, and how many there are."""
 LOG_EVERY = 30
 
 

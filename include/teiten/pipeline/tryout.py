@@ -6,19 +6,11 @@ from datetime import date
 from typing import TypeVar
 
 from teiten.config.site import Site
-from teiten.extract.reader import Reader
+from teiten.extract.reader import page_reader
 from teiten.page.document import Page
 
 FUTILE = 10  # pages in a row that no second look helped
 T = TypeVar("T")
-
-
-def page_reader(site: Site) -> Reader | None:
-    """During a crawl the reply to `follow` is not at hand, so only the page's own fields can be tried."""
-    own = {name: rule for name, rule in site.fields.items() if rule.from_ == "page"}
-    variants = site.variants if site.variants and site.variants.from_ == "page" else None
-    alone = site.model_copy(update={"fields": own, "follow": None, "key": (), "variants": variants})
-    return Reader(alone) if own else None
 
 
 class Tryout:

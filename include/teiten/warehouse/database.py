@@ -1,7 +1,7 @@
 """Opens the warehouse, and turns whatever the database says into one clear error."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -102,6 +102,15 @@ class Warehouse:
             raise (DeadlockError if deadlock else WarehouseError)(
                 f"Cannot use the warehouse {self.name}: {cause}"
             ) from error
+
+
+def database_url(backend: str, connection: Mapping[str, Any], options: Mapping[str, str]) -> str:
+    """From the parts of an Airflow connection."""
+    login, password, host, port, name = (
+        connection.get(n) or None for n in ("login", "password", "host", "port", "schema")
+    )
+    url = URL.create(backend, login, password, host or "localhost", port, name, options)
+    return url.render_as_string(hide_password=False)
 
 
 def postgres_url(variable: str, address: str) -> URL:

@@ -1,16 +1,16 @@
 """Reads items back: as of a day, and what changed on one."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Executable, func, select
 
-from teiten.model import Fields, digest, from_json
+from teiten.model import Fields, KnownPages, digest, from_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.days import latest_day, levels_before
-from teiten.warehouse.shrinkage import far_fewer, usual
+from teiten.warehouse.shrinkage import usual
 from teiten.warehouse.tables import items, page_log, spans
 from teiten.warehouse.writes import BATCH, batches
 
@@ -34,18 +34,6 @@ class Change:
     new: Any = None
 
 
-@dataclass(frozen=True)
-class KnownPages:
-    """The addresses of the items that a site held before a day."""
-
-    last_seen: Mapping[str, date] = field(default_factory=dict)
-    last_tried: Mapping[str, date] = field(default_factory=dict)  # also pages that gave no item, or they stay "new"
-    usually: float = 0  # how many pages the site holds
-
-    def far_more_than(self, count: int) -> bool:
-        return far_fewer(count, self.usually)
-
-
 def held_on(site_id: int, day: date) -> ColumnElement[bool]:
     return (spans.c.site_id == site_id) & (spans.c.ends_on > day) & (spans.c.first_day <= day)
 
@@ -60,10 +48,12 @@ def items_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[HeldItem
             yield HeldItem(key, url, first_seen, min(last_day, loaded.day), from_json(fields))
 
 
-def fields_by_key(warehouse: Warehouse, site_id: int, day: date, keys: Iterable[str]) -> dict[str, Fields]:
-    """Of those of the keys that were seen on the day."""
+def fields_by_key(
+    warehouse: Warehouse, site_id: int, day: date, keys: Iterable[str], *, seen: bool
+) -> dict[str, Fields]:
+    """Of those of the keys that the site held on the day, or with `seen` of only those that the day saw."""
     query = select(items.c.item_key, spans.c.fields).join_from(items, spans).where(items.c.site_id == site_id)
-    query = query.where(spans.c.next_day > day, spans.c.first_day <= day, spans.c.last_day >= day)
+    query = query.where(spans.c.first_day <= day, spans.c.last_day >= day if seen else spans.c.ends_on > day)
     found: dict[str, Fields] = {}
     with warehouse.reading() as connection:
         for batch in batches(map(digest, keys)):

@@ -1,13 +1,12 @@
 """Named locks that end with their process, held wherever all workers meet: in the database, or beside its file."""
 
-import fcntl
 import logging
-import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from sqlalchemy import BigInteger, Engine, cast, func, select
 
 from teiten.model import digest
@@ -46,21 +45,16 @@ def _server_lock(engine: Engine, name: str) -> Iterator[None]:
 def _file_lock(engine: Engine, name: str) -> Iterator[None]:
     database = Path(str(engine.url.database))
     path = database.with_name(f".{database.name}.{digest(name)}.lock")
-    while True:
-        with path.open("w") as file:
+    file = FileLock(path, blocking=False)
 
-            def take() -> bool:
-                try:
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    return False
-                return True
+    def take() -> bool:
+        with suppress(Timeout):
+            file.acquire()
+        return file.is_locked
 
-            _wait(name, take)
-            # The last holder removed the file as it left, and a lock on a removed file keeps nobody out.
-            if os.fstat(file.fileno()).st_nlink:
-                try:
-                    yield
-                finally:
-                    path.unlink(missing_ok=True)
-                return
+    _wait(name, take)
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)  # or one would stay for each site and day
+        file.release()

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, bindparam, func, select, update
 
-from teiten.model import digest
+from teiten.model import digest, far_fewer
 from teiten.warehouse.days import levels_before, with_acceptance
-from teiten.warehouse.shrinkage import Level, far_fewer, usual
+from teiten.warehouse.shrinkage import Level, usual
 from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, days, items, missed, spans
 from teiten.warehouse.writes import update_by_id
 

@@ -30,7 +30,3 @@ def usual(earlier: Sequence[Level], day: date) -> float:
         if level.accepted:
             break
     return median(counts) if counts else 0
-
-
-def far_fewer(count: float, usually: float) -> bool:
-    return usually - count > max(usually / 5, 5)

@@ -1,6 +1,5 @@
 """How items differ between two days, and what each channel has been told so far."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -8,11 +7,11 @@ from decimal import Decimal
 import msgspec
 from sqlalchemy import select
 
-from teiten.model import Difference, Fields, digest, from_json, to_json
+from teiten.model import Difference, digest, from_json, to_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.items import held_on
 from teiten.warehouse.tables import items, spans, watch_states
-from teiten.warehouse.writes import batches, upsert
+from teiten.warehouse.writes import upsert
 
 
 @dataclass(frozen=True)
@@ -40,14 +39,6 @@ def differences(warehouse: Warehouse, site_id: int, first: date, last: date) -> 
         for key, url, text in connection.execute(query.where(held_on(site_id, last), spans.c.first_day > first)):
             found[key] = Difference(url, found[key].old if key in found else None, from_json(text))
     return {key: one for key, one in found.items() if one.old != one.new}
-
-
-def held_by_key(warehouse: Warehouse, site_id: int, day: date, keys: Iterable[str]) -> dict[str, Fields]:
-    query = select(items.c.item_key, spans.c.fields).join_from(items, spans)
-    query = query.where(items.c.site_id == site_id, spans.c.first_day <= day, spans.c.ends_on > day)
-    with warehouse.reading() as connection:
-        chosen = (query.where(items.c.key_hash.in_(batch)) for batch in batches(map(digest, keys)))
-        return {key: from_json(text) for one in chosen for key, text in connection.execute(one)}
 
 
 def told(warehouse: Warehouse, site_id: int, channel: str) -> Told | None:

@@ -15,7 +15,9 @@ router = APIRouter()
 @router.get("/sites/{site}/frame")
 def frame(visit: Visiting, site: str, url: str, day: str = "") -> HTMLResponse:
     visit.may_see(site)
-    reply = archived_reply(visit.deployment.archive, site, _chosen_day(visit, site, day), url)
+    reply = archived_reply(
+        visit.deployment.archive, site, _chosen_day(visit, site, day), url, visit.deployment.sites.encoding(site)
+    )
     if reply.page is None:
         raise HTTPException(404, f"No answer was kept: {reply.entry.error or 'the page was left for another day'}.")
     return frozen(reply.page)
@@ -27,7 +29,7 @@ def page(visit: Visiting, site: str, url: str, day: str = "", source: bool = Fal
     chosen = _chosen_day(visit, site, day)
     asked = {"site": site, "url": url, "day": chosen}
     try:
-        reply = archived_reply(visit.deployment.archive, site, chosen, url)
+        reply = archived_reply(visit.deployment.archive, site, chosen, url, visit.deployment.sites.encoding(site))
     except NotArchivedError as error:
         return visit.page("items/page.html", 404, **asked, reply=None, message=str(error))
     return visit.page(

@@ -1,6 +1,5 @@
 """Airflow on one machine. `airflow standalone` will not do: it listens on every interface and orphans its children."""
 
-import fcntl
 import json
 import os
 import secrets
@@ -16,6 +15,7 @@ from pathlib import Path
 from typing import NoReturn, Self
 
 import typer
+from filelock import FileLock, Timeout
 
 from teiten.cli.local.environment import (
     HOST,
@@ -55,8 +55,8 @@ class LocalAirflow:
         with ExitStack() as stack, writing_in(self._home):
             self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
             try:
-                fcntl.flock(stack.enter_context((self._home / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+                stack.enter_context(FileLock(self._home / "lock", blocking=False))
+            except Timeout:
                 raise UsageError(f"Airflow is already running on {self._settings.root}. Stop it first.") from None
             self._family.end_strays()
             _check_free(self._port)

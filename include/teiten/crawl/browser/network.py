@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from teiten.config.fetch import Fetch
 from teiten.crawl.access import Access
-from teiten.crawl.browser.public import PublicAdapter
+from teiten.crawl.browser.public import only_public
 from teiten.crawl.client import Client
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.courtesy import MAX_REDIRECTS, Courtesy, redirected
@@ -40,7 +40,7 @@ class Network:
     def __init__(self, settings: Fetch, scope: Scope, access: Access, courtesy: Courtesy) -> None:
         self.scope, self.access, self._courtesy = scope, access, courtesy
         brief = settings.model_copy(update={"timeout": min(settings.timeout, OUTSIDE_TIMEOUT)})
-        self._outside = Client(brief, scope, Access(ca=access.ca), PublicAdapter)
+        self._outside = Client(brief, scope, Access(ca=access.ca), only_public)
         self._ours = _OURS | {name.lower() for name in access.headers}
         self._kept: dict[str, Response] = {}
         self._turns: dict[str, threading.Lock] = {}

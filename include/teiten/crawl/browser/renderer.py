@@ -10,12 +10,13 @@ from teiten.crawl.browser.markup import is_html
 from teiten.crawl.browser.network import Network
 from teiten.crawl.browser.tab import Tab
 from teiten.crawl.browser.traffic import Traffic
-from teiten.crawl.client import RENDERING_CONNECTIONS
 from teiten.crawl.cookies import Cookies
 from teiten.crawl.failure import StoppedError
 from teiten.model import Response
 
 TABS = 4
+
+RENDERING_CONNECTIONS = 32  # a rendered page makes several requests at once, and closed tabs leave some under way
 
 
 class Renderer:

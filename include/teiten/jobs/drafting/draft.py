@@ -18,7 +18,7 @@ from teiten.jobs.drafting.plan import Plan, plan_for
 from teiten.jobs.drafting.route import Route, find_route
 from teiten.jobs.drafting.text import site_text
 from teiten.jobs.drafting.visit import Visit, visiting
-from teiten.jobs.exports import Listing, Row
+from teiten.output.listing import Listing, Row
 from teiten.page.address import normalise
 from teiten.page.document import Page
 from teiten.pipeline.deployment import Deployment

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pydantic import ValidationError
 
 from teiten.config.mistakes import explain
+from teiten.config.secrets import NoSecrets
 from teiten.config.site import Site
 from teiten.config.source import Source
-from teiten.crawl.browser.public import guarded_adapter
-from teiten.crawl.connections import Adapter
+from teiten.crawl.connections import Permits
 from teiten.crawl.failure import RequestError
 from teiten.crawl.fetcher import Fetcher
 from teiten.crawl.reach import Reach
@@ -21,7 +21,6 @@ from teiten.model import Request, Role
 from teiten.page.document import Page
 from teiten.pipeline.access import access_to
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.secrets import NoSecrets
 
 log = logging.getLogger(__name__)
 _REFUSALS = (401, 403, 429, 451)
@@ -70,19 +69,19 @@ class Visit:
 @contextmanager
 def visiting(deployment: Deployment, url: str, render: bool) -> Iterator[Visit]:
     site, scope = _bare_site(deployment, url, render), Scope([url])
-    access, adapter = access_to(deployment, site), _adapter(deployment, url)
-    with Fetcher(site.fetch, scope, access, chromium=deployment.settings.chromium, adapter=adapter) as fetcher:
+    access, permits = access_to(deployment, site), _permits(deployment, url)
+    with Fetcher(site.fetch, scope, access, chromium=deployment.settings.chromium, permits=permits) as fetcher:
         yield Visit(fetcher, scope)
 
 
-def _adapter(deployment: Deployment, url: str) -> type[Adapter]:
+def _permits(deployment: Deployment, url: str) -> Permits | None:
     """Whoever is not trusted with the secrets, as in the web pages, is not trusted with the private network."""
     if not isinstance(deployment.secrets, NoSecrets):
-        return Adapter
+        return None
     reach = Reach(deployment.settings.allow_private)
     if why := reach.why_not(url):  # through a proxy, this is the only check
         raise CrawlError(why)
-    return guarded_adapter(reach.permits)
+    return reach.permits
 
 
 def _bare_site(deployment: Deployment, url: str, render: bool) -> Site:

@@ -92,7 +92,7 @@ def take_sample(deployment: Deployment, site: Site, day: date, good_day: date, s
     if known:
         sample.pairs = [(place, known[place.url]) for place in places]
     else:  # the addresses have moved, or a page holds many items
-        known = fields_by_key(deployment.warehouse, site_id, good_day, [place.key for place in places])
+        known = fields_by_key(deployment.warehouse, site_id, good_day, [place.key for place in places], seen=True)
         sample.pairs = [(place, known[place.key]) for place in places if place.key in known]
     earlier = [one for one in captured_days(deployment.archive, site.name) if one < good_day]
     spread = earlier[:: -(len(earlier) // EARLIER_DAYS + 1)] if scale == 1 else []

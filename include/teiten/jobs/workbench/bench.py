@@ -14,6 +14,7 @@ from teiten.jobs.specimens import Specimen
 from teiten.model import Request, Role, shuffled
 from teiten.page.address import normalise
 from teiten.page.document import Page
+from teiten.pipeline.deployment import Deployment
 
 SAMPLE, SAMPLE_BYTES = 20, 4 << 20
 DAYS_KEPT, PAGES_KEPT, LARGEST_KEPT = 4, 64, 1 << 20
@@ -22,8 +23,8 @@ DAYS_KEPT, PAGES_KEPT, LARGEST_KEPT = 4, 64, 1 << 20
 class Bench:
     """Safe to share between threads."""
 
-    def __init__(self, archived: ArchivedDay, entries: list[Entry]) -> None:
-        self.day, self._archived = archived.day, archived
+    def __init__(self, archived: ArchivedDay, entries: list[Entry], encoding: str | None) -> None:
+        self.day, self._archived, self._encoding = archived.day, archived, encoding
         self._followed = {entry.key: entry for entry in entries if entry.role == "follow"}
         shown = [entry for entry in entries if entry.role in ("item", "list") and entry.outcome == "ok"]
         self._pages = {entry.final_url: entry for entry in shown if entry.final_url} | {e.url: e for e in shown}
@@ -52,31 +53,32 @@ class Bench:
         return self._page(entry) if entry.outcome == "ok" else None
 
     def _page(self, entry: Entry) -> Page:
-        where = self._archived.archive, self._archived.site, self.day, entry
+        where = self._archived.archive, self._archived.site, self.day, entry, self._encoding
         return _small_page(*where) or _read(*where)
 
 
-def bench_of(archive: Archive, site: str, day: date) -> Bench:
+def bench_of(deployment: Deployment, site: str, day: date) -> Bench:
+    archive = deployment.archive
     if not (size := archive.sizes(ArchivedDay(archive, site, day).folder).get(MANIFEST)):
         raise UsageError(f"The archive holds no pages of {site} for {day}.")
-    return _bench(archive, site, day, size)
+    return _bench(archive, site, day, deployment.sites.encoding(site), size)
 
 
 @lru_cache(DAYS_KEPT)
-def _bench(archive: Archive, site: str, day: date, _size: int) -> Bench:
+def _bench(archive: Archive, site: str, day: date, encoding: str | None, _size: int) -> Bench:
     """The manifest's size tells when another pass has been added."""
     capture = (archived := ArchivedDay(archive, site, day)).committed()
-    return Bench(archived, capture.entries() if capture else [])
+    return Bench(archived, capture.entries() if capture else [], encoding)
 
 
 @lru_cache(PAGES_KEPT)
-def _small_page(archive: Archive, site: str, day: date, entry: Entry) -> Page | None:
-    page = _read(archive, site, day, entry)
+def _small_page(archive: Archive, site: str, day: date, entry: Entry, encoding: str | None) -> Page | None:
+    page = _read(archive, site, day, entry, encoding)
     return page if len(page.content) <= LARGEST_KEPT else None
 
 
-def _read(archive: Archive, site: str, day: date, entry: Entry) -> Page:
-    with Records(ArchivedDay(archive, site, day), scattered=True) as records:
+def _read(archive: Archive, site: str, day: date, entry: Entry, encoding: str | None) -> Page:
+    with Records(ArchivedDay(archive, site, day), encoding, scattered=True) as records:
         return Page.of(records.response(entry))
 
 

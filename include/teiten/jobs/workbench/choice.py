@@ -25,7 +25,7 @@ def choose_page(deployment: Deployment, site: str, day: date | None, url: str) -
     if not (day := day or max(days, default=None)):
         return PageChoice(days, note=f"Nothing is archived for {site} yet. Once it has run, its pages show here.")
     try:
-        bench = bench_of(deployment.archive, site, day)
+        bench = bench_of(deployment, site, day)
     except (UsageError, DamageError) as error:
         return PageChoice(days, note=str(error))
     failing, asked = _failing(deployment, site, bench), bench.find(url)

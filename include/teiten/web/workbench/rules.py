@@ -104,7 +104,7 @@ def _revision(visit: Visit, site: str, text: str | None) -> Revision:
 
 def _on_the_bench(visit: Visit, site: str, work: Work) -> tuple[Bench | None, Entry | None]:
     day = visit.day(site, work.day)
-    bench = bench_of(visit.deployment.archive, site, day) if day else None
+    bench = bench_of(visit.deployment, site, day) if day else None
     return bench, bench.find(work.url) if bench else None
 
 

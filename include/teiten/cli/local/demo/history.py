@@ -1,7 +1,6 @@
 """Gives the demo its past, by running the real pipeline with the clock turned back."""
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date, timedelta
 
 from teiten.cli.local.demo.server import visitor_from
@@ -36,7 +35,7 @@ def missing_days(settings: Settings) -> list[tuple[Site, date]]:
 
 def live_through(settings: Settings, site: Site, day: date) -> None:
     fetch = site.fetch.model_copy(update={"user_agent": visitor_from(day)})
-    with Deployment(replace(settings, fixed_now=due_time(site, day))) as deployment:
+    with Deployment(settings.model_copy(update={"fixed_now": due_time(site, day)})) as deployment:
         with suppress(ParseError):  # a broken shop's day, which the checks are there to find
             run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
         judged = Checking(deployment, days=lambda _: [day]).run([site.name])

@@ -4,7 +4,6 @@ import logging
 import os
 import shlex
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import typer
@@ -31,7 +30,9 @@ def run_demo(root: Path, port: int) -> None:
     settings = Settings.from_environment(root, environment={})
     with open_shops(root) as servers:
         furnish(settings, servers)
-        settings = replace(settings, allow_private=tuple(server.address.partition("//")[2] for server in servers))
+        settings = settings.model_copy(
+            update={"allow_private": tuple(one.address.partition("//")[2] for one in servers)}
+        )
         with LocalAirflow(settings, port) as airflow:
             if missing := missing_days(settings):
                 typer.echo(f"Meanwhile, crawling the demo shops' past: {len(missing)} runs of the pipeline.", err=True)

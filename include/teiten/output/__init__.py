@@ -1,0 +1,1 @@
+"""Rows as a table, CSV, JSON Lines or Parquet."""
