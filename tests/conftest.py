@@ -5,7 +5,7 @@ from hypothesis import settings
 from s3fs import S3FileSystem
 from sqlalchemy import create_engine
 
-from teiten.crawl.browser.installation import find_chromium
+from teiten.crawl.download.browser.installation import find_chromium
 from teiten.errors import UsageError
 from tests.home import Home
 from tests.servers import S3Server

@@ -11,9 +11,9 @@ from sqlalchemy import select
 
 from teiten.archive.day import ArchivedDay
 from teiten.config.settings import Settings
-from teiten.jobs.exports import export_changes, export_items
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import run_day
+from teiten.publishing.exports import export_changes, export_items
 from teiten.warehouse import tables
 
 TEITEN = str(Path(sys.executable).with_name("teiten"))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from tests.authoring.drafting.layouts import ITEMS, open_shop
 from tests.home import TEITEN
-from tests.jobs.drafting.layouts import ITEMS, open_shop
 
 TUTORIAL = Path(__file__).parents[1] / "docs/tutorial.md"
 

@@ -62,11 +62,15 @@ def in_bytes(number: int) -> str:
 
 
 class Price(TypedDict):
+    """An amount of money."""
+
     amount: Decimal
     currency: str | None
 
 
 class Request(msgspec.Struct, frozen=True, gc=False):
+    """What is asked of a shop."""
+
     url: str
     method: str = "GET"
     body: bytes = b""
@@ -106,6 +110,8 @@ class Problem(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Item(msgspec.Struct, frozen=True, gc=False):
+    """One product, or one variant of it."""
+
     key: str
     fields: Fields
 
@@ -167,6 +173,8 @@ class DayStats(msgspec.Struct):
 
 @dataclass(frozen=True)
 class StepRecord:
+    """How a step's latest try ended."""
+
     step: Step
     status: StepStatus
     message: str
@@ -206,6 +214,8 @@ class Arrivals(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """What one check says of one day."""
+
     check: Check
     status: Status
     detail: str
@@ -214,6 +224,8 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Incident:
+    """A site's fault, from its first red day until a person ends it."""
+
     id: int | None
     state: Literal["open", "snoozed", "fixed", "accepted"]
     assignee: str | None

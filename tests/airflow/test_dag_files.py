@@ -8,15 +8,7 @@ from datetime import timedelta
 import pytest
 
 from teiten.cli.local.layout import lay_out
-from teiten.errors import (
-    ArchiveError,
-    CrawlError,
-    DamageError,
-    ParseError,
-    SiteFileError,
-    UsageError,
-    WarehouseError,
-)
+from teiten.errors import ArchiveError, CrawlError, DamageError, ParseError, SiteFileError, UsageError, WarehouseError
 from tests.shop import Answer
 
 SITE = {"pages": "https://shop.example/p/1", "fields": {"title": "//h1"}}
@@ -99,9 +91,9 @@ def test_a_mistake_under_health_is_an_import_error_and_takes_no_schedule_away(ro
     + [(error, "fail") for error in (ParseError, DamageError, UsageError, SiteFileError)],
 )
 def test_only_errors_that_may_pass_are_retried(error, action):
-    from teiten.airflow.failures import RetryWhatMayPass, plain_endings
+    from teiten.airflow.failures import RetryWhatMayPass, task_errors
 
-    with pytest.raises(SystemExit) as caught, plain_endings():
+    with pytest.raises(SystemExit) as caught, task_errors():
         raise error("what happened")
     assert RetryWhatMayPass().evaluate(caught.value, 1, 5).action.value == action
 

@@ -7,7 +7,7 @@ import pytest
 import requests
 from playwright.sync_api import expect, sync_playwright
 
-from teiten.crawl.browser.installation import find_chromium
+from teiten.crawl.download.browser.installation import find_chromium
 from tests.airflow.running import teiten, wait_for
 from tests.web.test_guards import every_route
 

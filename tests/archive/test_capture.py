@@ -8,7 +8,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from teiten.archive import writer
 from teiten.archive.day import captured_days
-from teiten.archive.shelving import erase_folder
+from teiten.archive.site_folders import erase_folder
 from teiten.errors import ArchiveError, DamageError, NothingArchivedError
 from teiten.pipeline.fetch import fetch
 from teiten.pipeline.parse import parse

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from sqlalchemy import insert, literal, select
 
-from teiten.jobs.checks import Checking
 from teiten.model import Item, Reading, StepRecord
-from teiten.pipeline.tally import Tally
+from teiten.monitoring.verdicts import CheckRunner
+from teiten.pipeline.day_stats import StatsCounter
 from teiten.warehouse import tables
 from teiten.warehouse.loading import load_day
 from teiten.warehouse.outcomes import record_parse, record_step
-from tests.health.fleet import TYPES, drift, healthy_nights, invent
 from tests.home import Home, day
+from tests.monitoring.checks.fleet import TYPES, drift, healthy_nights, invent
 
 SITES, DAYS, ITEMS = 300, 365, 300
 SITE = {"pages": "http://shop.example", "fields": {name: {"css": "p", "type": kind} for name, kind in TYPES.items()}}
@@ -32,14 +32,14 @@ def live_a_year(home):
         items[ITEMS + number] = invent(number, rng)
         del items[min(items)]
         readings = [Reading(f"/p/{key}", [Item(str(key), fields)], digest="-") for key, fields in items.items()]
-        tally = Tally(home.site("s1"), "")
+        tally = StatsCounter(home.site("s1"), "")
         for reading in readings:
             tally.add(reading)
         record_parse(warehouse, site_id, day(number), tally.stats(), [])
         load_day(warehouse, site_id, day(number), tally.stats(), readings, home.now())
         for step in ("fetch", "store_raw", "parse", "load"):
             record_step(warehouse, site_id, day(number), StepRecord(step, "done", "", {}, home.now(), home.now()))
-    list(Checking(home, days=lambda _: [day(number) for number in range(1, DAYS)]).run(["s1"]))
+    list(CheckRunner(home, days=lambda _: [day(number) for number in range(1, DAYS)]).run(["s1"]))
 
 
 def copy_first_site(home, name):

@@ -6,8 +6,8 @@ import fsspec
 import pyarrow.parquet
 import pytest
 
-from teiten.jobs.exports import export_items
-from teiten.jobs.formats import write_to
+from teiten.output.formats import write_to
+from teiten.publishing.exports import export_items
 from tests.home import day
 from tests.shop import Answer, product
 

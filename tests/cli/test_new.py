@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.jobs.drafting.layouts import open_shop
+from tests.authoring.drafting.layouts import open_shop
 from tests.shop import links, product
 
 

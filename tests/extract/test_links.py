@@ -1,7 +1,7 @@
 import pytest
 
 from teiten.config.site import Site
-from teiten.extract.links import Found, LinkFinder
+from teiten.extract.links import LinkFinder, PageLinks
 from teiten.page.document import Page
 
 SHOP = "https://shop.example"
@@ -38,5 +38,5 @@ def test_rows_are_counted():
 
 
 def test_a_rule_that_fails_finds_nothing_and_warns(caplog):
-    assert find(links={"items": "//a[unknown()]"}) == Found([], rows=[])
+    assert find(links={"items": "//a[unknown()]"}) == PageLinks([], rows=[])
     assert f"links.items fails on {SHOP}/" in caplog.text

@@ -6,7 +6,7 @@ import pytest
 
 from teiten.config.site import Site
 from teiten.extract import pattern
-from teiten.extract.reader import Reader
+from teiten.extract.reader import ItemReader
 from teiten.model import Item
 from teiten.page.document import Page
 
@@ -15,7 +15,7 @@ PRICE = {"css": ".price", "type": "price"}
 
 
 def reader(fields, **more):
-    return Reader(Site.model_validate({"name": "shop", "pages": URL, "fields": fields, **more}))
+    return ItemReader(Site.model_validate({"name": "shop", "pages": URL, "fields": fields, **more}))
 
 
 def read(markup, fields, **more):

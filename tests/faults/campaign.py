@@ -19,9 +19,9 @@ from unittest.mock import patch
 from s3fs import S3FileSystem
 from sqlalchemy import select
 
+from teiten.admin.doctor.stored import check_stored
+from teiten.admin.upkeep import tidy
 from teiten.errors import DamageError, TeitenError
-from teiten.jobs.doctor.stored import check_stored
-from teiten.jobs.upkeep import tidy
 from teiten.warehouse import tables
 from tests.faults.harms import Relay, small_disk
 from tests.faults.stepper import STEPS, run_step

@@ -12,11 +12,11 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from teiten.jobs import incidents
-from teiten.jobs.checks import Checking
-from teiten.jobs.publishing import publish
-from teiten.jobs.retiring import retire_deleted
+from teiten.admin.retire import retire_deleted
+from teiten.monitoring import incidents
+from teiten.monitoring.verdicts import CheckRunner
 from teiten.pipeline.fetch import fetch
+from teiten.publishing.publish import publish
 from tests.home import Home, day
 from tests.shop import Answer, Shop, links, product
 
@@ -66,7 +66,7 @@ def live(home, shop, hook):
             sell(shop, stock | {2: 1})
             home.run(new_pass="again")
         publish(home, home.site(), day(number), quiet=False)
-        list(Checking(home).run(["shop"]))
+        list(CheckRunner(home).run(["shop"]))
     incidents.accept(home, "shop", "aki")
     sell(shop, prices)
     home.run(34)

@@ -9,8 +9,8 @@ import sqlalchemy
 from sqlalchemy import MetaData, create_engine, insert
 from typer.testing import CliRunner
 
+from teiten.admin.doctor.stored import check_stored
 from teiten.cli.main import app
-from teiten.jobs.doctor.stored import check_stored
 from teiten.pipeline.load import load
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.loading import accept_day

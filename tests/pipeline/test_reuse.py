@@ -124,14 +124,14 @@ def test_processes_read_what_threads_read(shop, home, tmp_path, request):
 
 
 def test_a_parser_that_dies_fails_the_step_plainly_and_a_retry_works(home, in_processes, monkeypatch):
-    read = parsers.Parsers.read
+    read = parsers.ParserPool.read
 
     def after_a_kill(*arguments):
         for process in in_processes[:2]:
             process.kill()
         return read(*arguments)
 
-    monkeypatch.setattr(parsers.Parsers, "read", after_a_kill)
+    monkeypatch.setattr(parsers.ParserPool, "read", after_a_kill)
     with pytest.raises(TeitenError, match="process ended near"):
         home.run(1)
     home.run(1)

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from teiten.errors import CrawlError, ParseError
 from teiten.extract.field import Field
 from teiten.extract.links import LinkFinder
-from teiten.extract.scope import Scope
+from teiten.extract.scope import RuleScope
 from teiten.page.document import Page
 from teiten.pipeline.run import read_day
 from tests.home import Home, day
@@ -45,7 +45,7 @@ def play(kind, seed, folder, repair):
             read_day(home, after, day(number))
 
     cases = [
-        (item, Scope(_page(shop.url + item.path, served[number][0][item.path]), day=day(number)))
+        (item, RuleScope(_page(shop.url + item.path, served[number][0][item.path]), day=day(number)))
         for number, items in days.items()
         for item in (items[:1] if kind.watched else items)
     ]

@@ -4,9 +4,9 @@ import pytest
 from lxml import html
 
 from teiten.errors import UsageError
-from teiten.jobs.board import board_rows
-from teiten.jobs.checks import Checking
 from teiten.model import CHECKS, Incident, Verdict
+from teiten.monitoring.board import board_rows
+from teiten.monitoring.verdicts import CheckRunner
 from teiten.warehouse.incidents import latest_incident, save_incident
 from teiten.warehouse.sites import record_paused
 from teiten.warehouse.verdicts import store_verdicts
@@ -114,7 +114,7 @@ def test_accepting_turns_the_day_green(web, home, shop):
     for number in range(1, 6):
         shop.sell(dict.fromkeys(range(3 if number == 5 else 12), 5))
         home.run(number)
-        list(Checking(home).run(["shop"]))
+        list(CheckRunner(home).run(["shop"]))
     assert "alert" in statuses(rows(web.get(""))["shop"])
     row = rows(web.post("accept", site="shop"))["shop"]
     assert "alert" not in statuses(row) and "Accepted by aki" in row.text_content()
@@ -135,7 +135,7 @@ def test_the_board_refreshes_once_a_reread_has_started(web, home, shop):
     shop.sell({1: 5})
     home.write(shop.site())
     home.run(1)
-    list(Checking(home).run(["shop"]))
+    list(CheckRunner(home).run(["shop"]))
     web.people["kim"] = Person("kim")
     web.people["kim"].reread = refuse
     assert "The DAG is paused" in web.post("reread", "kim", site="shop").text

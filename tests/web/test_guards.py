@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from teiten.jobs.checks import Checking
+from teiten.monitoring.verdicts import CheckRunner
 from teiten.web.app import create_app
 from tests.home import day
 
@@ -25,7 +25,7 @@ def a_broken_site(shop, home):
     home.run(1)
     shop.routes |= {f"/p/{n}": f'<h1>Item {n}</h1><b class="cost">${PRICES[n]}</b>' for n in range(4)}
     home.run(2)
-    list(Checking(home).run(["shop"]))
+    list(CheckRunner(home).run(["shop"]))
 
 
 def try_all(web, shop, home, who, **options):

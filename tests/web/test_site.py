@@ -5,8 +5,8 @@ import pytest
 from lxml import html
 
 from teiten.errors import TeitenError
-from teiten.jobs.checks import Checking
-from teiten.jobs.figures import site_figures
+from teiten.monitoring.figures import site_figures
+from teiten.monitoring.verdicts import CheckRunner
 from teiten.web.charts import line_chart
 from tests.home import Home, day
 from tests.shop import product
@@ -17,11 +17,11 @@ def break_on_the_fifth_day(home, shop):
     for number in range(1, 5):
         shop.sell(dict.fromkeys(range(9 + number), 5))
         home.run(number)
-        list(Checking(home).run(["shop"]))
+        list(CheckRunner(home).run(["shop"]))
     shop.routes |= {f"/p/{n}": product(f"Item {n}", "&lt;b&gt;ask&lt;/b&gt;") for n in range(13)}
     with pytest.raises(TeitenError):
         home.run(5)
-    list(Checking(home).run(["shop"]))
+    list(CheckRunner(home).run(["shop"]))
 
 
 @pytest.fixture

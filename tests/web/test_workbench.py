@@ -7,7 +7,7 @@ from lxml import html
 from playwright.sync_api import expect, sync_playwright
 from ruamel.yaml import YAML
 
-from teiten.crawl.browser.installation import find_chromium
+from teiten.crawl.download.browser.installation import find_chromium
 from teiten.errors import ParseError
 from teiten.page.document import Page
 from tests.shop import product

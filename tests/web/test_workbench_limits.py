@@ -6,7 +6,7 @@ import pytest
 
 from teiten.config.settings import Settings
 from teiten.config.site import Site
-from teiten.crawl.reach import Reach
+from teiten.net.address_policy import AddressPolicy
 from tests.shop import Answer, Shop
 from tests.web.test_workbench import edited, form_of, words
 
@@ -155,7 +155,7 @@ def test_a_file_that_another_site_extends_needs_the_right_to_that_one(web, home)
 )
 def test_which_addresses_are_permitted(tmp_path, allowed, address, permitted):
     settings = Settings.from_environment(tmp_path, {"TEITEN_ALLOW_PRIVATE": allowed})
-    assert Reach(settings.allow_private).permits("shop.test", 8080, address) == permitted
+    assert AddressPolicy(settings.allow_private).permits("shop.test", 8080, address) == permitted
 
 
 @pytest.fixture
@@ -187,7 +187,7 @@ def test_a_private_address_is_not_asked(web, shop, stocked):
 
 
 def test_a_host_is_judged_again_as_it_is_connected_to(web, shop, stocked, monkeypatch):
-    monkeypatch.setattr(Reach, "why_not", lambda *_: "")
+    monkeypatch.setattr(AddressPolicy, "why_not", lambda *_: "")
     assert "not at a public address" in web.post("new", address=stocked).text and not shop.visits
 
 

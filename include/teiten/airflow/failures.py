@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def plain_endings() -> Iterator[None]:
+def task_errors() -> Iterator[None]:
     try:
         yield
     except NothingArchivedError as error:
@@ -30,7 +30,7 @@ def plain_endings() -> Iterator[None]:
 
 def alert_at_once(root: Path, site: str | None, context: Context) -> None:
     """For a task that has failed for good. None stands for a DAG of the whole deployment."""
-    from teiten.jobs.failed_tasks import alert_failure
+    from teiten.monitoring.failed_tasks import alert_failure
 
     task, error = context["ti"], context.get("exception")
     cause = error.__cause__ if isinstance(error, SystemExit) else error
@@ -38,7 +38,7 @@ def alert_at_once(root: Path, site: str | None, context: Context) -> None:
         return
     reason = str(cause) if isinstance(cause, TeitenError) else "It ended unexpectedly; see its log."
     with open_deployment(root) as deployment:
-        day = day_at(deployment.sites.oversight(site), moment_of(context))
+        day = day_at(deployment.sites.monitoring(site), moment_of(context))
         alert_failure(deployment, site, day, task.task_id, reason, link_to(task.dag_id), task.dag_id)
 
 

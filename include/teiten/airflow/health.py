@@ -9,7 +9,7 @@ from airflow.sdk import Context, get_current_context
 from airflow.sdk.exceptions import AirflowRuntimeError
 
 from teiten.airflow.context import is_backfill, link_to, moment_of, open_deployment, settings_of
-from teiten.airflow.failures import alert_at_once, plain_endings
+from teiten.airflow.failures import alert_at_once, task_errors
 from teiten.config.folder import SiteFolder
 
 log = logging.getLogger(__name__)
@@ -18,6 +18,8 @@ SUMMARY = "summary"
 
 @dataclass(frozen=True)
 class PlannedHealth:
+    """The DAG `health`: its schedule and its tasks."""
+
     root: Path
     dag_id: str
     cron: str
@@ -25,14 +27,14 @@ class PlannedHealth:
 
     def check(self) -> list[tuple[str, str]]:
         """Returns the sites and days that people are to hear of."""
-        from teiten.jobs.checks import Checking
-        from teiten.jobs.digest import night_summary, red_sites
-        from teiten.jobs.retiring import retire_deleted
+        from teiten.admin.retire import retire_deleted
+        from teiten.monitoring.digest import night_summary, red_sites
+        from teiten.monitoring.verdicts import CheckRunner
         from teiten.warehouse.sites import record_paused
 
         context = get_current_context()
         task, wakes = context["ti"], not is_backfill(context)
-        with plain_endings(), open_deployment(self.root) as deployment:
+        with task_errors(), open_deployment(self.root) as deployment:
             retire_deleted(deployment)
             names, dag_id_of = deployment.sites.chosen(None), deployment.settings.dag_id
             paused = {name for name in names if _is_paused(context, dag_id_of(name))}
@@ -42,7 +44,7 @@ class PlannedHealth:
             def under_way(name: str) -> bool:
                 return task.get_dr_count(dag_id_of(name), states=["queued", "running"]) > 0
 
-            checking = Checking(deployment, as_of=moment_of(context), incidents=wakes, under_way=under_way)
+            checking = CheckRunner(deployment, as_of=moment_of(context), incidents=wakes, under_way=under_way)
             judged = list(checking.run([name for name in names if name not in paused]))
             for one in judged:
                 for verdict in one.red:
@@ -59,10 +61,10 @@ class PlannedHealth:
         return "alert" if _news() else "all_clear"
 
     def alert(self) -> None:
-        from teiten.jobs.digest import red_sites, send_digest
-        from teiten.jobs.repair.nightly import attach_proposals
+        from teiten.authoring.repair.nightly import attach_proposals
+        from teiten.monitoring.digest import red_sites, send_digest
 
-        with plain_endings(), open_deployment(self.root) as deployment:
+        with task_errors(), open_deployment(self.root) as deployment:
             attach_proposals(deployment, _news())
             send_digest(
                 deployment, red_sites(deployment, _news(), lambda site: link_to(deployment.settings.dag_id(site)))
@@ -77,7 +79,7 @@ class PlannedHealth:
 
 def planned_health(dag_file: str) -> PlannedHealth:
     settings = settings_of(dag_file)
-    shared = SiteFolder(settings.sites).oversight()
+    shared = SiteFolder(settings.sites).monitoring()
     return PlannedHealth(settings.root, f"{settings.dag_prefix}health", shared.health.schedule, shared.timezone)
 
 

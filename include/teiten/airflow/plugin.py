@@ -12,8 +12,8 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 from fastapi import FastAPI, Request
 
 from teiten.airflow.context import connection_parts
-from teiten.airflow.rereading import RestApi, reread
-from teiten.config.oversight import Oversight
+from teiten.airflow.reread import RestApi, reread
+from teiten.config.monitoring import MonitoringConfig
 from teiten.config.settings import Settings
 from teiten.pipeline.deployment import Deployment
 from teiten.web.app import create_app
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class AirflowUser:
+    """The signed-in user, with the permissions that Airflow gives them."""
+
     _settings: Settings
     _user: Any
     _token: str
@@ -42,7 +44,7 @@ class AirflowUser:
         """Whoever may edit every DAG."""
         return get_auth_manager().is_authorized_dag(method="PUT", user=self._user)
 
-    def reread(self, site: Oversight, days: Sequence[date]) -> None:
+    def reread(self, site: MonitoringConfig, days: Sequence[date]) -> None:
         reread(RestApi(self._token), self._settings.dag_id(site.name), site, days)
 
     def _permitted(self, sites: Collection[str], method: "ResourceMethod") -> set[str]:

@@ -79,5 +79,7 @@ def _size_and_purpose(name: str) -> tuple[int, str]:
 
 
 class Scheduling(AirflowPlugin):
+    """The plugin that registers this module as a listener."""
+
     name = "teiten_scheduling"
     listeners = [sys.modules[__name__]]  # noqa: RUF012

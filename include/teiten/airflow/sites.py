@@ -23,6 +23,8 @@ HOST_POOL = "teiten_host_"
 
 @dataclass(frozen=True)
 class PlannedSite(SiteTasks):
+    """All that a DAG file needs to make one site's DAG."""
+
     dag_id: str
     description: str
     tags: tuple[str, ...]

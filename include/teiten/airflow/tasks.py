@@ -11,18 +11,20 @@ from typing import TYPE_CHECKING
 from airflow.sdk import Asset, Context, get_current_context
 
 from teiten.airflow.context import is_backfill, moment_of, open_deployment
-from teiten.airflow.failures import alert_at_once, plain_endings
+from teiten.airflow.failures import alert_at_once, task_errors
 from teiten.config.days import day_at, slot_at
 from teiten.config.site import Site
 from teiten.errors import TeitenError
 from teiten.pipeline.deployment import Deployment
 
 if TYPE_CHECKING:
-    from teiten.pipeline.step import Outcome
+    from teiten.pipeline.step import StepResult
 
 
 @dataclass(frozen=True)
 class SiteTasks:
+    """The callables of one site's tasks."""
+
     root: Path
     name: str
 
@@ -37,7 +39,7 @@ class SiteTasks:
         # A retry has the same run id, so it continues its pass.
         refetch = context["run_id"] if context["params"].get("refetch") else None
 
-        def fetch_the_slot(deployment: Deployment, site: Site, day: date) -> "Outcome":
+        def fetch_the_slot(deployment: Deployment, site: Site, day: date) -> "StepResult":
             slot = None if is_backfill(context) else slot_at(site, moment_of(context))
             return fetch(deployment, site, day, new_pass=refetch or slot)
 
@@ -54,10 +56,10 @@ class SiteTasks:
         return self._run(parse)
 
     def load(self) -> dict[str, int]:
-        from teiten.jobs.rechecking import recheck
+        from teiten.monitoring.recheck import recheck
         from teiten.pipeline.load import load
 
-        def load_and_recheck(deployment: Deployment, site: Site, day: date) -> "Outcome":
+        def load_and_recheck(deployment: Deployment, site: Site, day: date) -> "StepResult":
             outcome = load(deployment, site, day)
             recheck(deployment, site.name, day)
             get_current_context()["outlet_events"][self.asset].extra = {"site": site.name, "day": day.isoformat()}
@@ -66,18 +68,18 @@ class SiteTasks:
         return self._run(load_and_recheck)
 
     def publish(self) -> dict[str, int]:
-        from teiten.jobs.publishing import publish
+        from teiten.publishing.publish import publish
 
         return self._run(partial(publish, quiet=is_backfill(get_current_context())))
 
     def failed(self, context: Context) -> None:
-        from teiten.jobs.rechecking import recheck
+        from teiten.monitoring.recheck import recheck
 
         alert_at_once(self.root, self.name, context)
         with suppress(TeitenError), open_deployment(self.root) as deployment:  # the task's log has said what is wrong
-            recheck(deployment, self.name, day_at(deployment.sites.oversight(self.name), moment_of(context)))
+            recheck(deployment, self.name, day_at(deployment.sites.monitoring(self.name), moment_of(context)))
 
-    def _run(self, step: Callable[[Deployment, Site, date], "Outcome"]) -> dict[str, int]:
-        with plain_endings(), open_deployment(self.root) as deployment:
+    def _run(self, step: Callable[[Deployment, Site, date], "StepResult"]) -> dict[str, int]:
+        with task_errors(), open_deployment(self.root) as deployment:
             site = deployment.sites.load_to_run(self.name)
             return step(deployment, site, day_at(site, moment_of(get_current_context()))).figures

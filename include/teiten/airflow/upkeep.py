@@ -7,7 +7,7 @@ from pathlib import Path
 from airflow.sdk import Context, get_current_context
 
 from teiten.airflow.context import open_deployment, settings_of
-from teiten.airflow.failures import alert_at_once, plain_endings
+from teiten.airflow.failures import alert_at_once, task_errors
 from teiten.config.folder import SiteFolder
 
 log = logging.getLogger(__name__)
@@ -15,15 +15,17 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PlannedUpkeep:
+    """The DAG `upkeep`: its time zone and its task."""
+
     root: Path
     dag_id: str
     timezone: str
 
     def tidy(self) -> None:
-        from teiten.jobs.upkeep import tidy
+        from teiten.admin.upkeep import tidy
 
         dry_run = bool(get_current_context()["params"].get("dry_run"))
-        with plain_endings(), open_deployment(self.root) as deployment:
+        with task_errors(), open_deployment(self.root) as deployment:
             number = 0
             for chore in tidy(deployment, dry_run=dry_run):
                 log.info("%s: %s %s (%s).", chore.site, "would remove" if dry_run else "removed", chore.what, chore.why)
@@ -37,4 +39,6 @@ class PlannedUpkeep:
 
 def planned_upkeep(dag_file: str) -> PlannedUpkeep:
     settings = settings_of(dag_file)
-    return PlannedUpkeep(settings.root, f"{settings.dag_prefix}upkeep", SiteFolder(settings.sites).oversight().timezone)
+    return PlannedUpkeep(
+        settings.root, f"{settings.dag_prefix}upkeep", SiteFolder(settings.sites).monitoring().timezone
+    )

@@ -1,1 +1,1 @@
-"""Messages to people, and errors to their trackers."""
+"""Sends messages to channels, and errors to their trackers."""

@@ -16,6 +16,8 @@ logging.getLogger("apprise").propagate = False
 
 @dataclass(frozen=True)
 class Message:
+    """What is sent to a channel."""
+
     title: str
     body: str
     kind: Literal["failure", "info"] = "failure"  # services pick a colour or an icon by it

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from itertools import chain
 
-from teiten.archive.lines import check_format, damaged, read_lines, write_lines
+from teiten.archive.lines import check_format, damage_error, read_lines, write_lines
 from teiten.archive.manifest import FORMAT, Capture, End, Entry, Header, Line, decode_line, encode_line
 from teiten.archive.store import Archive
 from teiten.archive.warc import whole_members
@@ -20,6 +20,8 @@ _IN_A_DAY = re.compile(r"(\d{4}-\d\d)/(\d\d)/([^/]+)")
 
 
 class ArchivedDay:
+    """Reads and commits the capture of one site's day."""
+
     def __init__(self, archive: Archive, site: str, day: date) -> None:
         self.archive, self.site, self.day = archive, site, day
         self.month = f"sites/{site}/{day:%Y-%m}"
@@ -76,7 +78,7 @@ class ArchivedDay:
         try:
             yield from map(decode_line, read_lines(self.archive, self.manifest, FORMAT))
         except (ValueError, DamageError) as error:
-            cause = error if isinstance(error, DamageError) else damaged(self.archive, self.manifest, error)
+            cause = error if isinstance(error, DamageError) else damage_error(self.archive, self.manifest, error)
             raise DamageError(f"{cause} Restore it from a backup.") from None
 
     def _lines(self, sizes: dict[str, int]) -> Iterator[Line]:

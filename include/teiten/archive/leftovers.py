@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from teiten.archive.day import JOURNAL, SEGMENT, ArchivedDay, day_folders
-from teiten.archive.shelving import is_moving
+from teiten.archive.site_folders import is_moving
 from teiten.archive.store import DRAFT, Archive
 
 _PARSED = re.compile(r"(\d{4}-\d\d)/(\d\d)\.jsonl\.gz(.*)")

@@ -28,10 +28,10 @@ def read_lines(archive: Archive, path: str, known_format: int) -> Iterator[bytes
                 yield header
                 yield from lines
         except (igzip.BadGzipFile, InflateError, EOFError, ValueError) as error:
-            raise damaged(archive, path, error) from None
+            raise damage_error(archive, path, error) from None
 
 
-def damaged(archive: Archive, path: str, cause: object) -> DamageError:
+def damage_error(archive: Archive, path: str, cause: object) -> DamageError:
     return DamageError(f"{archive.full(path)} is damaged ({cause}).")
 
 

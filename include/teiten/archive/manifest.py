@@ -16,17 +16,23 @@ Outcome = Literal["ok", "gone", "failed", "refused", "deferred"]
 
 
 class Header(msgspec.Struct, tag="header"):
+    """The first line of a manifest or a journal."""
+
     format: int
     journals: list[str] = []  # of a manifest: all that it has taken in
 
 
 class Pass(msgspec.Struct, tag="pass"):
+    """The start of one look at the whole shop. A day can have several."""
+
     number: int
     token: str  # who began it, so that a retry continues it
     started: str
 
 
 class Record(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
+    """Where a response lies in a segment."""
+
     segment: str  # relative to the month's folder
     offset: int
     length: int

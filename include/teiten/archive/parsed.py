@@ -10,7 +10,7 @@ from typing import IO, TypeVar
 
 import msgspec
 
-from teiten.archive.lines import damaged, read_lines, write_lines
+from teiten.archive.lines import damage_error, read_lines, write_lines
 from teiten.archive.store import Archive
 from teiten.errors import DamageError
 from teiten.model import DayStats, Reading, to_json
@@ -44,7 +44,7 @@ def new_spool() -> Iterator[IO[bytes]]:
             spool.close()
 
 
-class Remembered:
+class ParseCache:
     """Readings by their `source`, in a temporary file. Once it is filled, threads may share it."""
 
     def __init__(self, spool: IO[bytes]) -> None:
@@ -71,6 +71,8 @@ class Remembered:
 
 
 class ParsedDay:
+    """The file that holds one day's readings."""
+
     def __init__(self, archive: Archive, site: str, day: date) -> None:
         self._archive, self._site, self._day = archive, site, day
         self._path = f"parsed/{site}/{day:%Y-%m}/{day:%d}.jsonl.gz"
@@ -93,7 +95,7 @@ class ParsedDay:
         header = self._decoded(_decode_header, next(lines))
         return header.stats, (self._decoded(decode_reading, line) for line in lines)
 
-    def recall(self, fingerprint: str, into: Remembered) -> None:
+    def recall(self, fingerprint: str, into: ParseCache) -> None:
         """The latest sound parse with these rules, of this day or of the week before."""
         for back in range(WEEK + 1):
             earlier = ParsedDay(self._archive, self._site, self._day - timedelta(back))
@@ -107,4 +109,4 @@ class ParsedDay:
         try:
             return decode(line)
         except ValueError as error:
-            raise damaged(self._archive, self._path, error) from None
+            raise damage_error(self._archive, self._path, error) from None

@@ -4,15 +4,15 @@ import threading
 from typing import IO, Self
 
 from teiten.archive.day import ArchivedDay
-from teiten.archive.lines import damaged
+from teiten.archive.lines import damage_error
 from teiten.archive.manifest import Entry, Record
 from teiten.archive.warc import digest_holds, read_response, unpack
 from teiten.errors import DamageError
 from teiten.model import Response, count, digest
 
 
-class Records:
-    """Safe to share between threads, and quickest in the order of `Capture.entries`; in any other, say `scattered`."""
+class RecordReader:
+    """Reads responses, for any thread. It is quickest in the order of `Capture.entries`; else say `scattered`."""
 
     def __init__(self, day: ArchivedDay, encoding: str | None = None, *, scattered: bool = False) -> None:
         self._archive, self._month, self._scattered = day.archive, day.month, scattered
@@ -38,7 +38,7 @@ class Records:
                     if deep and not (
                         digest_holds(record) and digest(read_response(record, "").content) == entry.digest
                     ):
-                        raise damaged(self._archive, f"{self._month}/{entry.record.segment}", "a digest differs")
+                        raise damage_error(self._archive, f"{self._month}/{entry.record.segment}", "a digest differs")
             except DamageError as error:
                 found[entry.key] = str(error)
         return found
@@ -57,7 +57,7 @@ class Records:
             self._open[1].seek(record.offset)
             member = self._open[1].read(record.length)
         if not (unpacked := unpack(member)):
-            raise damaged(self._archive, path, "a record is cut or fails its checksum")
+            raise damage_error(self._archive, path, "a record is cut or fails its checksum")
         return unpacked
 
     def _close(self) -> None:

@@ -21,7 +21,7 @@ SEGMENT_SECONDS = 900  # bounds what a killed crawl loses where nothing lands un
 
 
 class CaptureWriter:
-    """Safe to share between threads. `capture` follows what is written. Hold the day's lock."""
+    """Appends a crawl to `capture` and to the archive. Threads may share it. Hold the day's lock."""
 
     def __init__(self, day: ArchivedDay, capture: Capture, now: Callable[[], datetime]) -> None:
         self._day, self._archive, self._now = day, day.archive, now

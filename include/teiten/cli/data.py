@@ -27,6 +27,8 @@ DaysOption = Annotated[
 
 
 class Kind(StrEnum):
+    """The choices of --kind."""
+
     server = "server"
     no_content = "no_content"
     parse = "parse"
@@ -48,7 +50,7 @@ def export(
       teiten export --all --day "last month" --format jsonl
     """
     from teiten.config.days import parse_day
-    from teiten.jobs.exports import export_items
+    from teiten.publishing.exports import export_items
 
     _show(
         site, all_sites, format, output, lambda d, s, today: export_items(d, s, parse_day(day, today) if day else None)
@@ -68,7 +70,7 @@ def changes(
     Example:
       teiten changes books --day yesterday
     """
-    from teiten.jobs.exports import export_changes
+    from teiten.publishing.exports import export_changes
 
     _show(site, all_sites, format, output, lambda d, s, today: export_changes(d, s, _days(day, today)))
 
@@ -86,7 +88,7 @@ def history(
     Example:
       teiten history books a897fe39b1053632
     """
-    from teiten.jobs.exports import export_history
+    from teiten.publishing.exports import export_history
 
     _show(site, False, format, output, lambda d, s, today: export_history(d, s, item, _days(day, today)))
 
@@ -106,7 +108,7 @@ def log(
     Example:
       teiten log books --field price --output failures.csv
     """
-    from teiten.jobs.reports import log_listing
+    from teiten.monitoring.reports import log_listing
 
     only = {name: str(value) for name, value in (("field", field), ("kind", kind)) if value}
     _show(site, all_sites, format, output, lambda d, s, today: log_listing(d, s, _days(day, today), **only))
@@ -121,12 +123,12 @@ def page(
     Example:
       teiten page books https://books.example/p/7 --day yesterday > page.html
     """
+    from teiten.archive.lookup import archived_page
     from teiten.cli.output import to_standard_output
     from teiten.config.days import parse_day
-    from teiten.jobs.archived_reply import archived_page
-    from teiten.jobs.exports import today_of
     from teiten.model import storable
     from teiten.pipeline.deployment import Deployment
+    from teiten.publishing.exports import today_of
 
     with Deployment.from_environment() as deployment:
         today = today_of(deployment, site)
@@ -149,8 +151,8 @@ def _show(
     output: str | None,
     listing_of: Callable[["Deployment", str, date], "Listing"],
 ) -> None:
-    from teiten.jobs.exports import of_sites, today_of
     from teiten.pipeline.deployment import Deployment
+    from teiten.publishing.exports import of_sites, today_of
 
     if bool(site) == all_sites:
         raise UsageError("Name one site, or give --all.")
@@ -159,5 +161,5 @@ def _show(
             show(listing_of(deployment, site, today_of(deployment, site)), format, output)
             return
         # One bad site file does not hold the others' data back, nor its own.
-        today = {name: deployment.today(deployment.sites.oversight(name)) for name in deployment.sites.chosen(None)}
+        today = {name: deployment.today(deployment.sites.monitoring(name)) for name in deployment.sites.chosen(None)}
         show(of_sites(list(today), lambda name: listing_of(deployment, name, today[name])), format, output)

@@ -19,7 +19,7 @@ def extract(
     Example:
       teiten extract kettle.html --format jsonl
     """
-    from teiten.jobs.extracting import extract_products
+    from teiten.authoring.preview.extract import extract_products
 
     errors: list[UsageError] = []
     show(extract_products(files, errors.append), format)

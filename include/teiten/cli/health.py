@@ -23,10 +23,10 @@ def health(
       teiten health
       teiten health --day 2026-02-01..yesterday --dry-run
     """
+    from teiten.admin.retire import retire_deleted
     from teiten.config.days import parse_days
-    from teiten.jobs.checks import Checking
-    from teiten.jobs.reports import alert_rates, verdict_listing
-    from teiten.jobs.retiring import retire_deleted
+    from teiten.monitoring.reports import alert_rates, verdict_listing
+    from teiten.monitoring.verdicts import CheckRunner
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:
@@ -36,7 +36,7 @@ def health(
         if not (sites or dry_run):
             retire_deleted(deployment)
         days = (lambda site: parse_days(day, deployment.today(site))) if day else None
-        judged = list(Checking(deployment, days, store=not dry_run).run(names))
+        judged = list(CheckRunner(deployment, days, store=not dry_run).run(names))
     rates = dry_run and len({one.day for one in judged}) > 1 and day
     show(alert_rates(judged) if rates and format == Format.table else verdict_listing(judged), format)
     if rates and format != Format.table:

@@ -32,7 +32,7 @@ def listing(
       teiten incidents
       teiten incidents fix books
     """
-    from teiten.jobs.incidents import incident_listing
+    from teiten.monitoring.incidents import incident_listing
     from teiten.pipeline.deployment import Deployment
 
     if context.invoked_subcommand is None:
@@ -48,7 +48,7 @@ def fix(sites: Sites, by: By = None) -> None:
     Example:
       teiten incidents fix books --by aki
     """
-    from teiten.jobs import incidents
+    from teiten.monitoring import incidents
 
     _each(sites, lambda deployment, site: incidents.fix(deployment, site, by or getuser()))
 
@@ -61,7 +61,7 @@ def accept(sites: Sites, by: By = None) -> None:
     Example:
       teiten incidents accept books
     """
-    from teiten.jobs import incidents
+    from teiten.monitoring import incidents
 
     _each(sites, lambda deployment, site: incidents.accept(deployment, site, by or getuser()))
 
@@ -77,11 +77,11 @@ def snooze(
       teiten incidents snooze books --until 2026-04-01
     """
     from teiten.config.days import parse_day
-    from teiten.jobs import incidents
+    from teiten.monitoring import incidents
 
     def change(deployment: "Deployment", site: str) -> "Incident":
         try:
-            day = parse_day(until, deployment.today(deployment.sites.oversight(site)))
+            day = parse_day(until, deployment.today(deployment.sites.monitoring(site)))
         except UsageError:
             raise UsageError(f'--until takes a date, such as 2026-04-01, and "{until}" is none.') from None
         return incidents.snooze(deployment, site, day, by or getuser())
@@ -97,7 +97,7 @@ def assign(sites: Sites, to: Annotated[str, typer.Option(help="A member of healt
     Example:
       teiten incidents assign books --to noor
     """
-    from teiten.jobs import incidents
+    from teiten.monitoring import incidents
 
     _each(sites, lambda deployment, site: incidents.assign(deployment, site, to))
 

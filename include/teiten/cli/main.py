@@ -63,7 +63,7 @@ def options(
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # at the default, the collector takes a tenth of the time that imports do
+    gc.set_threshold(20_000)  # at the default, the collector slows the imports down
     try:
         app(prog_name="teiten")
     except SystemExit as ended:

@@ -25,8 +25,8 @@ def new(
       teiten new https://shop.example/new
       teiten new https://shop.example/new --name mugs --example price=1,980 --example material=Stoneware
     """
-    from teiten.jobs.drafting.draft import draft_site, file_for, save, site_name
-    from teiten.jobs.drafting.examples import examples_in
+    from teiten.authoring.drafting.draft import draft_site, file_for, save, site_name
+    from teiten.authoring.drafting.examples import examples_in
     from teiten.pipeline.deployment import Deployment
 
     examples = examples_in(example or [])

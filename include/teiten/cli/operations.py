@@ -25,14 +25,14 @@ def doctor(
       teiten doctor
       teiten doctor books --deep --day "last month"
     """
-    from teiten.jobs.doctor import examine
+    from teiten.admin.doctor import diagnose
     from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 
     if day and not deep:
         raise UsageError("--day goes with --deep.")
     with Deployment.from_environment() as deployment:
-        diagnoses = list(examine(deployment, sites or [], deep=deep, days=day))
+        diagnoses = list(diagnose(deployment, sites or [], deep=deep, days=day))
     show(Listing(["subject", "status", "detail"], (one._asdict() for one in diagnoses)), format)
     raise typer.Exit(any(one.status == "failed" for one in diagnoses))
 
@@ -47,11 +47,11 @@ def upkeep(
     Example:
       teiten upkeep --dry-run
     """
-    from teiten.jobs.upkeep import Chore, tidy
+    from teiten.admin.upkeep import Removal, tidy
     from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 
-    chores: list[Chore] = []
+    chores: list[Removal] = []
     with Deployment.from_environment() as deployment:
         try:
             for chore in tidy(deployment, dry_run=dry_run):
@@ -59,7 +59,8 @@ def upkeep(
         finally:  # what was removed is said also when something else could not be
             if chores:
                 show(
-                    Listing(list(Chore._fields), (one._asdict() for one in chores), types={"bytes": "integer"}), format
+                    Listing(list(Removal._fields), (one._asdict() for one in chores), types={"bytes": "integer"}),
+                    format,
                 )
     say("There is nothing to remove." if not chores else "Nothing was removed." if dry_run else "These are removed.")
 
@@ -74,7 +75,7 @@ def rename(
     Example:
       teiten rename books books-uk
     """
-    from teiten.jobs.renaming import rename as rename_site
+    from teiten.admin.rename import rename as rename_site
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:
@@ -94,14 +95,14 @@ def purge(
     Example:
       teiten purge books
     """
-    from teiten.jobs.purging import purge as purge_site
-    from teiten.jobs.purging import what_is_stored
-    from teiten.jobs.stored_sites import one_sided
+    from teiten.admin.purge import purge as purge_site
+    from teiten.admin.purge import what_is_stored
+    from teiten.admin.stored_sites import store_mismatch
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:
         say(f"This erases {site} for good: {what_is_stored(deployment, site)}.")
-        if doubt := one_sided(deployment, site):
+        if doubt := store_mismatch(deployment, site):
             say(f"{doubt} What lies elsewhere is not erased.")
         if not yes:
             say("Type the site's name to go on:")

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Format(StrEnum):
+    """The choices of --format."""
+
     table = "table"
     jsonl = "jsonl"
     csv = "csv"
@@ -31,7 +33,7 @@ OutputOption = Annotated[str | None, typer.Option(help="A file or an fsspec addr
 
 def show(listing: "Listing", format: Format | None, output: str | None = None) -> None:
     from teiten.config.publishing import format_of
-    from teiten.jobs.formats import write, write_to
+    from teiten.output.formats import write, write_to
 
     if listing.note:
         say(listing.note)

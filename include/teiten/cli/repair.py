@@ -24,9 +24,9 @@ def repair(
     """
     from datetime import timedelta
 
+    from teiten.authoring.repair.proposal import propose
     from teiten.config.days import parse_day
     from teiten.config.editing import save
-    from teiten.jobs.repair.proposal import propose
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:

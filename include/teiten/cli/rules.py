@@ -29,8 +29,8 @@ def preview(
       teiten preview books
       teiten preview books --field price --day yesterday
     """
+    from teiten.authoring.preview.command import run_preview
     from teiten.config.days import parse_day
-    from teiten.jobs.previewing import run_preview
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:
@@ -53,7 +53,7 @@ def test(
     Example:
       teiten test
     """
-    from teiten.jobs.cases import CaseResult, run_tests
+    from teiten.authoring.preview.cases import CaseResult, run_tests
     from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 

@@ -80,8 +80,8 @@ def import_(
     Example:
       teiten import books old/*.warc.gz
     """
+    from teiten.admin.warc_import import import_warcs
     from teiten.config.days import parse_day
-    from teiten.jobs.importing import import_warcs
     from teiten.pipeline.deployment import Deployment
 
     with Deployment.from_environment() as deployment:
@@ -91,8 +91,8 @@ def import_(
 
 
 def _rehearse(deployment: "Deployment", days: list[tuple["Site", date]], format: Format) -> int:
-    from teiten.jobs.rehearsal import COLUMNS, rehearse
     from teiten.output.listing import CHANGE_TYPES, Listing, Row
+    from teiten.pipeline.dry_run import COLUMNS, preview_changes
 
     statuses = [0]
 
@@ -100,7 +100,7 @@ def _rehearse(deployment: "Deployment", days: list[tuple["Site", date]], format:
         for site, day in days:
             kinds: Counter[str] = Counter()
             with _reported(site, day, statuses):
-                for row in rehearse(deployment, site, day):
+                for row in preview_changes(deployment, site, day):
                     kinds[row["kind"]] += 1
                     yield row
                 would = f"{kinds['added']:,} items would be added and {kinds['removed']:,} taken out"
@@ -129,9 +129,9 @@ def _run_days(
     deployment: "Deployment", days: list[tuple["Site", date]], new_pass: str | None = None, fetching: bool = True
 ) -> int:
     from teiten.config.days import slot_at
-    from teiten.jobs.publishing import publish
-    from teiten.jobs.rechecking import recheck
+    from teiten.monitoring.recheck import recheck
     from teiten.pipeline.run import read_day, run_day
+    from teiten.publishing.publish import publish
 
     statuses, asked = [0], Counter(site.name for site, _ in days)
     skipped: dict[str, list[date]] = {name: [] for name, number in asked.items() if number > 7}

@@ -6,31 +6,31 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from croniter import croniter
 
-from teiten.config.oversight import Oversight
+from teiten.config.monitoring import MonitoringConfig
 from teiten.errors import UsageError
 
 MAX_RANGE = 3660
 
 
-def day_at(site: Oversight, moment: datetime) -> date:
+def day_at(site: MonitoringConfig, moment: datetime) -> date:
     return moment.astimezone(site.zone).date()
 
 
-def start_time(site: Oversight, day: date) -> datetime:
+def start_time(site: MonitoringConfig, day: date) -> datetime:
     """The site's first slot on the day; on a day that its schedule leaves out, the same time of day."""
     return datetime.combine(day, _next_slot(site, day).time(), site.zone).astimezone(UTC)
 
 
-def live_until(site: Oversight, day: date) -> datetime:
+def live_until(site: MonitoringConfig, day: date) -> datetime:
     """The start time on the next day, by the clock on the wall: a day can have 23 or 25 hours."""
     return datetime.combine(day + timedelta(1), _next_slot(site, day).time(), site.zone).astimezone(UTC)
 
 
-def is_scheduled(site: Oversight, day: date) -> bool:
+def is_scheduled(site: MonitoringConfig, day: date) -> bool:
     return _next_slot(site, day).date() == day
 
 
-def slot_at(site: Oversight, moment: datetime) -> str | None:
+def slot_at(site: MonitoringConfig, moment: datetime) -> str | None:
     """The day's latest slot, if the schedule has had several that day: each of them makes a pass."""
     local = moment.astimezone(site.zone).replace(tzinfo=None)
     slot = croniter(site.cron, local + timedelta(seconds=1)).get_prev(datetime)
@@ -39,11 +39,11 @@ def slot_at(site: Oversight, moment: datetime) -> str | None:
     return f"slot-{slot:%H:%M}" if slot.date() == local.date() and slot > _next_slot(site, local.date()) else None
 
 
-def due_time(site: Oversight, day: date) -> datetime:
+def due_time(site: MonitoringConfig, day: date) -> datetime:
     return start_time(site, day) + timedelta(seconds=site.health.due_after)
 
 
-def latest_due(site: Oversight, moment: datetime) -> date:
+def latest_due(site: MonitoringConfig, moment: datetime) -> date:
     before = day_at(site, moment) + timedelta(1)
     while True:
         before = croniter(site.cron, datetime.combine(before, time())).get_prev(datetime).date()
@@ -57,7 +57,7 @@ def months_before(day: date, months: int) -> date:
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
-def _next_slot(site: Oversight, day: date) -> datetime:
+def _next_slot(site: MonitoringConfig, day: date) -> datetime:
     slot: datetime = croniter(site.cron, datetime.combine(day, time()) - timedelta(seconds=1)).get_next(datetime)
     return slot
 

@@ -22,6 +22,8 @@ Flow = Callable[[Any], str]
 
 @dataclass(frozen=True)
 class Edit:
+    """A site file's text before and after a change."""
+
     file: Path
     before: str
     after: str

@@ -17,7 +17,7 @@ from pydantic import (
 from teiten.config.address import Address
 from teiten.config.rule import Css, Rule
 from teiten.config.secrets import KEEP_OUT, REFERENCE, Secret, Template
-from teiten.config.section import Conflict, Count, Seconds, Section, Text, seconds, ungrouped
+from teiten.config.section import ConflictError, Count, Seconds, Section, Text, seconds, ungrouped
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _OURS = ("host", "content-length", "transfer-encoding", "accept-encoding", "connection", "cookie", "user-agent")
@@ -45,6 +45,8 @@ def _proxy(address: str) -> str:
 
 @dataclass(frozen=True)
 class Budget:
+    """How much one day's crawl may spend."""
+
     requests: int | None = None
     seconds: float | None = None
 
@@ -68,6 +70,8 @@ Name = Annotated[str, AfterValidator(_name)]
 
 
 class Retry(Section):
+    """How often, and after what waits, a request is sent again."""
+
     attempts: Annotated[Count, Field(ge=1, le=100)] = 4
     strategy: Literal["exponential", "linear", "fixed"] = "exponential"
     first: Seconds = 0.5
@@ -77,6 +81,8 @@ class Retry(Section):
 
 
 class Auth(Section):
+    """HTTP authentication: a user and a password, or a bearer token."""
+
     user: Template | None = None
     password: Secret | None = None
     token: Secret | None = None
@@ -89,6 +95,8 @@ class Auth(Section):
 
 
 class Login(Section):
+    """A shop's sign-in form."""
+
     url: Address
     """The page with the form."""
     fields: Annotated[dict[Text, Template], Field(min_length=1)]
@@ -99,11 +107,13 @@ class Login(Section):
     @model_validator(mode="after")
     def _keeps_its_secret(self) -> Self:
         if not any(map(REFERENCE.search, self.fields.values())):
-            raise Conflict(("fields",), KEEP_OUT)
+            raise ConflictError(("fields",), KEEP_OUT)
         return self
 
 
 class Render(Section):
+    """Which pages run their JavaScript, and for how long."""
+
     pages: Literal["all", "lists", "items"] = "all"
     wait_for: Css | None = None
     """What appears once the page is ready."""
@@ -116,6 +126,8 @@ class Render(Section):
 
 
 class Fetch(Section):
+    """How a site's pages are asked for."""
+
     delay: Seconds = 1
     """Between requests; robots.txt can lengthen it."""
     concurrency: Annotated[Count, Field(ge=1, le=256)] = 4
@@ -149,7 +161,7 @@ class Fetch(Section):
                 instead = {"cookie": "; use fetch.cookies", "user-agent": "; use fetch.user_agent"}.get(
                     name.lower(), ""
                 )
-                raise Conflict(("headers", name), f"teiten sets this header itself{instead}")
+                raise ConflictError(("headers", name), f"teiten sets this header itself{instead}")
             if name.lower() == "authorization" and not REFERENCE.search(value):
-                raise Conflict(("headers", name), KEEP_OUT)
+                raise ConflictError(("headers", name), KEEP_OUT)
         return self

@@ -10,24 +10,24 @@ from pydantic import ValidationError
 
 from teiten.config.file_names import DEFAULTS, ENDINGS, NAME_RULE, is_site_name, misnamed
 from teiten.config.mistakes import explain
-from teiten.config.oversight import Alerts, Oversight
+from teiten.config.monitoring import Alerts, MonitoringConfig
 from teiten.config.salvage import channels_in, is_about_monitoring, readable_part, valid_part
 from teiten.config.section import nearest
 from teiten.config.site import Site
-from teiten.config.source import Place, Source, read_source
+from teiten.config.yaml_file import Location, YamlValues, read_yaml
 from teiten.errors import SiteFileError, UsageError
 
 log = logging.getLogger(__name__)
-Read = Callable[[Path], Source]
+Read = Callable[[Path], YamlValues]
 
 
 class SiteFolder:
-    """Reads each shared file once, so make a new one to see later edits."""
+    """The site files of a deployment. Reads each shared file once, so make a new one to see later edits."""
 
     def __init__(self, path: Path, edited: Mapping[Path, str] | None = None) -> None:
         """`edited` holds texts to read in place of their files."""
         self.path, self._edited = path, edited or {}
-        self._shared: dict[Path, Source] = {}
+        self._shared: dict[Path, YamlValues] = {}
         self._readable_part = cache(lambda file: readable_part(file, self._edited.get(file)))
 
     def names(self) -> list[str]:
@@ -103,19 +103,19 @@ class SiteFolder:
         found = [self._rename(file) for file, stem in self._misnamed.items() if stem not in own]
         return found + self.mistakes(name for name in known if not is_site_name(name))
 
-    def oversight(self, name: str | None = None) -> Oversight:
+    def monitoring(self, name: str | None = None) -> MonitoringConfig:
         """The deployment's, or a site's: as much as can be read, so that a bad file still reaches its team."""
         with suppress(UsageError):
             if name and not self._lost_defaults():
                 return self.load(name)
-        sources: list[Source] = []
+        sources: list[YamlValues] = []
         with suppress(UsageError):
             sources.extend(self._chain(name, lambda file: self._readable_part(file)[0]) if name else ())
         shared = [file for ending in ENDINGS if (file := self.path / f"{DEFAULTS}{ending}").is_file()]
         sources += [self._readable_part(file)[0] for file in shared]
-        merged = reduce(lambda base, source: source.over(base), reversed(sources), Source()).values
-        given = {key: value for key, value in merged.items() if key in Oversight.model_fields}
-        found = valid_part(Oversight, given | {"name": name or ""}, lambda key: key != "name")
+        merged = reduce(lambda base, source: source.over(base), reversed(sources), YamlValues()).values
+        given = {key: value for key, value in merged.items() if key in MonitoringConfig.model_fields}
+        found = valid_part(MonitoringConfig, given | {"name": name or ""}, lambda key: key != "name")
         sources += [self._readable_part(file)[0] for file in self._lost_defaults()]
         for channels in (one for source in sources for one in channels_in(source.values)):
             if not found.alerts.channels:
@@ -123,7 +123,7 @@ class SiteFolder:
                 found = found.model_copy(update={"alerts": alerts})
         return found
 
-    def source(self, name: str) -> Source:
+    def source(self, name: str) -> YamlValues:
         """The site's file over the files that it extends, over the defaults."""
         own = self.file(name)
         return self._merged(name, lambda file: self._read(file) if file == own else self._read_shared(file))
@@ -143,21 +143,21 @@ class SiteFolder:
                 f"There is no folder of site files at {self.path}. Run `teiten init`, or set TEITEN_SITES."
             )
 
-    def defaults(self, read: Read | None = None) -> Source:
-        defaults = (read or self._read_shared)(file) if (file := self._find(DEFAULTS)) else Source()
+    def defaults(self, read: Read | None = None) -> YamlValues:
+        defaults = (read or self._read_shared)(file) if (file := self._find(DEFAULTS)) else YamlValues()
         if "extends" in defaults.values:
             raise defaults.place(("extends",)).error("the defaults cannot extend another file")
-        return defaults.over(Source())
+        return defaults.over(YamlValues())
 
-    def _merged(self, name: str, read: Read) -> Source:
+    def _merged(self, name: str, read: Read) -> YamlValues:
         chain = list(self._chain(name, read))
         return reduce(lambda base, source: source.over(base), reversed(chain), self.defaults(read))
 
-    def _chain(self, name: str, read: Read) -> Iterator[Source]:
+    def _chain(self, name: str, read: Read) -> Iterator[YamlValues]:
         """The site's file, and then each that it extends."""
         seen = [self.file(name)]
         if not is_site_name(name):
-            raise Place(seen[0], 1).error(f"rename the file: a site's name is {NAME_RULE}")
+            raise Location(seen[0], 1).error(f"rename the file: a site's name is {NAME_RULE}")
         while True:
             yield (source := read(seen[-1]))
             if (parent := source.values.get("extends")) is None:
@@ -178,7 +178,7 @@ class SiteFolder:
     def _find(self, stem: str) -> Path | None:
         files = [file for ending in ENDINGS if (file := self.path / f"{stem}{ending}").is_file()]
         if len(files) > 1:
-            raise Place(files[1], 1).error(f"{files[0].name} has the same name; remove or rename one of them")
+            raise Location(files[1], 1).error(f"{files[0].name} has the same name; remove or rename one of them")
         return files[0] if files else None
 
     @cached_property
@@ -193,16 +193,16 @@ class SiteFolder:
         remedy = (
             f"Move what it says into {right}, or delete it" if (self.path / right).exists() else f"Rename it to {right}"
         )
-        return str(Place(file, 1).error(f"a file of this name is not read. {remedy}."))
+        return str(Location(file, 1).error(f"a file of this name is not read. {remedy}."))
 
-    def _read(self, file: Path) -> Source:
-        return read_source(file, self._edited.get(file))
+    def _read(self, file: Path) -> YamlValues:
+        return read_yaml(file, self._edited.get(file))
 
-    def _read_shared(self, file: Path) -> Source:
+    def _read_shared(self, file: Path) -> YamlValues:
         if file not in self._shared:
             self._shared[file] = self._read(file)
         return self._shared[file]
 
-    def _sound_part(self, file: Path) -> Source:
+    def _sound_part(self, file: Path) -> YamlValues:
         source, left_out = self._readable_part(file)
         return source if all(map(is_about_monitoring, left_out)) else self._read(file)

@@ -5,9 +5,9 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from teiten.config.section import Conflict, nearest, space_wanted
+from teiten.config.section import ConflictError, nearest, space_wanted
 from teiten.config.site import Site
-from teiten.config.source import KeyPath, Source
+from teiten.config.yaml_file import KeyPath, YamlValues
 from teiten.errors import SiteFileError
 
 MAX_SHOWN = 10
@@ -24,7 +24,7 @@ _WANTED = {
 }
 
 
-def explain(error: ValidationError, source: Source) -> SiteFileError:
+def explain(error: ValidationError, source: YamlValues) -> SiteFileError:
     found = error.errors()
     # A misspelt key also makes the right one missing, and only the first is worth saying.
     misspelt = {one["loc"][:-1] for one in found if one["type"] == "extra_forbidden"}
@@ -32,10 +32,10 @@ def explain(error: ValidationError, source: Source) -> SiteFileError:
     return SiteFileError("\n".join(str(_one(details, source)) for details in found[:MAX_SHOWN]))
 
 
-def _one(details: ErrorDetails, source: Source) -> SiteFileError:
+def _one(details: ErrorDetails, source: YamlValues) -> SiteFileError:
     cause = details.get("ctx", {}).get("error")
     path: KeyPath = tuple(part for part in details["loc"] if part != "[key]")
-    if isinstance(cause, Conflict):
+    if isinstance(cause, ConflictError):
         path += cause.path
     place, kind = source.place(path), details["type"]
     if kind == "extra_forbidden":

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from teiten.config.address import holds_day, on_day
-from teiten.config.rule import Checks, FieldRule
+from teiten.config.rule import Constraints, FieldRule
 from teiten.config.secrets import Template
-from teiten.config.section import Conflict, OneOrMore, Section, Text, nearest, ungrouped
+from teiten.config.section import ConflictError, OneOrMore, Section, Text, nearest, ungrouped
 
 FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
 _TYPE_WATCHED = {"price_falls": "price", "back_in_stock": "stock"}
@@ -28,7 +28,9 @@ def _share(value: Any) -> Any:
         return value
 
 
-class Filter(Checks):
+class Filter(Constraints):
+    """Limits a watch to the items whose field passes."""
+
     @model_validator(mode="before")
     @classmethod
     def _values_are_one_of(cls, value: Any) -> Any:
@@ -36,6 +38,8 @@ class Filter(Checks):
 
 
 class Watch(Section):
+    """A kind of change that people want to hear of."""
+
     when: Literal["added", "removed", "back_in_stock", "price_falls", "changed"]
     field: Text | None = None
     """By default the first price or stock field; for `changed`, any."""
@@ -49,11 +53,11 @@ class Watch(Section):
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
         if self.when != "price_falls" and (self.below is not None or self.by):
-            raise Conflict(("when",), "below and by go with when: price_falls")
+            raise ConflictError(("when",), "below and by go with when: price_falls")
         if self.by and self.by > 1:
-            raise Conflict(("by",), f"it is a share of the price; write {self.by}% or a figure up to 1")
+            raise ConflictError(("by",), f"it is a share of the price; write {self.by}% or a figure up to 1")
         if self.when in ("added", "removed") and self.field:
-            raise Conflict(("field",), f"{self.when} is about whole items; use where to pick some")
+            raise ConflictError(("field",), f"{self.when} is about whole items; use where to pick some")
         return self
 
     def watched(self, fields: Mapping[str, FieldRule]) -> list[str]:
@@ -67,14 +71,16 @@ class Watch(Section):
         for inner, name in named:
             if name and name not in fields:
                 advice = nearest(name, list(fields)) or f" The fields are {', '.join(fields)}."
-                raise Conflict((*path, *inner), f'there is no field "{name}".{advice}')
+                raise ConflictError((*path, *inner), f'there is no field "{name}".{advice}')
         if not self.watched(fields):
-            raise Conflict((*path, "when"), f"{self.when} needs a field of type {_TYPE_WATCHED[self.when]}")
+            raise ConflictError((*path, "when"), f"{self.when} needs a field of type {_TYPE_WATCHED[self.when]}")
         for name, wanted in self.where.items():
             wanted.check_bounds(fields[name].type, (*path, "where", name))
 
 
 class Export(Section):
+    """A file that is written after each load."""
+
     to: Text
     """A file or an fsspec address, ending in .csv, .jsonl or .parquet. It may hold {site} and {day}."""
     what: Literal["items", "changes"] = "items"
@@ -87,9 +93,9 @@ class Export(Section):
     @model_validator(mode="after")
     def _has_a_format(self) -> Self:
         if not format_of(self.to):
-            raise Conflict(("to",), "the name has to end in .csv, .jsonl or .parquet")
+            raise ConflictError(("to",), "the name has to end in .csv, .jsonl or .parquet")
         if "{" in on_day(self.to, date.min).replace("{site}", ""):
-            raise Conflict(("to",), "the placeholders are {site} and {day}, also as in {day:%Y-%m}")
+            raise ConflictError(("to",), "the placeholders are {site} and {day}, also as in {day:%Y-%m}")
         return self
 
     def of_site(self, name: str) -> str:

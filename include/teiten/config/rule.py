@@ -11,7 +11,7 @@ from lxml import etree
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
 
 from teiten.config.section import (
-    Conflict,
+    ConflictError,
     Day,
     OneOrMore,
     Pattern,
@@ -111,6 +111,8 @@ Bound = Annotated[Decimal | date, PlainValidator(_bound), WithJsonSchema({"type"
 
 
 class Rule(Section):
+    """Where on a page a value is."""
+
     xpath: Annotated[Text, AfterValidator(_xpath)] | None = None
     css: Css | None = None
     label: Text | None = None
@@ -155,14 +157,18 @@ class Rule(Section):
         return True
 
 
-class Amounts(Rule):
+class AmountRule(Rule):
+    """A rule that also says how figures are written."""
+
     decimal: Literal[".", ","] | None = None
     """The site's decimal mark, for figures that could be read both ways."""
     divide_by: Annotated[Decimal, BeforeValidator(ungrouped), Field(gt=0)] | None = None
     """For amounts that are given in cents."""
 
 
-class Alternative(Amounts):
+class Alternative(AmountRule):
+    """One rule of a `first_of`, with the days on which it applies."""
+
     since: Day | None = None
     """The first day on which to try it."""
     until: Day | None = None
@@ -171,7 +177,7 @@ class Alternative(Amounts):
     @model_validator(mode="after")
     def _is_not_nested(self) -> Self:
         if self.first_of:
-            raise Conflict(("first_of",), "list these rules in the outer first_of")
+            raise ConflictError(("first_of",), "list these rules in the outer first_of")
         return self
 
     def applies_on(self, day: date) -> bool:
@@ -179,32 +185,38 @@ class Alternative(Amounts):
 
 
 Rule.model_rebuild()
-Amounts.model_rebuild()
+AmountRule.model_rebuild()
 
 
 class LinkRule(Rule):
+    """A rule whose matches become addresses."""
+
     address: Text | None = None
     """Makes an address of what the rule finds, which stands in for {value}."""
 
     @model_validator(mode="after")
     def _uses_the_value(self) -> Self:
         if self.address and "{value}" not in self.address + (getattr(self, "body", None) or ""):
-            raise Conflict(("address",), "it needs {value}, which stands for what the rule finds")
+            raise ConflictError(("address",), "it needs {value}, which stands for what the rule finds")
         return self
 
 
 class FollowRule(LinkRule):
+    """A link rule for one more request for each item."""
+
     body: Text | None = None
     """JSON or a form, with {value}. It makes the request a POST."""
 
     @model_validator(mode="after")
     def _has_an_address(self) -> Self:
         if self.body and not self.address:
-            raise Conflict(("body",), "add address: to say where it is sent")
+            raise ConflictError(("body",), "add address: to say where it is sent")
         return self
 
 
-class Checks(Section):
+class Constraints(Section):
+    """What a value has to satisfy."""
+
     min: Bound | None = None
     max: Bound | None = None
     matches: Pattern | None = None
@@ -214,10 +226,12 @@ class Checks(Section):
         for name, bound in (("min", self.min), ("max", self.max)):
             fitting = ("date",) if isinstance(bound, date) else ("price", "number", "integer")
             if bound is not None and type not in fitting:
-                raise Conflict((*path, name), f"{bound} can bound only a field of type {' or '.join(fitting)}")
+                raise ConflictError((*path, name), f"{bound} can bound only a field of type {' or '.join(fitting)}")
 
 
-class FieldRule(Amounts, Checks):
+class FieldRule(AmountRule, Constraints):
+    """A rule with its field's type and constraints."""
+
     type: Type = "text"
     many: bool = False
     """Every match, as a list."""
@@ -230,7 +244,7 @@ class FieldRule(Amounts, Checks):
     def _options_fit_the_type(self) -> Self:
         divided = self.divide_by or any(one.divide_by for one in self.first_of or ())
         if divided and self.type not in ("price", "number"):
-            raise Conflict(("divide_by",), "only a price or a number can be divided")
+            raise ConflictError(("divide_by",), "only a price or a number can be divided")
         self.check_bounds(self.type, ())
         return self
 

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import webencodings
 from pydantic import BaseModel, ValidationError
 
-from teiten.config.oversight import Alerts, Health
+from teiten.config.monitoring import Alerts, Health
 from teiten.config.section import closest
 from teiten.config.site import Site
-from teiten.config.source import Source, read_source
+from teiten.config.yaml_file import YamlValues, read_yaml
 from teiten.errors import SiteFileError
 
 MAX_CHARACTERS = 50_000  # each try parses the text again
@@ -29,14 +29,14 @@ def is_about_monitoring(key: str) -> bool:
     return (meant := closest(key, known)) is not None and (meant not in Site.model_fields or is_about_monitoring(meant))
 
 
-def readable_part(file: Path, edited: str | None = None) -> tuple[Source, set[str]]:
+def readable_part(file: Path, edited: str | None = None) -> tuple[YamlValues, set[str]]:
     """The keys that parse, and the keys at the top under which something was left out."""
     try:
-        return read_source(file, edited), set()
+        return read_yaml(file, edited), set()
     except SiteFileError:
         text = _loosely_read(file) if edited is None else edited
     lines = text[:MAX_CHARACTERS].splitlines()
-    kept, source, tries = [""] * len(lines), Source(), iter(range(MAX_TRIES))
+    kept, source, tries = [""] * len(lines), YamlValues(), iter(range(MAX_TRIES))
     left_out = {""} if len(text) > MAX_CHARACTERS or "\ufffd" in text or not lines else set()
 
     def keep(start: int, end: int) -> bool:
@@ -44,7 +44,7 @@ def readable_part(file: Path, edited: str | None = None) -> tuple[Source, set[st
         if next(tries, None) is None:
             return False
         try:
-            source = read_source(file, "\n".join([*kept[:start], *lines[start:end]]))
+            source = read_yaml(file, "\n".join([*kept[:start], *lines[start:end]]))
         except SiteFileError:
             return False
         kept[start:end] = lines[start:end]

@@ -61,6 +61,8 @@ def connection_from_environment(name: str) -> Mapping[str, Any] | None:
 
 
 class Secrets:
+    """Fills references in, and remembers what it gave so that it can be hidden."""
+
     def __init__(self, connections: Connections) -> None:
         self._connections = connections
         self.given: set[str] = set()
@@ -102,6 +104,8 @@ class Secrets:
 
 
 class NoSecrets(Secrets):
+    """Refuses every reference, for the web pages."""
+
     def __init__(self) -> None:
         super().__init__(lambda _: None)
 

@@ -15,7 +15,10 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
 class Section(BaseModel):
-    """Scalars arrive as the text that was typed, and take their type from the key that holds them."""
+    """The base of every part of a site file.
+
+    Scalars arrive as the text that was typed, and take their type from the key that holds them.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -83,7 +86,7 @@ Pattern = Annotated[str, AfterValidator(_compiles)]
 Text = Annotated[str, Field(min_length=1)]
 
 
-class Conflict(ValueError):
+class ConflictError(ValueError):
     """Keys that are each fine, and wrong together. `path` leads to the one whose line to name."""
 
     def __init__(self, path: tuple[str | int, ...], message: str) -> None:

@@ -20,7 +20,10 @@ Flag = Annotated[bool, Field(description="true or false")]
 
 
 class Settings(BaseModel):
-    """Each comes from the variable of its name, such as TEITEN_HOME. A `description` says what a valid one is."""
+    """A deployment's settings.
+
+    Each comes from the variable of its name, such as TEITEN_HOME. A `description` says what a valid one is.
+    """
 
     model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"TEITEN_{name.upper()}")
 

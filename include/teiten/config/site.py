@@ -8,10 +8,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from teiten.config.address import CURSOR, PAGE, Address, Host, holds_day
 from teiten.config.encodings import named
 from teiten.config.fetch import Fetch
-from teiten.config.oversight import Oversight
+from teiten.config.monitoring import MonitoringConfig
 from teiten.config.publishing import Export, Watch
 from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, with_auto
-from teiten.config.section import Conflict, Count, OneOrMore, Pattern, Seconds, Section, Text
+from teiten.config.section import ConflictError, Count, OneOrMore, Pattern, Seconds, Section, Text
 
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
 _NOT_CODES = {"YEN": "JPY", "RMB": "CNY", "WON": "KRW", "NTD": "TWD", "NIS": "ILS", "RUR": "RUB", "UKP": "GBP"}
@@ -57,6 +57,8 @@ Addresses = Annotated[tuple[Address, ...], OneOrMore]
 
 
 class Start(Section):
+    """A list page to begin from."""
+
     url: Address
     body: Text | None = None
     """JSON or a form, as quoted text. It makes the request a POST."""
@@ -69,7 +71,7 @@ class Start(Section):
     @model_validator(mode="after")
     def _holds_no_secret(self) -> Self:
         if "${" in (self.body or ""):
-            raise Conflict(("body",), "a secret is not filled in here; use fetch.headers or fetch.params")
+            raise ConflictError(("body",), "a secret is not filled in here; use fetch.headers or fetch.params")
         return self
 
     @property
@@ -79,11 +81,15 @@ class Start(Section):
 
 
 class Rewrite(Section):
+    """A replacement that is made in every link."""
+
     regex: Pattern
     replacement: str = ""
 
 
 class Links(Section):
+    """The rules that lead from list pages to items and to more lists."""
+
     items: LinkRule | None = None
     """Links to item pages. The rule may select the <a> itself."""
     lists: LinkRule | None = None
@@ -98,6 +104,8 @@ class Links(Section):
 
 
 class Variants(Section):
+    """A page's sizes or colours, each of which becomes an item."""
+
     rows: Rule
     """One match for each size or colour."""
     key: Annotated[Names, Field(min_length=1)]
@@ -125,7 +133,9 @@ class Retention(Section):
     page_log: Months | None = None
 
 
-class Site(Oversight):
+class Site(MonitoringConfig):
+    """A whole site file, merged and validated."""
+
     start: Annotated[tuple[Start, ...], OneOrMore] = ()
     """List pages to begin from."""
     sitemaps: Addresses = ()
@@ -157,22 +167,26 @@ class Site(Oversight):
     @model_validator(mode="after")
     def _leads_to_items(self) -> Self:
         if not self.addresses:
-            raise Conflict((), "say where to begin, with start: (list pages), sitemaps: or pages: (fixed addresses)")
+            raise ConflictError(
+                (), "say where to begin, with start: (list pages), sitemaps: or pages: (fixed addresses)"
+            )
         if self.start and not (self.links.items or self.rows):
-            raise Conflict(("start",), "add links.items to lead to item pages, or rows if the list holds the items")
+            raise ConflictError(
+                ("start",), "add links.items to lead to item pages, or rows if the list holds the items"
+            )
         if self.rows and self.links.items:
-            raise Conflict(("rows",), "with rows, the list pages are the item pages; remove links.items or rows")
+            raise ConflictError(("rows",), "with rows, the list pages are the item pages; remove links.items or rows")
         if bool(self.links.cursor) != any(CURSOR in start.text for start in self.start):
-            raise Conflict(("start",), "{cursor} in start and the rule links.cursor go together")
+            raise ConflictError(("start",), "{cursor} in start and the rule links.cursor go together")
         for name in ("sitemaps", "pages"):
             if any(PAGE.search(address) or CURSOR in address for address in getattr(self, name)):
-                raise Conflict((name,), "{page} and {cursor} can stand only in start")
+                raise ConflictError((name,), "{page} and {cursor} can stand only in start")
         return self
 
     @model_validator(mode="after")
     def _fields_fit(self) -> Self:
         if self.rows and not self.key:
-            raise Conflict(("rows",), "rows share an address, so add key: with the field that tells them apart")
+            raise ConflictError(("rows",), "rows share an address, so add key: with the field that tells them apart")
         _check_key(("key",), self.key, self.fields)
         for number, watch in enumerate(self.watches):
             watch.check(self.item_fields, ("watches", number))
@@ -184,13 +198,13 @@ class Site(Oversight):
             followed += [("variants", "from")] * (self.variants.from_ == "follow")
             for name, rule in self.variants.fields.items():
                 if rule.from_ == "follow":
-                    raise Conflict(("variants", "fields", name), "put from: follow on variants, beside rows")
+                    raise ConflictError(("variants", "fields", name), "put from: follow on variants, beside rows")
                 if name in self.fields and (rule.type, rule.many) != (self.fields[name].type, self.fields[name].many):
-                    raise Conflict(("variants", "fields", name), f"give it the type that the page's {name} has")
+                    raise ConflictError(("variants", "fields", name), f"give it the type that the page's {name} has")
         if followed and not self.follow:
-            raise Conflict(followed[0], "add follow: with the rule that leads to that page")
+            raise ConflictError(followed[0], "add follow: with the rule that leads to that page")
         if self.follow and not followed:
-            raise Conflict(("follow",), "no field reads its reply; add from: follow to one")
+            raise ConflictError(("follow",), "no field reads its reply; add from: follow to one")
         return self
 
     @property
@@ -214,6 +228,6 @@ class Site(Oversight):
 def _check_key(path: tuple[str, ...], key: tuple[str, ...], fields: dict[str, FieldRule]) -> None:
     for name in key:
         if name not in fields:
-            raise Conflict(path, f'"{name}" is not one of the fields ({", ".join(fields)})')
+            raise ConflictError(path, f'"{name}" is not one of the fields ({", ".join(fields)})')
         if fields[name].many or fields[name].since:
-            raise Conflict(path, f'"{name}" has many or since, so it cannot identify an item')
+            raise ConflictError(path, f'"{name}" has many or since, so it cannot identify an item')

@@ -1,1 +1,1 @@
-"""Asking shops for pages, politely."""
+"""One crawl of a site, into a day's capture."""

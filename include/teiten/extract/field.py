@@ -7,10 +7,10 @@ from decimal import Decimal
 from math import isfinite
 from typing import Any
 
-from teiten.config.rule import Amounts, FieldRule
+from teiten.config.rule import AmountRule, FieldRule
 from teiten.errors import RunawayError, UnreadableError
 from teiten.extract.pattern import kept
-from teiten.extract.scope import Scope
+from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.text import shortened, text_of, tidy
 from teiten.extract.types.date import read_date
@@ -41,12 +41,14 @@ class FieldOutcome:
 
 
 class Field:
+    """Reads one field from a page or a row."""
+
     def __init__(self, rule: FieldRule, *, in_row: bool, currency: str | None = None) -> None:
         self.rule, self._currency = rule, currency
         self._options = options(rule, in_row=in_row, currency=currency, first=not rule.many)
         self._validation = Validation(rule)
 
-    def read(self, scope: Scope) -> FieldOutcome:
+    def read(self, scope: RuleScope) -> FieldOutcome:
         """The first value that an option gives; or else the most telling reason why none does."""
         failure = None
         for option in applying(self._options, scope):
@@ -60,7 +62,7 @@ class Field:
                 failure = outcome
         return failure or FieldOutcome(why=f"no rule of first_of applies on {scope.day}", missing=True)
 
-    def _read_by(self, option: Option, scope: Scope) -> FieldOutcome:
+    def _read_by(self, option: Option, scope: RuleScope) -> FieldOutcome:
         raw = ""
         try:
             matches = option.select(scope)
@@ -126,7 +128,7 @@ class Field:
         return text_of(element, as_price=self.rule.type == "price")
 
     def _value(self, text: str, match: Match, option: Option, page: Page) -> Any:
-        own = option.rule if isinstance(option.rule, Amounts) else self.rule
+        own = option.rule if isinstance(option.rule, AmountRule) else self.rule
         # Data for machines has a decimal point, whatever the visible page has.
         for_machines = not isinstance(match, str | Element) or (
             (own.json_ or own.schema_) and _PLAIN_DECIMAL.fullmatch(text)

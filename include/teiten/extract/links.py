@@ -11,7 +11,7 @@ from teiten.errors import UnreadableError
 from teiten.extract.field import Field
 from teiten.extract.pattern import Pattern, kept
 from teiten.extract.rows import Rows, row_text
-from teiten.extract.scope import Scope
+from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.sitemaps import read_sitemap
 from teiten.model import Request, digest
@@ -25,7 +25,9 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class PageLinks:
+    """What a list page or a sitemap leads to."""
+
     items: Sequence[Request] = ()
     lists: Sequence[Request] = ()  # or, in a sitemap, more sitemaps
     rows: Sequence[str] = ()  # a digest of each
@@ -34,7 +36,10 @@ class Found:
 
 
 class LinkFinder:
-    """Safe to share between threads. A rule that fails on a page finds nothing there, with a warning."""
+    """Applies a site's link rules.
+
+    Safe to share between threads. A rule that fails on a page finds nothing there, with a warning.
+    """
 
     def __init__(self, site: Site) -> None:
         links = site.links
@@ -49,26 +54,26 @@ class LinkFinder:
         self._follow = follow_links(site)
         self.fingerprint = digest(str(links.model_dump(exclude_defaults=True)))
 
-    def find(self, page: Page) -> Found:
-        scope, items, lists = Scope(page), self._items, self._lists
-        return Found(
+    def find(self, page: Page) -> PageLinks:
+        scope, items, lists = RuleScope(page), self._items, self._lists
+        return PageLinks(
             items=_tried("links.items", page, lambda: self.only_items(items.on(scope))) if items else (),
             lists=_tried("links.lists", page, lambda: lists.on(scope)) if lists else (),
             rows=[digest(ascii(row_text(row))) for row in self._rows_of(page)],
             cursor=self._cursor.read(scope).value if self._cursor else None,
         )
 
-    def in_sitemap(self, page: Page) -> Found:
+    def in_sitemap(self, page: Page) -> PageLinks:
         sitemap = read_sitemap(page)
         pages = (resolve(page.url, address) for address in sitemap.pages)
         items = _tried("links.item_pattern", page, lambda: self.only_items(self.cleaned(pages)))
         parts = dict.fromkeys(resolve(page.url, address) for address in sitemap.sitemaps)
-        return Found(items, [Request(url) for url in parts if url], fault=sitemap.fault)
+        return PageLinks(items, [Request(url) for url in parts if url], fault=sitemap.fault)
 
     def follows(self, page: Page) -> list[Request]:
         if not (follow := self._follow):
             return []
-        scopes = self._rows_of(page) if self._rows else [Scope(page)]
+        scopes = self._rows_of(page) if self._rows else [RuleScope(page)]
         return _tried("follow", page, lambda: [request for scope in scopes if (request := follow.first(scope))])
 
     def cleaned(self, urls: Iterable[str | None]) -> list[Request]:
@@ -77,8 +82,8 @@ class LinkFinder:
     def only_items(self, links: list[Request]) -> list[Request]:
         return [link for link in links if self._wanted is None or self._wanted.search(link.url)]
 
-    def _rows_of(self, page: Page) -> list[Scope]:
-        return _tried("rows", page, lambda: self._rows.of(Scope(page)) if self._rows else [])
+    def _rows_of(self, page: Page) -> list[RuleScope]:
+        return _tried("rows", page, lambda: self._rows.of(RuleScope(page)) if self._rows else [])
 
 
 def _tried(name: str, page: Page, find: Callable[[], list[T]]) -> list[T]:
@@ -109,18 +114,20 @@ def follow_links(site: Site) -> "LinkReader | None":
 
 
 class LinkReader:
+    """Applies one link rule."""
+
     def __init__(self, rule: LinkRule, clean: _Cleaner, body: str | None = None, *, in_row: bool = False) -> None:
         self._address, self._body, self._clean = rule.address, body, clean
         self._options = options(rule, in_row=in_row)
 
-    def on(self, scope: Scope) -> list[Request]:
+    def on(self, scope: RuleScope) -> list[Request]:
         found = (list(dict.fromkeys(self._requests(option, scope))) for option in applying(self._options, scope))
         return next(filter(None, found), [])
 
-    def first(self, scope: Scope) -> Request | None:
+    def first(self, scope: RuleScope) -> Request | None:
         return next(iter(self.on(scope)), None)
 
-    def _requests(self, option: Option, scope: Scope) -> Iterator[Request]:
+    def _requests(self, option: Option, scope: RuleScope) -> Iterator[Request]:
         for value in dict.fromkeys(
             value for match in option.select(scope) for value in self._values(match, option.pattern)
         ):

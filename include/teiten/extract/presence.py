@@ -3,23 +3,23 @@
 from teiten.config.rule import Rule
 from teiten.errors import UnreadableError
 from teiten.extract.pattern import Pattern
-from teiten.extract.scope import Scope
+from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, applying, options
 from teiten.extract.text import text_of
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
 
-class Presence:
-    """An element counts even if it holds no text."""
+class PresenceRule:
+    """Says whether a rule matches a page at all. An element counts even if it holds no text."""
 
     def __init__(self, rule: Rule) -> None:
         self._options = options(rule)
 
     def on(self, page: Page) -> bool:
-        return self.within(Scope(page))
+        return self.within(RuleScope(page))
 
-    def within(self, scope: Scope) -> bool:
+    def within(self, scope: RuleScope) -> bool:
         try:
             return any(_counts(m, one.pattern) for one in applying(self._options, scope) for m in one.select(scope))
         except UnreadableError:

@@ -14,9 +14,9 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.field import Field, FieldOutcome
 from teiten.extract.links import follow_links
-from teiten.extract.presence import Presence
+from teiten.extract.presence import PresenceRule
 from teiten.extract.rows import Rows
-from teiten.extract.scope import Scope
+from teiten.extract.scope import RuleScope
 from teiten.model import Item, Problem, Reading, Request, digest
 from teiten.page.document import Page
 
@@ -40,13 +40,13 @@ class Candidate:
     outage: str = ""  # why the reply to `follow` could not be had
 
 
-class Reader:
-    """Safe to share between threads."""
+class ItemReader:
+    """Turns a page into items by a site's rules. Safe to share between threads."""
 
     def __init__(self, site: Site) -> None:
         self._site, self._rules = site, site.item_fields
         self._rows = Rows(site.rows) if site.rows else None
-        self._gone = Presence(site.gone) if site.gone else None
+        self._gone = PresenceRule(site.gone) if site.gone else None
         self._follow = follow_links(site)
         self._fields = self._compiled(site.fields, in_row=bool(site.rows))
         self._variants = site.variants and Rows(site.variants.rows, in_row=bool(site.rows))
@@ -83,16 +83,16 @@ class Reader:
         return reading
 
     def is_gone(self, page: Page, url: str, day: date) -> bool:
-        return self._gone is not None and self._gone.within(Scope(page, None, day, url))
+        return self._gone is not None and self._gone.within(RuleScope(page, None, day, url))
 
     def candidates(self, page: Page, url: str, day: date, followed: Followed) -> Iterator[Candidate]:
         """Raises UnreadableError if a rule for rows cannot be applied."""
-        whole = Scope(page, None, day, url)
+        whole = RuleScope(page, None, day, url)
         for number, scope in enumerate(self._rows.of(whole) if self._rows else [whole], 1):
             scopes, outage = {"page": scope}, ""
             try:
                 if (request := self._follow and self._follow.first(scope)) and (reply := followed(request)):
-                    scopes["follow"] = Scope(reply, None, day)
+                    scopes["follow"] = RuleScope(reply, None, day)
             except UnreadableError as error:
                 outage = str(error)
             where = f"row {number}: " if self._rows else ""
@@ -113,7 +113,7 @@ class Reader:
             for name, rule in rules.items()
         }
 
-    def _with_variants(self, own: Candidate, scopes: dict[str, Scope]) -> list[Candidate]:
+    def _with_variants(self, own: Candidate, scopes: dict[str, RuleScope]) -> list[Candidate]:
         variants, found = self._site.variants, []
         assert variants and self._variants
         for number, row in enumerate(self._variants.of(scopes[variants.from_]) if variants.from_ in scopes else (), 1):
@@ -159,12 +159,12 @@ class Reader:
         reading.unread |= failed or bool(self._variants and not (candidate.is_variant or self._rows))
 
 
-def page_reader(site: Site) -> Reader | None:
+def page_reader(site: Site) -> ItemReader | None:
     """During a crawl the reply to `follow` is not at hand, so only the page's own fields can be tried."""
     own = {name: rule for name, rule in site.fields.items() if rule.from_ == "page"}
     variants = site.variants if site.variants and site.variants.from_ == "page" else None
     alone = site.model_copy(update={"fields": own, "follow": None, "key": (), "variants": variants})
-    return Reader(alone) if own else None
+    return ItemReader(alone) if own else None
 
 
 def _within(part: Any) -> Iterator[tuple[Any, Any]]:
@@ -174,11 +174,11 @@ def _within(part: Any) -> Iterator[tuple[Any, Any]]:
             yield from _within(value)
 
 
-def _exists(one: Field, scopes: dict[str, Scope]) -> bool:
+def _exists(one: Field, scopes: dict[str, RuleScope]) -> bool:
     return (one.rule.since or date.min) <= scopes["page"].day
 
 
-def _outcomes(fields: Mapping[str, Field], scopes: dict[str, Scope]) -> dict[str, FieldOutcome]:
+def _outcomes(fields: Mapping[str, Field], scopes: dict[str, RuleScope]) -> dict[str, FieldOutcome]:
     return {
         name: one.read(scopes[one.rule.from_]) if one.rule.from_ in scopes else NOT_FOLLOWED
         for name, one in fields.items()

@@ -2,21 +2,23 @@
 
 from teiten.config.rule import Rule
 from teiten.errors import UnreadableError
-from teiten.extract.scope import Scope
+from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Option, applying, options
 from teiten.extract.text import text_of
 from teiten.page.markup import Element
 
 
 class Rows:
+    """Splits a page into its rows."""
+
     def __init__(self, rule: Rule, *, in_row: bool = False) -> None:
         self._options = options(rule, in_row=in_row)
 
-    def of(self, scope: Scope) -> list[Scope]:
+    def of(self, scope: RuleScope) -> list[RuleScope]:
         return next(filter(None, (_rows(option, scope) for option in applying(self._options, scope))), [])
 
 
-def _rows(option: Option, scope: Scope) -> list[Scope]:
+def _rows(option: Option, scope: RuleScope) -> list[RuleScope]:
     """A `regex` keeps the rows whose text it matches."""
     matches = option.select(scope)
     rows = [m for m in matches if isinstance(m, dict | list) or (isinstance(m, Element) and isinstance(m.tag, str))]
@@ -26,5 +28,5 @@ def _rows(option: Option, scope: Scope) -> list[Scope]:
     return [row for row in found if option.pattern is None or option.pattern.search(row_text(row))]
 
 
-def row_text(scope: Scope) -> str:
+def row_text(scope: RuleScope) -> str:
     return text_of(scope.row) if isinstance(scope.row, Element) else str(scope.row)

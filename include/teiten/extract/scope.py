@@ -8,7 +8,9 @@ from teiten.page.document import Page
 from teiten.page.markup import Element
 
 
-class Scope(NamedTuple):
+class RuleScope(NamedTuple):
+    """A page, or one row of it, on a day."""
+
     page: Page
     row: Any = None  # an element, or a JSON value
     day: date = date.max

@@ -12,17 +12,17 @@ from lxml import etree
 
 from teiten.config.rule import XPATH_NAMESPACES, Rule, css_to_xpath
 from teiten.errors import UnreadableError
+from teiten.extract.fast_xpath import fast_xpath
 from teiten.extract.label import Label
-from teiten.extract.own_function import own_function
 from teiten.extract.pattern import XPATH_FUNCTIONS, Pattern, kept
-from teiten.extract.quicker import quicker
-from teiten.extract.scope import Scope
+from teiten.extract.python_rule import python_rule
+from teiten.extract.scope import RuleScope
 from teiten.extract.text import shortened
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
 Match = Element | str | bool | float | Decimal | dict[str, Any] | list[Any]
-Selector = Callable[[Scope], Sequence[Match]]
+Selector = Callable[[RuleScope], Sequence[Match]]
 
 _TOKENS = re.compile(r"""("[^"]*"|'[^']*')|(\[)|(\])|((?:^|[(|,=<>+]|\s(?:and|or|div|mod|-)\s)\s*)//""")
 
@@ -43,7 +43,7 @@ def options(rule: Rule, *, in_row: bool = False, currency: str | None = None, fi
     ]
 
 
-def applying(compiled: list[Option], scope: Scope) -> Iterator[Option]:
+def applying(compiled: list[Option], scope: RuleScope) -> Iterator[Option]:
     return (option for option in compiled if option.rule.applies_on(scope.day))
 
 
@@ -57,7 +57,7 @@ def _selector(rule: Rule, in_row: bool, currency: str | None, first: bool) -> Se
     if rule.url is not None:
         return _in_address(Pattern(rule.url))
     if rule.python is not None:
-        return own_function(rule.python)
+        return python_rule(rule.python)
     if (constant := rule.value) is not None:
         return lambda _: [constant]
     find = _in_markup(rule, in_row, first)
@@ -84,7 +84,7 @@ def _product_reader(currency: str | None) -> Callable[[Page], Mapping[str, Any]]
 
 
 def _in_address(pattern: Pattern) -> Selector:
-    def select(scope: Scope) -> list[Match]:
+    def select(scope: RuleScope) -> list[Match]:
         addresses = [address for url in (scope.asked, scope.page.url) if url for address in (url, unquote(url))]
         return next(([unquote(kept(match))] for address in addresses if (match := pattern.search(address))), [])
 
@@ -95,11 +95,11 @@ def _in_markup(rule: Rule, in_row: bool, first: bool) -> Callable[[Element], Seq
     if rule.label is not None:
         return Label(rule.label)
     if rule.css is not None:
-        css = _XPath(quicker(css_to_xpath(rule.css), first=first and not in_row))
+        css = _XPath(fast_xpath(css_to_xpath(rule.css), first=first and not in_row))
         # "div" in a row that is a <div> means one inside it, if there is any.
         return (lambda row: sorted(css(row), key=lambda match: match is row)) if in_row else css
     assert rule.xpath is not None
-    return _XPath(_within_row(rule.xpath) if in_row else quicker(rule.xpath, first=first))
+    return _XPath(_within_row(rule.xpath) if in_row else fast_xpath(rule.xpath, first=first))
 
 
 def _json(path: str) -> Selector:
@@ -107,7 +107,7 @@ def _json(path: str) -> Selector:
 
     expression = jmespath.compile(path)
 
-    def select(scope: Scope) -> list[Match]:
+    def select(scope: RuleScope) -> list[Match]:
         for document in scope.data:
             try:
                 found = expression.search(document)

@@ -16,6 +16,8 @@ _LINE = re.compile(r"^[ \t]*(sitemap[ \t]*:[ \t]*)?(https?://\S+)[ \t]*\r?$", re
 
 
 class Sitemap(NamedTuple):
+    """The pages and the further sitemaps that one sitemap names."""
+
     pages: list[str]
     sitemaps: list[str]
     fault: str = ""  # why it may not list all that it should

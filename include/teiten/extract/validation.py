@@ -4,14 +4,16 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from teiten.config.rule import Checks
+from teiten.config.rule import Constraints
 from teiten.config.section import ungrouped
 from teiten.extract.pattern import Pattern
 from teiten.extract.shapes import shown
 
 
 class Validation:
-    def __init__(self, rule: Checks) -> None:
+    """Checks values against a field's constraints."""
+
+    def __init__(self, rule: Constraints) -> None:
         self._rule = rule
         self._pattern = Pattern(rule.matches) if rule.matches else None
 

@@ -43,7 +43,7 @@ def whole_json(text: str) -> list[Any]:
 
 def embedded_json(tree: Element) -> list[Any]:
     """In page order. A document with a name or an id is followed by itself under that name."""
-    reader = _Reader()
+    reader = _LiteralReader()
     documents: list[Any] = []
     for script in tree.iter("script"):
         kind, text = script.get("type", "").lower(), script.text or ""
@@ -55,12 +55,12 @@ def embedded_json(tree: Element) -> list[Any]:
 
 def linked_data(tree: Element) -> list[Any]:
     """The JSON-LD documents alone."""
-    reader = _Reader()
+    reader = _LiteralReader()
     scripts = (script for script in tree.iter("script") if "ld+json" in script.get("type", "").lower())
     return [document for script in scripts for document in reader.block(script.text or "")]
 
 
-class _Reader:
+class _LiteralReader:
     """Reads JSON and JavaScript literals. Its allowances bound the time that one page can take."""
 
     def __init__(self) -> None:

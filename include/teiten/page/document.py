@@ -15,7 +15,9 @@ T = TypeVar("T")
 
 
 class Page:
-    """Each part is worked out when first asked for. Threads that race to one get equal answers, so there is no lock.
+    """A response as text, as a tree and as JSON.
+
+    Each part is worked out when first asked for. Threads that race to one get equal answers, so there is no lock.
 
     functools.cached_property is avoided because on Python 3.11 it holds one lock for all pages.
     """

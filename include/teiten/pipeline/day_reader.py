@@ -7,11 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 from teiten.archive.manifest import Entry
-from teiten.archive.parsed import ParsedDay, Remembered, new_spool
+from teiten.archive.parsed import ParseCache, ParsedDay, new_spool
 from teiten.errors import TeitenError
 from teiten.model import Progress, Reading
 from teiten.pipeline.pages import CapturedPages, identity
-from teiten.pipeline.parsers import CHUNK, Job, Parsers, can_read_apart, cores, parsers, weight
+from teiten.pipeline.parsers import CHUNK, ParseJob, ParserPool, can_use_processes, cores, parsers, weight
 from teiten.pipeline.readings import Readings
 
 THREADS = 2  # lxml lets go of the interpreter while it parses
@@ -27,10 +27,10 @@ def read_pages(
         try:
             readings = Readings(spool := files.enter_context(new_spool()))
             with new_spool() as memory:
-                remembered = Remembered(memory)
+                cache = ParseCache(memory)
                 if earlier and not pages.reader.runs_own_code:
-                    earlier.recall(pages.reader.fingerprint(pages.day), remembered)
-                unchanged = _DayReader(pages, remembered).read([*pages.entries, *missed], readings, progress)
+                    earlier.recall(pages.reader.fingerprint(pages.day), cache)
+                unchanged = _DayReader(pages, cache).read([*pages.entries, *missed], readings, progress)
             spool.flush()
         except OSError as error:
             raise TeitenError(f"Cannot write to {tempfile.gettempdir()}: {error.strerror}.") from error
@@ -38,13 +38,13 @@ def read_pages(
 
 
 class _DayReader:
-    def __init__(self, pages: CapturedPages, remembered: Remembered) -> None:
-        self._pages, self._remembered = pages, remembered
-        self._parsers: Parsers | None = None
+    def __init__(self, pages: CapturedPages, cache: ParseCache) -> None:
+        self._pages, self._cache = pages, cache
+        self._parsers: ParserPool | None = None
 
     def read(self, entries: list[Entry], into: Readings, progress: Progress) -> int:
         pages, weights = self._pages, [self._weight(entry) for entry in entries]
-        apart = sum(weights) > WORTH_PROCESSES and can_read_apart(pages.site)
+        apart = sum(weights) > WORTH_PROCESSES and can_use_processes(pages.site)
         with ExitStack() as stack:
             self._parsers = stack.enter_context(parsers(pages.site, pages.day, cores())) if apart else None
             threads = 2 * self._parsers.size if self._parsers else THREADS
@@ -64,7 +64,7 @@ class _DayReader:
     def _weight(self, entry: Entry) -> int:
         if not (entry.record and self._pages.needs_rules(entry)):
             return 0
-        return 0 if identity(entry) in self._remembered else weight(entry.record.length)
+        return 0 if identity(entry) in self._cache else weight(entry.record.length)
 
     def _read_chunk(self, chunk: list[Entry]) -> tuple[list[Reading], int]:
         pages = self._pages
@@ -81,7 +81,7 @@ class _DayReader:
         return [reading for entry in chunk if (reading := pages.read(entry, ruled.get(entry.key)))], reused
 
     def _recalled(self, source: str) -> Reading | None:
-        reading = self._remembered.get(source)
+        reading = self._cache.get(source)
         return (
             reading if reading and all(self._pages.identity_of(key) == was for key, was in reading.followed) else None
         )
@@ -90,7 +90,7 @@ class _DayReader:
         if not (self._parsers and entries):
             return list(map(self._pages.apply_rules, entries))
         records = self._pages.records
-        return self._parsers.read([Job(one.url, one.final_url or one.url, records.record(one)) for one in entries])
+        return self._parsers.read([ParseJob(one.url, one.final_url or one.url, records.record(one)) for one in entries])
 
 
 def _chunks(weights: list[int]) -> Iterator[tuple[int, int]]:

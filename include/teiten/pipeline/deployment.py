@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Self
 
 from teiten.config.days import day_at
 from teiten.config.folder import SiteFolder
-from teiten.config.oversight import Oversight
+from teiten.config.monitoring import MonitoringConfig
 from teiten.config.secrets import Connections, NoSecrets, Secrets, connection_from_environment
 from teiten.config.settings import Settings
 from teiten.model import StepRecord
-from teiten.pipeline.addresses import archive_address, database_address
+from teiten.pipeline.store_addresses import archive_address, database_address
 
 if TYPE_CHECKING:
     from teiten.archive.store import Archive
@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 
 class Deployment:
-    """The stores are imported and opened on first use, so that reading site files stays quick."""
+    """The settings, the site files and the stores.
+
+    The stores are imported and opened on first use, so that reading site files stays quick.
+    """
 
     def __init__(self, settings: Settings, connections: Connections = connection_from_environment) -> None:
         self.settings = settings
@@ -37,7 +40,7 @@ class Deployment:
     def from_environment(cls, root: Path | None = None, connections: Connections = connection_from_environment) -> Self:
         return cls(Settings.from_environment(root), connections)
 
-    def afresh(self) -> Self:
+    def for_web_request(self) -> Self:
         """With the same stores, the site files as they are now, and no secrets: for a request to the web pages."""
         twin = copy(self)
         twin.warehouse, twin.archive = self.warehouse, self.archive
@@ -47,7 +50,7 @@ class Deployment:
     def now(self) -> datetime:
         return self.settings.now()
 
-    def today(self, site: Oversight) -> date:
+    def today(self, site: MonitoringConfig) -> date:
         return day_at(site, self.now())
 
     @cached_property

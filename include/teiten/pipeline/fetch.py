@@ -10,17 +10,18 @@ from teiten.archive.day import ArchivedDay
 from teiten.archive.manifest import Capture
 from teiten.config.days import live_until
 from teiten.config.site import Site
-from teiten.crawl.courtesy import Courtesy
-from teiten.crawl.fetcher import Fetcher
+from teiten.crawl.capture import DayCrawl
+from teiten.crawl.crawler import CrawlResult
+from teiten.crawl.discovery.starts import frontier_of
+from teiten.crawl.download.fetcher import Fetcher
+from teiten.crawl.download.polite_client import PoliteClient
+from teiten.crawl.rule_check import RuleCheck
 from teiten.errors import CrawlError, NothingArchivedError, ParseError
 from teiten.model import KnownPages, Progress, count
-from teiten.pipeline.access import access_to
-from teiten.pipeline.capture import Capturing, frontier_of
-from teiten.pipeline.crawl import Result
+from teiten.pipeline.credentials import credentials_for
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.step import Outcome, capture_lock, logged_progress, recorded
-from teiten.pipeline.tracking import track
-from teiten.pipeline.tryout import Tryout
+from teiten.pipeline.error_tracking import track_errors
+from teiten.pipeline.step import StepResult, capture_lock, logged_progress, recorded
 from teiten.warehouse.items import known_pages
 
 
@@ -31,7 +32,7 @@ def fetch(
     *,
     new_pass: str | None = None,
     progress: Progress | None = None,
-) -> Outcome:
+) -> StepResult:
     """`new_pass` is a token: one that the day has not seen starts a pass, and otherwise the latest pass goes on."""
     with capture_lock(deployment, site.name, day), recorded(deployment, site, day, "fetch") as (site_id, outcome):
         archived = ArchivedDay(deployment.archive, site.name, day)
@@ -40,9 +41,13 @@ def fetch(
         if not (live or site.dated):
             outcome.summary = _replay_summary(capture, day)
             return outcome
-        budget, frontier, tryout = site.fetch.budget, frontier_of(site, day, only_dated=not live), Tryout(site, day)
+        budget, frontier, rule_check = (
+            site.fetch.budget,
+            frontier_of(site, day, only_dated=not live),
+            RuleCheck(site, day),
+        )
         spent_at = time.monotonic() + (budget.seconds or inf)
-        capturing = Capturing(
+        capturing = DayCrawl(
             site,
             archived,
             capture,
@@ -55,20 +60,20 @@ def fetch(
         resumed = not capturing.begins_pass(new_pass)
         again = capturing.without_content() if resumed else set()
         spent = resumed * sum(entry.good and key not in again for key, entry in capture.this_pass.items())
-        access, allowed = access_to(deployment, site), (budget.requests or inf) - spent
+        access, allowed = credentials_for(deployment, site), (budget.requests or inf) - spent
         with Fetcher(
             site.fetch, frontier.scope, access, allowed, deployment.settings.chromium, encoding=site.encoding
         ) as fetcher:
-            result = capturing.run(fetcher, frontier, tryout, new_pass, again)
-        outcome.figures = _figures(result, fetcher.courtesy, tryout, len(capture.passes))
-        if failure := result.failure or tryout.hopeless:
+            result = capturing.run(fetcher, frontier, rule_check, new_pass, again)
+        outcome.figures = _figures(result, fetcher.polite_client, rule_check, len(capture.passes))
+        if failure := result.failure or rule_check.hopeless:
             group = ErrorGroup(site.name, str(day), "crawl", "", outcome.figures["failed"], site.addresses[0], failure)
-            track(deployment, site, site_id, day, [group])
+            track_errors(deployment, site, site_id, day, [group])
         if result.failure:
             kept = "The day keeps the pages of its earlier pass" if capture.passes[1:] else "What was fetched is kept"
             remedy = "A retry, or clearing fetch while the day is live, asks for the rest."
             raise CrawlError(f"The site cannot be crawled: {failure}. {kept}. {remedy}")
-        if tryout.hopeless:
+        if rule_check.hopeless:
             remedy = "Mend the site file, then clear fetch or repeat `teiten run` while the day is live."
             raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
         outcome.summary = _summary(result, outcome.figures)
@@ -103,7 +108,7 @@ def _replay_summary(capture: Capture, day: date) -> str:
     return f"The day is past, so nothing was asked for. The archive holds {count(capture.total, 'page')}.{partial}"
 
 
-def _figures(result: Result, courtesy: Courtesy, tryout: Tryout, passes: int) -> dict[str, int]:
+def _figures(result: CrawlResult, polite_client: PoliteClient, rule_check: RuleCheck, passes: int) -> dict[str, int]:
     entries = result.entries()
     outcomes = Counter(entry.outcome for entry in entries)
     return {
@@ -113,15 +118,15 @@ def _figures(result: Result, courtesy: Courtesy, tryout: Tryout, passes: int) ->
         "unlisted": sum(not entry.listed for entry in entries),
         "not_modified": sum(entry.status == 304 for entry in entries),
         **{name: outcomes[name] for name in ("ok", "gone", "failed", "refused", "deferred")},
-        "second_looks": tryout.looked,
-        "second_looks_helped": tryout.helped,
-        "requests": courtesy.requests,
-        "bytes": courtesy.bytes,
-        **{f"retries_{reason}": number for reason, number in sorted(courtesy.retries.items())},
+        "second_looks": rule_check.looked,
+        "second_looks_helped": rule_check.helped,
+        "requests": polite_client.requests,
+        "bytes": polite_client.bytes,
+        **{f"retries_{reason}": number for reason, number in sorted(polite_client.retries.items())},
     }
 
 
-def _summary(result: Result, figures: dict[str, int]) -> str:
+def _summary(result: CrawlResult, figures: dict[str, int]) -> str:
     retries = [f"{name.removeprefix('retries_')} ×{n:,}" for name, n in figures.items() if name.startswith("retries_")]
     items = sum(entry.outcome != "deferred" for entry in result.items.values())
     said = [

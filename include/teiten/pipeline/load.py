@@ -7,11 +7,11 @@ from datetime import date
 from teiten.archive.parsed import ParsedDay
 from teiten.config.site import Site
 from teiten.errors import DamageError
-from teiten.extract.reader import Reader
+from teiten.extract.reader import ItemReader
 from teiten.model import DayStats, Progress, Reading, count
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.parse import parse
-from teiten.pipeline.step import Outcome, logged_progress, recorded
+from teiten.pipeline.step import StepResult, logged_progress, recorded
 from teiten.warehouse.database import through_deadlocks
 from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.loading import load_day
@@ -19,7 +19,7 @@ from teiten.warehouse.loading import load_day
 log = logging.getLogger(__name__)
 
 
-def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
+def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> StepResult:
     parsed = ParsedDay(deployment.archive, site.name, day)
 
     @through_deadlocks
@@ -29,7 +29,7 @@ def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | 
         return stats, load_day(deployment.warehouse, site_id, day, stats, counted, deployment.now())
 
     with recorded(deployment, site, day, "load") as (site_id, outcome):
-        if (read_by := parsed.fingerprint()) != Reader(site).fingerprint(day):
+        if (read_by := parsed.fingerprint()) != ItemReader(site).fingerprint(day):
             if read_by:
                 log.info("The rules have changed since parse ran, so the day is parsed again first.")
             parse(deployment, site, day, progress=progress)

@@ -3,17 +3,17 @@
 from datetime import date
 
 from teiten.archive.manifest import Capture, Entry, entry_key
-from teiten.archive.records import Records
+from teiten.archive.records import RecordReader
 from teiten.config.address import CURSOR, PAGE
 from teiten.config.site import Site
-from teiten.crawl.scope import Scope, origin
-from teiten.crawl.series import PAST_THE_END
+from teiten.crawl.discovery.pagination import PAST_THE_END
+from teiten.crawl.download.notices import PARTIAL_CONTENT
 from teiten.errors import UnreadableError
 from teiten.extract.links import LinkFinder
-from teiten.extract.reader import Reader
+from teiten.extract.reader import ItemReader
 from teiten.model import Problem, Reading, Request, digest
 from teiten.page.document import Page
-from teiten.pipeline.notices import PARTIAL_CONTENT
+from teiten.page.scope import CrawlScope, origin
 
 
 def identity(entry: Entry) -> str:
@@ -26,11 +26,11 @@ def holds_items(site: Site, entry: Entry) -> bool:
 
 
 class CapturedPages:
-    """Safe to share between threads."""
+    """Reads the entries of one day's capture. Safe to share between threads."""
 
-    def __init__(self, site: Site, day: date, capture: Capture, records: Records) -> None:
+    def __init__(self, site: Site, day: date, capture: Capture, records: RecordReader) -> None:
         self.site, self.day, self._capture, self.records = site, day, capture, records
-        self.reader, self.entries = Reader(site), capture.entries()
+        self.reader, self.entries = ItemReader(site), capture.entries()
         self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
         self._numbered = any(PAGE.search(start.text) or CURSOR in start.text for start in site.start)
         self._lists = {one.url for one in self.entries if one.role == "list"}
@@ -100,7 +100,7 @@ class CapturedPages:
         if self._capture.link_rules in ("", finder.fingerprint):
             return [], ""
         captured = {entry.url for entry in self.entries}
-        items, lists, scope = set[str](), set[str](), Scope(captured)
+        items, lists, scope = set[str](), set[str](), CrawlScope(captured)
         for entry in (entry for entry in self.entries if entry.role == "list" and entry.outcome == "ok"):
             found = finder.find(Page.of(self.records.response(entry)))
             items.update(link.url for link in found.items if link.url in scope)

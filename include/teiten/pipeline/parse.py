@@ -10,26 +10,28 @@ from functools import partial
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
 from teiten.archive.parsed import ParsedDay
-from teiten.archive.records import Records
+from teiten.archive.records import RecordReader
 from teiten.config.advice import no_links
 from teiten.config.site import Site
 from teiten.errors import NothingArchivedError, ParseError
 from teiten.model import DayStats, Problem, Progress, count
 from teiten.pipeline.day_reader import read_pages
+from teiten.pipeline.day_stats import StatsCounter
 from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.error_tracking import track_errors
 from teiten.pipeline.pages import CapturedPages
 from teiten.pipeline.readings import Readings
 from teiten.pipeline.redesign import advice_for_old_pages
-from teiten.pipeline.step import Outcome, logged_progress, recorded
-from teiten.pipeline.tally import Tally
-from teiten.pipeline.tracking import track
+from teiten.pipeline.step import StepResult, logged_progress, recorded
 from teiten.warehouse.outcomes import record_parse
 
 CAUSES_SHOWN = 4
 
 
 @dataclass(frozen=True)
-class Parsed:
+class ParseResult:
+    """A day's readings and statistics, before they are stored."""
+
     site: Site
     readings: Readings
     stats: DayStats
@@ -50,7 +52,7 @@ class Parsed:
             raise ParseError(" ".join(filter(None, [trouble, str(self.causes), remedy])))
 
 
-def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> Outcome:
+def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> StepResult:
     with (
         recorded(deployment, site, day, "parse") as (site_id, outcome),
         parsed(deployment, site, day, progress, reuse=True) as result,
@@ -59,7 +61,7 @@ def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress |
         record_parse(deployment.warehouse, site_id, day, stats, result.readings)
         outcome.figures = {"items": stats.items, "tried": stats.tried, "failed": stats.failed, **stats.problems}
         outcome.figures |= {"unchanged": result.unchanged} if result.unchanged else {}
-        track(deployment, site, site_id, day, result.causes.groups(site.name, day))
+        track_errors(deployment, site, site_id, day, result.causes.groups(site.name, day))
         result.check()
         ParsedDay(deployment.archive, site.name, day).write(result.fingerprint, stats, result.readings)
         unchanged = f"; {count(result.unchanged, 'page')} had not changed" if result.unchanged else ""
@@ -73,15 +75,15 @@ def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress |
 @contextmanager
 def parsed(
     deployment: Deployment, site: Site, day: date, progress: Progress | None = None, *, reuse: bool = False
-) -> Iterator[Parsed]:
+) -> Iterator[ParseResult]:
     """Reads the day, and stores nothing. With `reuse`, a page that has been read with these rules is not read again."""
     archived = ArchivedDay(deployment.archive, site.name, day)
     if not (capture := archived.committed()):
         raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
-    with Records(archived, site.encoding) as records:
+    with RecordReader(archived, site.encoding) as records:
         pages = CapturedPages(site, day, capture, records)
         missed, gap = pages.missed_by_other_rules()
-        tally, causes = Tally(site, capture.incomplete or gap), _Causes()
+        tally, causes = StatsCounter(site, capture.incomplete or gap), _Causes()
         earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None
         with read_pages(pages, missed, earlier, progress or logged_progress()) as (readings, unchanged):
             for reading in readings:
@@ -89,7 +91,9 @@ def parsed(
                 causes.add(reading.url, reading.problems)
             stats, fingerprint = tally.stats(), pages.reader.fingerprint(day)
             advice = partial(advice_for_old_pages, deployment.archive, site, day, stats)
-            yield Parsed(site, readings, stats, causes, fingerprint, unchanged, len(pages.from_earlier_pass), advice)
+            yield ParseResult(
+                site, readings, stats, causes, fingerprint, unchanged, len(pages.from_earlier_pass), advice
+            )
 
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from teiten.archive.warc import read_response
 from teiten.config.site import Site
 from teiten.errors import TeitenError
-from teiten.extract.reader import Reader
+from teiten.extract.reader import ItemReader
 from teiten.model import Reading
 from teiten.page.document import Page
 
@@ -28,14 +28,16 @@ _ALLOCATOR = ("mxfast=0", "tcache_count=0", f"trim_threshold={64 << 20}", f"mmap
 """For glibc: the next tree then lies in one piece where the last one was."""
 
 
-class Job(NamedTuple):
+class ParseJob(NamedTuple):
+    """A page for a parser's process."""
+
     url: str
     final_url: str
     record: bytes
 
 
-class Parsers:
-    """Safe to share between threads."""
+class ParserPool:
+    """Processes that apply the rules. Safe to share between threads."""
 
     def __init__(self, lines: list[Connection]) -> None:
         self.size = len(lines)
@@ -43,7 +45,7 @@ class Parsers:
         for line in lines:
             self._idle.put(line)
 
-    def read(self, jobs: list[Job]) -> list[Reading]:
+    def read(self, jobs: list[ParseJob]) -> list[Reading]:
         line = self._idle.get()
         try:
             line.send([tuple(job) for job in jobs])
@@ -62,9 +64,9 @@ def weight(archived: int) -> int:
     return archived + 2000
 
 
-def can_read_apart(site: Site) -> bool:
+def can_use_processes(site: Site) -> bool:
     """Another process has neither the replies to `follow` nor the state that a `python` rule may keep."""
-    return cores() > 1 and not (site.follow or Reader(site).runs_own_code)
+    return cores() > 1 and not (site.follow or ItemReader(site).runs_own_code)
 
 
 def cores() -> int:
@@ -72,7 +74,7 @@ def cores() -> int:
 
 
 @contextmanager
-def parsers(site: Site, day: date, number: int) -> Iterator[Parsers]:
+def parsers(site: Site, day: date, number: int) -> Iterator[ParserPool]:
     """Each process ends when its line closes, so none outlives a task that is killed."""
     with ExitStack() as stack:
         try:
@@ -81,7 +83,7 @@ def parsers(site: Site, day: date, number: int) -> Iterator[Parsers]:
                 line.send((site, day))
         except OSError as error:
             raise TeitenError(f"Cannot start a parser's process: {error.strerror}.") from None
-        yield Parsers(lines)
+        yield ParserPool(lines)
 
 
 @contextmanager
@@ -105,7 +107,7 @@ def _started() -> Iterator[Connection]:
 
 def _serve(line: Connection) -> None:
     site, day = line.recv()
-    reader = Reader(site)
+    reader = ItemReader(site)
     while True:
         jobs = line.recv()
         try:

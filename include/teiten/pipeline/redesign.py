@@ -5,7 +5,7 @@ from datetime import date
 from heapq import nsmallest
 
 from teiten.archive.day import ArchivedDay, captured_days
-from teiten.archive.records import Records
+from teiten.archive.records import RecordReader
 from teiten.archive.store import Archive
 from teiten.config.rule import SOURCES
 from teiten.config.site import Site
@@ -62,7 +62,7 @@ def _reads(archive: Archive, site: Site, day: date) -> bool:
     try:
         if not (capture := archived.committed()):
             return False
-        with Records(archived, site.encoding, scattered=True) as records:
+        with RecordReader(archived, site.encoding, scattered=True) as records:
             pages = CapturedPages(site, day, capture, records)
             wanted = filter(pages.needs_rules, pages.entries)
             sample = nsmallest(SAMPLE, wanted, key=lambda entry: shuffled(entry.url))

@@ -8,18 +8,18 @@ from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.fetch import fetch
 from teiten.pipeline.load import load
 from teiten.pipeline.parse import parse
-from teiten.pipeline.step import Outcome
+from teiten.pipeline.step import StepResult
 from teiten.pipeline.store_raw import store_raw
 
 
 def run_day(
     deployment: Deployment, site: Site, day: date, *, new_pass: str | None = None, progress: Progress | None = None
-) -> list[Outcome]:
+) -> list[StepResult]:
     fetched = fetch(deployment, site, day, new_pass=new_pass, progress=progress)
     return [fetched, *read_day(deployment, site, day, progress=progress)]
 
 
-def read_day(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> list[Outcome]:
+def read_day(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> list[StepResult]:
     """The steps that need no network."""
     return [
         store_raw(deployment, site, day),

@@ -18,18 +18,20 @@ LOG_EVERY = 30
 
 
 @dataclass
-class Outcome:
+class StepResult:
+    """A step's summary and figures."""
+
     step: Step
     summary: str = ""
     figures: dict[str, int] = field(default_factory=dict)
 
 
 @contextmanager
-def recorded(deployment: Deployment, site: Site, day: date, step: Step) -> Iterator[tuple[int, Outcome]]:
+def recorded(deployment: Deployment, site: Site, day: date, step: Step) -> Iterator[tuple[int, StepResult]]:
     """Yields the site's id and an outcome to fill in."""
     if day > deployment.today(site):
         raise UsageError(f"{day} has not begun in {site.timezone}, the time zone of {site.name}.")
-    started, outcome = deployment.now(), Outcome(step)
+    started, outcome = deployment.now(), StepResult(step)
     site_id = deployment.warehouse.site_id(site.name, started)
 
     def record(status: StepStatus, message: str, error: BaseException | None = None) -> None:

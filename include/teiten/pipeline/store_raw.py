@@ -3,17 +3,17 @@
 from datetime import date
 
 from teiten.archive.day import ArchivedDay
-from teiten.archive.records import Records
+from teiten.archive.records import RecordReader
 from teiten.config.site import Site
 from teiten.errors import DamageError, NothingArchivedError
 from teiten.model import count, in_bytes
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.step import Outcome, capture_lock, recorded
+from teiten.pipeline.step import StepResult, capture_lock, recorded
 
 REMEDY = "While the day is live, run fetch again to replace the pages; after that, restore the file from a backup."
 
 
-def store_raw(deployment: Deployment, site: Site, day: date) -> Outcome:
+def store_raw(deployment: Deployment, site: Site, day: date) -> StepResult:
     with capture_lock(deployment, site.name, day), recorded(deployment, site, day, "store_raw") as (_, outcome):
         archived = ArchivedDay(deployment.archive, site.name, day)
         capture = archived.so_far()
@@ -23,7 +23,7 @@ def store_raw(deployment: Deployment, site: Site, day: date) -> Outcome:
             folder = deployment.archive.full(archived.folder)
             raise DamageError(f"A journal in {folder} has lost {count(capture.lost, 'page')}. {REMEDY}")
         entries = capture.entries()
-        with Records(archived) as records:
+        with RecordReader(archived) as records:
             records.verify(entries, REMEDY)
         archived.commit()
         stored = [entry.record for entry in entries if entry.record]

@@ -25,7 +25,7 @@ through_deadlocks = retry(
 
 
 class Warehouse:
-    """An empty or older database is set up when it is opened."""
+    """The database of items and their history. An empty or older database is set up when it is opened."""
 
     def __init__(self, address: str) -> None:
         self.engine = _engine(address)

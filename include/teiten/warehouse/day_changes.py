@@ -15,6 +15,8 @@ from teiten.warehouse.tables import items, spans
 
 @dataclass(frozen=True, slots=True)
 class ChangedItem:
+    """One item's changes on a day."""
+
     key: str
     key_hash: str
     title: str | None

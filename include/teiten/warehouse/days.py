@@ -8,12 +8,14 @@ from sqlalchemy import Connection, Row, Select, select
 
 from teiten.model import from_json
 from teiten.warehouse.database import Warehouse
-from teiten.warehouse.shrinkage import WEEK, Level
 from teiten.warehouse.tables import NEVER, accepted_days, days, sites
+from teiten.warehouse.usual_size import WEEK, DaySize
 
 
 @dataclass(frozen=True)
 class LoadedDay:
+    """A loaded day's counts."""
+
     day: date
     field_types: dict[str, str]
     complete: bool
@@ -48,6 +50,6 @@ def with_acceptance(site_id: int) -> Select[Any]:
     return select(days, accepted).outerjoin_from(days, accepted_days, same_day).where(days.c.site_id == site_id)
 
 
-def levels_before(connection: Connection, site_id: int, day: date) -> list[Level]:
+def sizes_before(connection: Connection, site_id: int, day: date) -> list[DaySize]:
     query = with_acceptance(site_id).where(days.c.day < day).order_by(days.c.day.desc()).limit(WEEK.days)
-    return [Level(row.day, row.held, row.listed, row.accepted) for row in connection.execute(query)][::-1]
+    return [DaySize(row.day, row.held, row.listed, row.accepted) for row in connection.execute(query)][::-1]

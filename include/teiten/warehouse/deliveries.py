@@ -13,6 +13,8 @@ from teiten.warehouse.writes import insert_if_absent
 
 
 class Delivery(NamedTuple):
+    """One message about one site's day."""
+
     site_id: int
     day: date
     topic: str
@@ -32,7 +34,7 @@ def record_sent(warehouse: Warehouse, sent: Iterable[Delivery], now: datetime) -
         insert_if_absent(connection, deliveries, [delivery.row() | {"sent_at": now} for delivery in sent])
 
 
-def sites_told_since(warehouse: Warehouse, topic: str, since: datetime) -> int:
+def sites_alerted_since(warehouse: Warehouse, topic: str, since: datetime) -> int:
     query = select(func.count(deliveries.c.site_id.distinct())).filter_by(topic=topic)
     with warehouse.reading() as connection:
         return connection.scalar(query.where(deliveries.c.sent_at > since)) or 0

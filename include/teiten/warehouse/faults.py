@@ -10,6 +10,8 @@ from teiten.warehouse.tables import page_log, verdicts
 
 
 class LogGroup(NamedTuple):
+    """A day's page log lines of one kind and field."""
+
     kind: str
     field: str | None
     total: int

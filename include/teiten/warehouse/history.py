@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from teiten.model import Item, digest, to_json
 from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, VALUE_COLUMNS, brands, items, spans
-from teiten.warehouse.timeline import Slot, Span, place
+from teiten.warehouse.timeline import DayNeighbours, Span, place
 from teiten.warehouse.writes import Values, batches, insert_if_absent, update_by_id, upsert
 
 _SPAN = [spans.c[name] for name in Span._fields]
@@ -19,14 +19,16 @@ _VALUES = [spans.c[name] for name in VALUE_COLUMNS]
 _ITEM_KEY = ("site_id", "key_hash")
 
 
-class Sighting(NamedTuple):
+class SeenItem(NamedTuple):
+    """An item as one day saw it."""
+
     url: str
     item: Item
     fields: str
     digest: str
 
     @classmethod
-    def of(cls, url: str, item: Item) -> "Sighting":
+    def of(cls, url: str, item: Item) -> "SeenItem":
         fields = to_json(item.fields).decode()
         return cls(url, item, fields, digest(fields)[:FIELDS_DIGEST] + digest(url)[FIELDS_DIGEST:])
 
@@ -56,21 +58,21 @@ class _Edits:
 
 
 class DayWriter:
-    """Give `write` every sighting of the day, then call `unsee_the_rest`."""
+    """Writes one day into the spans. Give `write` every item of the day, then call `close_unseen`."""
 
-    def __init__(self, connection: Connection, site_id: int, slot: Slot, now: datetime) -> None:
+    def __init__(self, connection: Connection, site_id: int, slot: DayNeighbours, now: datetime) -> None:
         self._connection, self._site_id, self._slot, self._now = connection, site_id, slot, now
         self._seen: set[int] = set()
 
-    def write(self, sightings: Iterable[Sighting]) -> None:
-        for batch in batches(sightings):
-            by_hash = {digest(sighting.item.key): sighting for sighting in batch}
+    def write(self, seen_items: Iterable[SeenItem]) -> None:
+        for batch in batches(seen_items):
+            by_hash = {digest(seen_item.item.key): seen_item for seen_item in batch}
             known = self._find(list(by_hash))
             self._add({key_hash: one for key_hash, one in by_hash.items() if key_hash not in known})
             self._place({item_id: by_hash[key_hash] for key_hash, item_id in known.items()})
             self._seen.update(known.values())
 
-    def unsee_the_rest(self) -> None:
+    def close_unseen(self) -> None:
         """Take the day away from items that an earlier load saw on it, or whose span it now falls inside."""
         day = self._slot.day
         covering = select(spans.c.item_id).where(
@@ -84,39 +86,39 @@ class DayWriter:
         query = select(items.c.key_hash, items.c.id).where(items.c.site_id == self._site_id)
         return dict(self._connection.execute(query.where(items.c.key_hash.in_(hashes))).all())
 
-    def _add(self, new: dict[str, Sighting]) -> None:
+    def _add(self, new: dict[str, SeenItem]) -> None:
         if not new:
             return
-        day, values = self._slot.day, {key_hash: sighting.values() for key_hash, sighting in new.items()}
+        day, values = self._slot.day, {key_hash: seen_item.values() for key_hash, seen_item in new.items()}
         rows = [self._item_row(h, new[h].item.key, day, day, None) | values[h] for h in new]
         upsert(self._connection, items, rows, _ITEM_KEY)
         ids = self._find(list(new))
         self._seen.update(ids.values())
         self._insert([self._span_row(ids[h], Span(None, new[h].digest, day, day)) | values[h] for h in new])
 
-    def _place(self, sightings: dict[int, Sighting | None]) -> None:
-        if not sightings:
+    def _place(self, seen_items: dict[int, SeenItem | None]) -> None:
+        if not seen_items:
             return
         slot, edits = self._slot, _Edits()
-        from_the_day_on = (spans.c.item_id.in_(list(sightings)), spans.c.next_day >= slot.day)
+        from_the_day_on = (spans.c.item_id.in_(list(seen_items)), spans.c.next_day >= slot.day)
         nearby: dict[int, list[Span]] = defaultdict(list)
         query = select(spans.c.item_id, *_SPAN).where(*from_the_day_on, spans.c.first_day <= (slot.after or slot.day))
         for item_id, *span in self._connection.execute(query):
             nearby[item_id].append(Span(*span))
-        first_days = self._first_days([item_id for item_id in sightings if item_id not in nearby])
-        for item_id, sighting in sightings.items():
+        first_days = self._first_days([item_id for item_id in seen_items if item_id not in nearby])
+        for item_id, seen_item in seen_items.items():
             old = sorted(nearby[item_id], key=lambda span: span.first_day)
-            new = place(old, slot, sighting and sighting.digest, old[-1].next_day if old else first_days[item_id])
+            new = place(old, slot, seen_item and seen_item.digest, old[-1].next_day if old else first_days[item_id])
             if new == old:
                 continue
-            if old and old[0].next_day == NEVER and new == [old[0]._replace(last_day=slot.day)] and sighting:
+            if old and old[0].next_day == NEVER and new == [old[0]._replace(last_day=slot.day)] and seen_item:
                 edits.extended.append(old[0].id)
                 edits.extended_items.append(item_id)
             else:
-                self._reshape(edits, item_id, old, new, sighting)
+                self._reshape(edits, item_id, old, new, seen_item)
         self._apply(edits)
 
-    def _reshape(self, edits: _Edits, item_id: int, old: list[Span], new: list[Span], seen: Sighting | None) -> None:
+    def _reshape(self, edits: _Edits, item_id: int, old: list[Span], new: list[Span], seen: SeenItem | None) -> None:
         unused = {span.id: span for span in old}
         for span in new:
             if span.id in unused:

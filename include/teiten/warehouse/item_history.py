@@ -12,6 +12,8 @@ from teiten.warehouse.tables import items, spans
 
 @dataclass(frozen=True, slots=True)
 class SpanValues:
+    """An item's values over a stretch of days."""
+
     first_day: date
     last_day: date
     removed_on: date | None
@@ -21,6 +23,8 @@ class SpanValues:
 
 @dataclass(frozen=True)
 class ItemHistory:
+    """All of one item's spans."""
+
     key: str
     key_hash: str
     spans: list[SpanValues]  # oldest first, and never empty

@@ -9,14 +9,16 @@ from sqlalchemy import ColumnElement, Connection, Executable, func, select
 
 from teiten.model import Fields, KnownPages, digest, from_json
 from teiten.warehouse.database import Warehouse
-from teiten.warehouse.days import latest_day, levels_before
-from teiten.warehouse.shrinkage import usual
+from teiten.warehouse.days import latest_day, sizes_before
 from teiten.warehouse.tables import items, page_log, spans
+from teiten.warehouse.usual_size import usual_size
 from teiten.warehouse.writes import BATCH, batches
 
 
 @dataclass(frozen=True, slots=True)
 class HeldItem:
+    """An item as of a day."""
+
     key: str
     url: str
     first_seen: date
@@ -26,6 +28,8 @@ class HeldItem:
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """One row of `teiten changes`."""
+
     key: str
     url: str
     kind: Literal["added", "changed", "removed", "returned"]
@@ -103,9 +107,9 @@ def known_pages(warehouse: Warehouse, site_id: int, day: date) -> KnownPages:
         last_tried = dict(last_seen)
         for url, tried in _streamed(connection, logged.group_by(page_log.c.url)):
             last_tried[url] = max(tried, last_tried.get(url, tried))
-        levels = levels_before(connection, site_id, day)
+        levels = sizes_before(connection, site_id, day)
     pages_per_item = len(last_seen) / levels[-1].held if levels and levels[-1].held else 0
-    return KnownPages(last_seen, last_tried, usual(levels, day) * pages_per_item)
+    return KnownPages(last_seen, last_tried, usual_size(levels, day) * pages_per_item)
 
 
 def _streamed(connection: Connection, query: Executable) -> Iterator[Any]:

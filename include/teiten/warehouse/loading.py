@@ -9,10 +9,10 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from teiten.model import DayStats, Reading, digest, to_json
 from teiten.warehouse.database import Warehouse, through_deadlocks
 from teiten.warehouse.days import LoadedDay
-from teiten.warehouse.history import DayWriter, Sighting
-from teiten.warehouse.removal import settle
+from teiten.warehouse.history import DayWriter, SeenItem
+from teiten.warehouse.removal import decide_removals
 from teiten.warehouse.tables import accepted_days, days, missed, sites
-from teiten.warehouse.timeline import Slot
+from teiten.warehouse.timeline import DayNeighbours
 from teiten.warehouse.writes import batches, insert_if_absent, upsert
 
 
@@ -22,18 +22,18 @@ def load_day(
     """No key may come twice in `readings`."""
     gone: dict[str, bool] = {}
 
-    def sightings() -> Iterator[Sighting]:
+    def seen_items() -> Iterator[SeenItem]:
         for reading in readings:
             if reading.gone:
                 gone.setdefault(digest(reading.url), True)
             elif reading.unread:
                 gone.update(dict.fromkeys(map(digest, (reading.url, *reading.unread_keys)), False))
-            yield from (Sighting.of(reading.url, item) for item in reading.items)
+            yield from (SeenItem.of(reading.url, item) for item in reading.items)
 
     with history_lock(warehouse, site_id), warehouse.writing() as connection:
         writer = DayWriter(connection, site_id, _slot(connection, site_id, day), now)
-        writer.write(sightings())
-        writer.unsee_the_rest()
+        writer.write(seen_items())
+        writer.close_unseen()
         where = {"site_id": site_id, "day": day}
         connection.execute(delete(missed).filter_by(**where))
         for batch in batches(gone.items()):
@@ -51,7 +51,7 @@ def load_day(
         }
         unsettled = {"may_remove": False, "held": 0, "added": 0, "changed": 0, "removed": 0}
         upsert(connection, days, [where | facts | unsettled])
-        settle(connection, site_id, day)
+        decide_removals(connection, site_id, day)
         connection.execute(update(sites).where(sites.c.id == site_id, sites.c.retired).values(retired=False))
         return LoadedDay.of(connection.execute(select(days).filter_by(**where)).one())
 
@@ -62,15 +62,15 @@ def accept_day(warehouse: Warehouse, site_id: int, day: date, by: str, now: date
     with history_lock(warehouse, site_id), warehouse.writing() as connection:
         row = {"site_id": site_id, "day": day, "accepted_by": by, "accepted_at": now}
         insert_if_absent(connection, accepted_days, [row])
-        settle(connection, site_id, day)
+        decide_removals(connection, site_id, day)
 
 
 def history_lock(warehouse: Warehouse, site_id: int) -> AbstractContextManager[None]:
     return warehouse.lock(f"the history of site {site_id}")
 
 
-def _slot(connection: Connection, site_id: int, day: date) -> Slot:
+def _slot(connection: Connection, site_id: int, day: date) -> DayNeighbours:
     of_site = days.c.site_id == site_id
     before = connection.scalar(select(func.max(days.c.day)).where(of_site, days.c.day < day))
     after = connection.scalar(select(func.min(days.c.day)).where(of_site, days.c.day > day))
-    return Slot(before, day, after)
+    return DayNeighbours(before, day, after)

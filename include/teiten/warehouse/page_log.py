@@ -11,6 +11,8 @@ from teiten.warehouse.tables import day_stats, page_log
 
 
 class LogLine(NamedTuple):
+    """A line of the page log, and since when it has stood."""
+
     day: date
     url: str
     kind: str

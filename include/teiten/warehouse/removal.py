@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import Column, Connection, bindparam, func, select, update
 
 from teiten.model import digest, far_fewer
-from teiten.warehouse.days import levels_before, with_acceptance
-from teiten.warehouse.shrinkage import Level, usual
+from teiten.warehouse.days import sizes_before, with_acceptance
 from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, days, items, missed, spans
+from teiten.warehouse.usual_size import DaySize, usual_size
 from teiten.warehouse.writes import update_by_id
 
 
@@ -25,12 +25,12 @@ class _Absence(NamedTuple):
     key_hash: str
 
 
-def settle(connection: Connection, site_id: int, since: date) -> None:
+def decide_removals(connection: Connection, site_id: int, since: date) -> None:
     """Work out removals and counts from `since` on. Each day's depend on those before it, never on those after."""
     later = connection.execute(with_acceptance(site_id).where(days.c.day >= since).order_by(days.c.day)).all()
     if not later:
         return
-    levels = levels_before(connection, site_id, since)
+    levels = sizes_before(connection, site_id, since)
     absences = _absences(connection, site_id, since, later[-1].day)
     added = _count_by_day(connection, items.c.first_seen, since, items.c.site_id == site_id)
     coming, unseen, removals, counts = deque(absences), list[_Absence](), dict[int, date](), []
@@ -38,11 +38,13 @@ def settle(connection: Connection, site_id: int, since: date) -> None:
         while coming and coming[0].last_day < row.day:
             unseen.append(coming.popleft())
         unseen = [absence for absence in unseen if absence.next_day > row.day]
-        may_remove = row.accepted or not far_fewer(min(row.reached, row.seen + row.deferred), usual(levels, row.day))
+        may_remove = row.accepted or not far_fewer(
+            min(row.reached, row.seen + row.deferred), usual_size(levels, row.day)
+        )
         removed = _removed(connection, site_id, row.day, row.complete, unseen) if may_remove and unseen else set()
         removals |= dict.fromkeys(removed, row.day)
         unseen = [absence for absence in unseen if absence.span_id not in removed]
-        levels.append(Level(row.day, row.seen + len(unseen), row.listed, row.accepted))
+        levels.append(DaySize(row.day, row.seen + len(unseen), row.listed, row.accepted))
         counts.append(
             {
                 "which": row.day,

@@ -18,7 +18,7 @@ class Span(NamedTuple):
     removed_on: date | None = None
 
 
-class Slot(NamedTuple):
+class DayNeighbours(NamedTuple):
     """A day, and the site's loaded days on either side of it."""
 
     before: date | None
@@ -26,7 +26,7 @@ class Slot(NamedTuple):
     after: date | None
 
 
-def place(spans: Sequence[Span], slot: Slot, digest: str | None, following: date) -> list[Span]:
+def place(spans: Sequence[Span], slot: DayNeighbours, digest: str | None, following: date) -> list[Span]:
     """The spans with the day saying `digest`, or that the item was not seen; equal neighbours are always joined.
 
     `spans` are consecutive, and `following` is where the item's next one begins. Parts of a split span share

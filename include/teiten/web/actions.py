@@ -10,17 +10,19 @@ from pydantic import BaseModel, Field
 
 from teiten.config.days import parse_day, parse_days
 from teiten.errors import TeitenError, UsageError
-from teiten.jobs import incidents
-from teiten.jobs.board import board_rows
-from teiten.jobs.rechecking import mark_rereading
 from teiten.model import count, storable
-from teiten.web.visit import Visit, Visiting
+from teiten.monitoring import incidents
+from teiten.monitoring.board import board_rows
+from teiten.monitoring.recheck import mark_rereading
+from teiten.web.context import RequestContext, Visiting
 
 router = APIRouter()
 SITES_NAMED = 5
 
 
-class Order(BaseModel):
+class ActionForm(BaseModel):
+    """What a button on the board posts."""
+
     site: list[str] = []
     to: str = Field("", max_length=200)
     until: str = ""
@@ -32,62 +34,62 @@ class Order(BaseModel):
     mine: str = ""
 
 
-Ordered = Annotated[Order, Form()]
+Ordered = Annotated[ActionForm, Form()]
 
 
 @router.post("/fix")
-def fix(visit: Visiting, order: Ordered) -> RedirectResponse:
+def fix(context: Visiting, order: Ordered) -> RedirectResponse:
     return _for_each(
-        visit, order, "Marked as fixed", lambda site: incidents.fix(visit.deployment, site, visit.user.name)
+        context, order, "Marked as fixed", lambda site: incidents.fix(context.deployment, site, context.user.name)
     )
 
 
 @router.post("/accept")
-def accept(visit: Visiting, order: Ordered) -> RedirectResponse:
+def accept(context: Visiting, order: Ordered) -> RedirectResponse:
     said = "Accepted as the new normal"
-    return _for_each(visit, order, said, lambda site: incidents.accept(visit.deployment, site, visit.user.name))
+    return _for_each(context, order, said, lambda site: incidents.accept(context.deployment, site, context.user.name))
 
 
 @router.post("/assign")
-def assign(visit: Visiting, order: Ordered) -> RedirectResponse:
+def assign(context: Visiting, order: Ordered) -> RedirectResponse:
     to = storable(order.to.strip())
 
     def hand_over(site: str) -> None:
         if not to:
             raise UsageError("Name the person to hand it to.")
-        incidents.assign(visit.deployment, site, to)
+        incidents.assign(context.deployment, site, to)
 
-    return _for_each(visit, order, f"Assigned to {to}", hand_over)
+    return _for_each(context, order, f"Assigned to {to}", hand_over)
 
 
 @router.post("/snooze")
-def snooze(visit: Visiting, order: Ordered) -> RedirectResponse:
-    deployment = visit.deployment
+def snooze(context: Visiting, order: Ordered) -> RedirectResponse:
+    deployment = context.deployment
 
     def put_off(site: str) -> None:
-        until = parse_day(order.until, deployment.today(deployment.sites.oversight(site)))
-        incidents.snooze(deployment, site, until, visit.user.name)
+        until = parse_day(order.until, deployment.today(deployment.sites.monitoring(site)))
+        incidents.snooze(deployment, site, until, context.user.name)
 
-    return _for_each(visit, order, f"Snoozed until {order.until}", put_off)
+    return _for_each(context, order, f"Snoozed until {order.until}", put_off)
 
 
 @router.post("/reread")
-def reread(visit: Visiting, order: Ordered) -> RedirectResponse:
+def reread(context: Visiting, order: Ordered) -> RedirectResponse:
     def start(site: str) -> None:
-        oversight = visit.deployment.sites.oversight(site)
-        days = _days_to_reread(visit, site, order.days.strip(), visit.deployment.today(oversight))
-        visit.user.reread(oversight, days)
-        mark_rereading(visit.deployment, site, days)
+        monitoring = context.deployment.sites.monitoring(site)
+        days = _days_to_reread(context, site, order.days.strip(), context.deployment.today(monitoring))
+        context.user.reread(monitoring, days)
+        mark_rereading(context.deployment, site, days)
 
-    return _for_each(visit, order, "Being read again", start)
+    return _for_each(context, order, "Being read again", start)
 
 
-def _days_to_reread(visit: Visit, site: str, text: str, today: date) -> list[date]:
+def _days_to_reread(context: RequestContext, site: str, text: str, today: date) -> list[date]:
     if text:
         if days := [day for day in parse_days(text, today) if day <= today]:
             return days
         raise UsageError(f'"{text}" is in the future, so there is nothing to read again.')
-    (row,) = board_rows(visit.deployment, [site])
+    (row,) = board_rows(context.deployment, [site])
     if row.incident and row.unresolved:
         first = min(row.incident.first_day, today)
         return [first + timedelta(number) for number in range((today - first).days + 1)]
@@ -96,13 +98,13 @@ def _days_to_reread(visit: Visit, site: str, text: str, today: date) -> list[dat
     raise UsageError(f"{site} has not been judged yet, so name the days to read again.")
 
 
-def _for_each(visit: Visit, order: Order, said: str, act: Callable[[str], object]) -> RedirectResponse:
+def _for_each(context: RequestContext, order: ActionForm, said: str, act: Callable[[str], object]) -> RedirectResponse:
     """A site that the person may not change stops them all. One that refuses the change does not stop the rest."""
     sites = list(dict.fromkeys(order.site))
     if not sites:
         raise UsageError("Tick at least one site.")
     for site in sites:
-        visit.may_change(site)
+        context.may_change(site)
     refusals: dict[str, TeitenError] = {}
     for site in sites:
         try:
@@ -114,4 +116,4 @@ def _for_each(visit: Visit, order: Order, said: str, act: Callable[[str], object
         raise (UsageError if isinstance(refusals[sites[0]], UsageError) else TeitenError)("\n".join(reasons))
     named = ", ".join(done) if len(done) <= SITES_NAMED else count(len(done), "site")
     path = f"sites/{sites[0]}" if order.back == "site" else ""
-    return visit.redirect(path, "\n".join([f"{said}: {named}.", *reasons]), day=order.day, q=order.q, mine=order.mine)
+    return context.redirect(path, "\n".join([f"{said}: {named}.", *reasons]), day=order.day, q=order.q, mine=order.mine)

@@ -9,12 +9,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from starlette.exceptions import HTTPException as AnyHTTPException
 
+from teiten.archive.lookup import NotArchivedError
 from teiten.errors import TeitenError, UsageError
-from teiten.jobs.archived_reply import NotArchivedError
 from teiten.pipeline.deployment import Deployment
 from teiten.web import board, items, site, workbench
+from teiten.web.context import render, signed_in
 from teiten.web.user import User
-from teiten.web.visit import render, signed_in
 
 STATIC = Path(__file__).with_name("static")
 MAX_BODY = 2_000_000

@@ -5,41 +5,41 @@ from datetime import date, datetime
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
-from teiten.jobs.archived_reply import NotArchivedError, archived_reply, latest_captured
-from teiten.web.frozen import frozen, source_of
-from teiten.web.visit import Visit, Visiting
+from teiten.archive.lookup import NotArchivedError, archived_reply, latest_captured
+from teiten.web.context import RequestContext, Visiting
+from teiten.web.inert_page import inert_page, source_of
 
 router = APIRouter()
 
 
 @router.get("/sites/{site}/frame")
-def frame(visit: Visiting, site: str, url: str, day: str = "") -> HTMLResponse:
-    visit.may_see(site)
+def frame(context: Visiting, site: str, url: str, day: str = "") -> HTMLResponse:
+    context.may_see(site)
     reply = archived_reply(
-        visit.deployment.archive, site, _chosen_day(visit, site, day), url, visit.deployment.sites.encoding(site)
+        context.deployment.archive, site, _chosen_day(context, site, day), url, context.deployment.sites.encoding(site)
     )
     if reply.page is None:
         raise HTTPException(404, f"No answer was kept: {reply.entry.error or 'the page was left for another day'}.")
-    return frozen(reply.page)
+    return inert_page(reply.page)
 
 
 @router.get("/sites/{site}/page")
-def page(visit: Visiting, site: str, url: str, day: str = "", source: bool = False) -> HTMLResponse:
-    visit.may_see(site)
-    chosen = _chosen_day(visit, site, day)
+def page(context: Visiting, site: str, url: str, day: str = "", source: bool = False) -> HTMLResponse:
+    context.may_see(site)
+    chosen = _chosen_day(context, site, day)
     asked = {"site": site, "url": url, "day": chosen}
     try:
-        reply = archived_reply(visit.deployment.archive, site, chosen, url, visit.deployment.sites.encoding(site))
+        reply = archived_reply(context.deployment.archive, site, chosen, url, context.deployment.sites.encoding(site))
     except NotArchivedError as error:
-        return visit.page("items/page.html", 404, **asked, reply=None, message=str(error))
-    return visit.page(
+        return context.page("items/page.html", 404, **asked, reply=None, message=str(error))
+    return context.page(
         "items/page.html",
         **asked,
         reply=reply,
-        at=datetime.fromisoformat(reply.entry.at).astimezone(visit.deployment.sites.oversight(site).zone),
+        at=datetime.fromisoformat(reply.entry.at).astimezone(context.deployment.sites.monitoring(site).zone),
         source=source_of(reply.page) if source and reply.page else None,
     )
 
 
-def _chosen_day(visit: Visit, site: str, text: str) -> date:
-    return visit.day(site, text) or latest_captured(visit.deployment.archive, site)
+def _chosen_day(context: RequestContext, site: str, text: str) -> date:
+    return context.day(site, text) or latest_captured(context.deployment.archive, site)

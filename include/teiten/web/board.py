@@ -6,23 +6,23 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from teiten.config.file_names import is_site_name
-from teiten.jobs.board import Row, board_rows
+from teiten.monitoring.board import BoardRow, board_rows
 from teiten.web import actions
-from teiten.web.visit import Visiting
+from teiten.web.context import Visiting
 
 router = APIRouter()
 router.include_router(actions.router)
 
 
 @router.get("/")
-def board(visit: Visiting, day: str = "", q: str = "", mine: bool = False) -> HTMLResponse:
-    deployment, user, picked = visit.deployment, visit.user, visit.day(None, day)
+def board(context: Visiting, day: str = "", q: str = "", mine: bool = False) -> HTMLResponse:
+    deployment, user, picked = context.deployment, context.user, context.day(None, day)
     names = list(filter(is_site_name, deployment.sites.names()))
     every = board_rows(deployment, user.visible(names), picked)
     rows = [row for row in every if _matches(row, q) and (not mine or _assignee(row) == user.name.casefold())]
-    defaults = deployment.sites.oversight()
+    defaults = deployment.sites.monitoring()
     today = deployment.today(defaults)
-    return visit.page(
+    return context.page(
         "board.html",
         rows=rows,
         any_site=bool(every),
@@ -35,9 +35,9 @@ def board(visit: Visiting, day: str = "", q: str = "", mine: bool = False) -> HT
     )
 
 
-def _matches(row: Row, search: str) -> bool:
+def _matches(row: BoardRow, search: str) -> bool:
     return all(word in f"{row.site.casefold()} {_assignee(row)}" for word in search.casefold().split())
 
 
-def _assignee(row: Row) -> str:
+def _assignee(row: BoardRow) -> str:
     return (row.incident.assignee or "").casefold() if row.incident else ""

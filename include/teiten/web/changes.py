@@ -8,23 +8,23 @@ from fastapi.responses import HTMLResponse
 
 from teiten.warehouse.day_changes import ChangedItem, changed_items
 from teiten.warehouse.days import loaded_days
+from teiten.web.context import Visiting
 from teiten.web.paging import PageNumber, window_of
-from teiten.web.visit import Visiting
 
 router = APIRouter()
 Kind = Literal["", "added", "changed", "returned", "removed"]
 
 
 @router.get("/sites/{site}/changes")
-def changes(visit: Visiting, site: str, day: str = "", kind: Kind = "", page: PageNumber = 1) -> HTMLResponse:
-    visit.may_see(site)
-    warehouse, window = visit.deployment.warehouse, window_of(page)
+def changes(context: Visiting, site: str, day: str = "", kind: Kind = "", page: PageNumber = 1) -> HTMLResponse:
+    context.may_see(site)
+    warehouse, window = context.deployment.warehouse, window_of(page)
     days = loaded_days(warehouse, site)
-    chosen = visit.day(site, day) or max(days, default=None)
+    chosen = context.day(site, day) or max(days, default=None)
     counts, found = Counter[str](), list[ChangedItem]()
     if chosen and chosen in days and (site_id := warehouse.find_site(site)) is not None:
         counts, found = changed_items(warehouse, site_id, chosen, kind or None, window)
-    return visit.page(
+    return context.page(
         "items/changes.html",
         site=site,
         day=chosen,

@@ -8,7 +8,7 @@ from math import ceil, floor, log10
 
 from markupsafe import Markup
 
-from teiten.web.visit import templates
+from teiten.web.context import templates
 
 WIDTH, HEIGHT, RIGHT, TOP, BOTTOM = 480, 170, 466, 10, 146
 DAY_TICKS, VALUE_TICKS, LETTER_WIDTH, MOST_DOTS = 5, 4, 7.5, 45

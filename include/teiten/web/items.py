@@ -12,8 +12,8 @@ from teiten.warehouse.item_history import SpanValues, history_by_hash
 from teiten.warehouse.item_search import FoundItem, Presence, search_items
 from teiten.web import archived, changes
 from teiten.web.charts import line_chart
+from teiten.web.context import Visiting
 from teiten.web.paging import PageNumber, window_of
-from teiten.web.visit import Visiting
 
 router = APIRouter()
 router.include_router(archived.router)
@@ -21,28 +21,28 @@ router.include_router(changes.router)
 
 
 @router.get("/sites/{site}/items")
-def search(visit: Visiting, site: str, q: str = "", show: Presence = "held", page: PageNumber = 1) -> HTMLResponse:
-    visit.may_see(site)
-    warehouse, window = visit.deployment.warehouse, window_of(page)
+def search(context: Visiting, site: str, q: str = "", show: Presence = "held", page: PageNumber = 1) -> HTMLResponse:
+    context.may_see(site)
+    warehouse, window = context.deployment.warehouse, window_of(page)
     total, found = 0, list[FoundItem]()
     if (site_id := warehouse.find_site(site)) is not None:
         total, found = search_items(warehouse, site_id, q[:2000], show, window)
-    return visit.page(
+    return context.page(
         "items/search.html", site=site, q=q, show=show, total=total, found=found, page=page, window=window
     )
 
 
 @router.get("/sites/{site}/items/{key_hash}")
-def item(visit: Visiting, site: str, key_hash: str) -> HTMLResponse:
-    visit.may_see(site)
-    warehouse = visit.deployment.warehouse
+def item(context: Visiting, site: str, key_hash: str) -> HTMLResponse:
+    context.may_see(site)
+    warehouse = context.deployment.warehouse
     site_id = warehouse.find_site(site)
     if site_id is None or not (history := history_by_hash(warehouse, site_id, key_hash)):
         raise HTTPException(404, f"{site} has no such item.")
     spans = history.spans
     names = list(dict.fromkeys(name for span in reversed(spans) for name in span.fields))
     varying = [name for name in names if any(span.fields.get(name) != spans[0].fields.get(name) for span in spans)]
-    return visit.page(
+    return context.page(
         "items/item.html",
         site=site,
         history=history,

@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Protocol
 
-from teiten.config.oversight import Oversight
+from teiten.config.monitoring import MonitoringConfig
 
 
 class User(Protocol):
+    """What the pages need to know about the person behind a request."""
+
     @property
     def name(self) -> str: ...
 
@@ -19,5 +21,5 @@ class User(Protocol):
 
     def may_add_sites(self) -> bool: ...
 
-    def reread(self, site: Oversight, days: Sequence[date]) -> None:
+    def reread(self, site: MonitoringConfig, days: Sequence[date]) -> None:
         """Has these days parsed and loaded again, in their name. Raises a TeitenError if that is refused."""

@@ -12,10 +12,10 @@ from itertools import pairwise
 import pytest
 
 from teiten.cli.local.demo.catalogue import catalogue
-from teiten.cli.local.demo.history import live_through
+from teiten.cli.local.demo.history import run_past_day
+from teiten.cli.local.demo.ports import open_shops
+from teiten.cli.local.demo.run import write_demo_files
 from teiten.cli.local.demo.shops import BROKEN, SOUND
-from teiten.cli.local.demo.show import furnish
-from teiten.cli.local.demo.street import open_shops
 from teiten.config.folder import SiteFolder
 from teiten.config.settings import Settings
 from teiten.errors import UsageError
@@ -43,8 +43,8 @@ def test_five_weeks_hold_arrivals_removals_price_moves_and_sell_outs(one):
 def test_the_pipeline_reads_exactly_what_the_shop_sold_on_a_past_day(one, tmp_path):
     settings = Settings.from_environment(tmp_path, {})
     with open_shops(tmp_path) as servers:
-        furnish(settings, servers)
-        live_through(settings, SiteFolder(settings.sites).load(one.name), DAY)
+        write_demo_files(settings, servers)
+        run_past_day(settings, SiteFolder(settings.sites).load(one.name), DAY)
 
     rows = teiten(tmp_path, "export", one.name, "--format", "jsonl").stdout.splitlines()
     read = {

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import NullPool, create_engine
 
 from teiten.cli.local.environment import airflow_environment
-from teiten.cli.local.processes import Family
+from teiten.cli.local.processes import ProcessTree
 from teiten.cli.local.supervisor import Supervisor
 from teiten.config.settings import Settings
 from teiten.errors import TeitenError, UsageError
@@ -58,7 +58,7 @@ def test_the_next_start_ends_what_a_killed_one_left(root):
 
 def test_a_component_is_started_again_until_it_has_ended_too_often(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("teiten.cli.local.supervisor.WAITS", (0, 1))
-    supervisor = Supervisor(family := Family(tmp_path / "register"), {}, tmp_path)
+    supervisor = Supervisor(processes := ProcessTree(tmp_path / "register"), {}, tmp_path)
 
     def tend():
         supervisor.start("steady", [sys.executable, "-c", "import time; time.sleep(60)"])
@@ -73,8 +73,8 @@ def test_a_component_is_started_again_until_it_has_ended_too_often(tmp_path, mon
         "Starting it again",
         "Starting it again in 1 second",
     ]
-    assert len(family.count_heads()) == 1
-    family.end()
+    assert len(processes.living()) == 1
+    processes.end()
 
 
 @pytest.mark.parametrize(
@@ -115,14 +115,14 @@ def test_an_orphan_in_its_own_session_that_ignores_sigterm_is_ended(tmp_path, mo
         "    os.setsid(); signal.signal(signal.SIGTERM, signal.SIG_IGN); print(os.getpid(), flush=True)\n"
         "time.sleep(60)"
     )
-    family, log = Family(tmp_path / "register"), tmp_path / "log"
-    parent = family.start("parent", [sys.executable, "-c", script], {}, log)
+    processes, log = ProcessTree(tmp_path / "register"), tmp_path / "log"
+    parent = processes.start("parent", [sys.executable, "-c", script], {}, log)
     orphan = psutil.Process(int(wait_for(log.read_text, "the child")))
-    family.count_heads()
+    processes.living()
     parent.kill()
     parent.wait()
 
-    family.end()
+    processes.end()
 
     assert not orphan.is_running() or orphan.status() == psutil.STATUS_ZOMBIE
 

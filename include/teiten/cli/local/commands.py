@@ -48,7 +48,7 @@ def demo(port: Port = 8080) -> None:
 
     Example: teiten demo --port 8081
     """
-    from teiten.cli.local.demo.show import run_demo
+    from teiten.cli.local.demo.run import run_demo
     from teiten.cli.local.signals import until_stopped
     from teiten.config.settings import Settings
 

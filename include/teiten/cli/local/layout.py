@@ -17,13 +17,13 @@ IGNORED = (".teiten/", "__pycache__/")
 def lay_out(folder: Path) -> dict[str, str]:
     """Creates the files that are missing, and says what became of each."""
     with writing_in(folder):
-        results = {name: _create(folder / name, original(name)) for name in (*CODE, *SITE_FILES)}
+        results = {name: _create(folder / name, shipped_file(name)) for name in (*CODE, *SITE_FILES)}
         # It describes the installed teiten, so it is always written anew.
         (folder / SCHEMA).write_text(json.dumps(site_schema(), indent=1) + "\n", encoding="utf-8")
         return results | {SCHEMA: "written"} | {".gitignore": _ignore(folder / ".gitignore")}
 
 
-def original(name: str) -> bytes:
+def shipped_file(name: str) -> bytes:
     """A wheel carries the files inside the package; a checkout has them at its top."""
     here = Path(__file__).resolve().parent
     return ((here / "starter" if (here / "starter").is_dir() else here.parents[3]) / name).read_bytes()

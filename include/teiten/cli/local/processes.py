@@ -14,7 +14,7 @@ import psutil
 GRACE = 8
 
 
-class Family:
+class ProcessTree:
     """Tasks leave their parent's process group and can outlive it, so descendants are noted while they run."""
 
     def __init__(self, register: Path) -> None:
@@ -44,7 +44,7 @@ class Family:
         self._write_register()
         return child
 
-    def count_heads(self) -> list[psutil.Process]:
+    def living(self) -> list[psutil.Process]:
         """Notes new descendants, forgets those that have ended, and returns the living."""
         self._known = {process: name for process, name in self._known.items() if _alive(process)}
         found: dict[psutil.Process, str] = {}
@@ -59,7 +59,7 @@ class Family:
 
     def kill(self, name: str) -> None:
         """Ends what one child started. A task that is killed, unlike one that is asked to stop, loses no retry."""
-        for process in self.count_heads():
+        for process in self.living():
             if self._known[process] == name:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
@@ -67,7 +67,7 @@ class Family:
     def end(self) -> None:
         self._send(signal.SIGTERM)
         deadline = time.monotonic() + GRACE
-        while self.count_heads() and time.monotonic() < deadline + GRACE:
+        while self.living() and time.monotonic() < deadline + GRACE:
             if time.monotonic() > deadline:
                 self._send(signal.SIGKILL)
             time.sleep(0.1)
@@ -82,7 +82,7 @@ class Family:
             self._register.write_text(json.dumps([(process.pid, process.create_time()) for process in self._known]))
 
     def _send(self, number: signal.Signals) -> None:
-        for process in self.count_heads():
+        for process in self.living():
             with suppress(psutil.NoSuchProcess):
                 process.send_signal(number)
 

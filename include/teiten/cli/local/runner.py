@@ -27,8 +27,8 @@ from teiten.cli.local.environment import (
     sqlite_file,
 )
 from teiten.cli.local.layout import writing_in
-from teiten.cli.local.processes import Family
-from teiten.cli.local.supervisor import Supervisor, ending
+from teiten.cli.local.processes import ProcessTree
+from teiten.cli.local.supervisor import Supervisor, log_tail
 from teiten.config.settings import Settings
 from teiten.errors import TeitenError, UsageError
 
@@ -44,8 +44,8 @@ class LocalAirflow:
         self._settings, self._port, self._home = settings, port, airflow_home(settings)
         self._environment = airflow_environment(settings, port, os.environ)
         self._migrated = self._home / f"migrated-to-{version('apache-airflow')}"
-        self._family = Family(self._home / "processes.json")
-        self._supervisor = Supervisor(self._family, self._environment, self._home)
+        self._processes = ProcessTree(self._home / "processes.json")
+        self._supervisor = Supervisor(self._processes, self._environment, self._home)
         self._migration: subprocess.Popen[bytes] | None = None
         self._began = datetime.now(UTC)
 
@@ -58,12 +58,12 @@ class LocalAirflow:
                 stack.enter_context(FileLock(self._home / "lock", blocking=False))
             except Timeout:
                 raise UsageError(f"Airflow is already running on {self._settings.root}. Stop it first.") from None
-            self._family.end_strays()
+            self._processes.end_strays()
             _check_free(self._port)
             self._password = _password(password_file(self._settings))
             database = database_name(self._settings)
             typer.echo(f"Starting Airflow. Its runs are kept in {database}, and its logs in {self._home}.", err=True)
-            stack.callback(self._family.end)
+            stack.callback(self._processes.end)
             if self._settings.airflow_database:
                 self._migrate()  # only the server knows whether it has the tables
             elif not (self._migrated.exists() and sqlite_file(self._settings).exists()):
@@ -112,12 +112,12 @@ class LocalAirflow:
     def _migrate(self) -> None:
         log = self._supervisor.log("db")
         log.unlink(missing_ok=True)
-        self._migration = self._family.start("db", _command("db", "migrate"), self._environment, log)
+        self._migration = self._processes.start("db", _command("db", "migrate"), self._environment, log)
 
     def _is_migrated(self) -> bool:
         if self._migration and (status := self._migration.poll()) is not None:
             if status:
-                log = ending(self._supervisor.log("db"))
+                log = log_tail(self._supervisor.log("db"))
                 raise TeitenError(f"Airflow cannot set up its database, {database_name(self._settings)}. {log}")
             if not self._settings.airflow_database:
                 self._migrated.touch()

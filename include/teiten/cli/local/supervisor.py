@@ -9,7 +9,7 @@ from pathlib import Path
 
 import typer
 
-from teiten.cli.local.processes import Family
+from teiten.cli.local.processes import ProcessTree
 from teiten.errors import TeitenError
 from teiten.model import count
 
@@ -26,8 +26,10 @@ class _Component:
 
 
 class Supervisor:
-    def __init__(self, family: Family, environment: Mapping[str, str], logs: Path) -> None:
-        self._family, self._environment, self._logs = family, environment, logs
+    """Starts each component, and starts it again when it ends."""
+
+    def __init__(self, processes: ProcessTree, environment: Mapping[str, str], logs: Path) -> None:
+        self._processes, self._environment, self._logs = processes, environment, logs
         self._components: dict[str, _Component] = {}
 
     def is_running(self, name: str) -> bool:
@@ -39,22 +41,22 @@ class Supervisor:
         if component.process is None and time.monotonic() >= component.next_start:
             if component.next_start == -math.inf:
                 self.log(name).unlink(missing_ok=True)
-            component.process = self._family.start(name, command, self._environment, self.log(name))
+            component.process = self._processes.start(name, command, self._environment, self.log(name))
 
     def check(self) -> None:
         """Says which components have ended, and raises if one keeps ending."""
-        self._family.count_heads()
+        self._processes.living()
         for name, component in self._components.items():
             if component.process is None or (status := component.process.poll()) is None:
                 continue
             # A scheduler's workers outlive it, and would wait for tasks for ever.
-            self._family.kill(name)
+            self._processes.kill(name)
             now = time.monotonic()
             component.process = None
             component.endings = [*(at for at in component.endings if now - at < FORGOTTEN_AFTER), now]
             if (times := len(component.endings)) > len(WAITS):
                 gave_up = f"That is {times} times in {FORGOTTEN_AFTER // 60} minutes, so teiten gives up."
-                raise TeitenError(f"Airflow's {name} ended with status {status}. {gave_up} {ending(self.log(name))}")
+                raise TeitenError(f"Airflow's {name} ended with status {status}. {gave_up} {log_tail(self.log(name))}")
             wait = WAITS[times - 1]
             component.next_start = now + wait
             when = f" in {count(wait, 'second')}" if wait else ""
@@ -68,7 +70,7 @@ class Supervisor:
         return self._logs / f"{name}.log"
 
 
-def ending(log: Path) -> str:
+def log_tail(log: Path) -> str:
     with log.open("rb") as stream:
         stream.seek(max(0, log.stat().st_size - 20_000))
         return "\n".join([f"{log} ends:", *stream.read().decode(errors="replace").splitlines()[-LOG_LINES:]])

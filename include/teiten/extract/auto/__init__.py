@@ -6,11 +6,11 @@ from itertools import chain
 from typing import Any
 
 from teiten.extract.auto import codes, words
+from teiten.extract.auto.final_price import final_price
 from teiten.extract.auto.prices import LIKELY, SURE, Amount, amounts_on
-from teiten.extract.auto.settling import settled_price
-from teiten.extract.auto.state import State, state_of
+from teiten.extract.auto.state import EmbeddedProduct, embedded_product
 from teiten.extract.auto.stock import VisibleStock, visible_stock
-from teiten.extract.auto.view import View
+from teiten.extract.auto.view import VisiblePage
 from teiten.extract.structured import schema_values, values_in
 from teiten.extract.structured.nodes import types_of
 from teiten.extract.structured.offers import stock_in
@@ -27,14 +27,14 @@ _ORNAMENT = re.compile(r"logo|icon|sprite|banner|badge|spacer|placeholder|loadin
 
 def product(page: Page, currency: str | None = None) -> dict[str, Any]:
     """`currency` decides where the page does not say, or has a sign that several currencies share."""
-    view = page.memo(View)
+    view = page.memo(VisiblePage)
     currency = _stated(page, "priceCurrency") or currency
     declared = _declared_prices(page, currency)
     amounts, stock = amounts_on(view, currency), visible_stock(view)
     labelled = codes.labelled_codes(view, words.SKU)
     complete = declared and (labelled or _stated(page, "sku")) and (stock.plainly or _stated(page, "availability"))
-    state = State() if complete else state_of(page, currency)
-    price = settled_price(declared, state.price, amounts)
+    state = EmbeddedProduct() if complete else embedded_product(page, currency)
+    price = final_price(declared, state.price, amounts)
     if not _is_product_page(page, view, amounts, stock, bool(declared or state.price), bool(labelled)):
         return dict.fromkeys(FIELDS)
     title = _title(page, view, state)
@@ -53,7 +53,7 @@ def product(page: Page, currency: str | None = None) -> dict[str, Any]:
 
 def visible_price(page: Page) -> tuple[Element, Price] | None:
     """The price that a visitor sees, and the smallest element that holds all of it."""
-    view = page.memo(View)
+    view = page.memo(VisiblePage)
     amounts = amounts_on(view, None)
     if not amounts or amounts[0].score < LIKELY or amounts[0].in_card:
         return None
@@ -67,7 +67,7 @@ def _stated(page: Page, name: str) -> str | None:
 
 
 def _is_product_page(
-    page: Page, view: View, amounts: list[Amount], stock: VisibleStock, priced_in_data: bool, has_code: bool
+    page: Page, view: VisiblePage, amounts: list[Amount], stock: VisibleStock, priced_in_data: bool, has_code: bool
 ) -> bool:
     subject = page.memo(subject_of)
     names = [text_of(one) for one in (page.tree.find(".//title"), view.heading) if one is not None]
@@ -93,7 +93,7 @@ def _is_product_page(
     return signs >= 2 and (own or not listing) and (view.heading is not None or signs >= 3 or priced_in_data)
 
 
-def _title(page: Page, view: View, state: State) -> str | None:
+def _title(page: Page, view: VisiblePage, state: EmbeddedProduct) -> str | None:
     """OpenGraph's title comes after the heading, since it often carries the shop's name."""
     stated = _stated(page, "name")
     if stated and page.memo(subject_of).nodes:
@@ -108,7 +108,7 @@ def _declared_prices(page: Page, currency: str | None) -> list[Price]:
     return [{"amount": price["amount"], "currency": price["currency"] or currency} for price in prices]
 
 
-def _in_stock(declared: bool | None, visible: VisibleStock, state: State) -> bool | None:
+def _in_stock(declared: bool | None, visible: VisibleStock, state: EmbeddedProduct) -> bool | None:
     """Themes print InStock whatever the stock, so plain wording that the buy button bears out wins over data."""
     if visible.firmly:
         return visible.stated
@@ -121,7 +121,7 @@ def _in_stock(declared: bool | None, visible: VisibleStock, state: State) -> boo
     return visible.stated if visible.plainly else visible.can_buy or None
 
 
-def _skus(page: Page, view: View, state: State, labelled: list[str]) -> Iterator[str | None]:
+def _skus(page: Page, view: VisiblePage, state: EmbeddedProduct, labelled: list[str]) -> Iterator[str | None]:
     """The code that the shop shows its buyers comes before one that only its data has."""
     stated = _stated(page, "sku")
     if stated and any(stated.casefold().startswith(code.casefold()) for code in labelled):
@@ -133,7 +133,7 @@ def _skus(page: Page, view: View, state: State, labelled: list[str]) -> Iterator
     yield codes.code_in_form(page)
 
 
-def _images(page: Page, view: View, state: State, title: str | None) -> Iterator[str | None]:
+def _images(page: Page, view: VisiblePage, state: EmbeddedProduct, title: str | None) -> Iterator[str | None]:
     stated = _stated(page, "image")
     yield from (None if "logo" in (stated or "").lower() else stated, state.image)
     ranked, name = [], [words_of(title or "")]

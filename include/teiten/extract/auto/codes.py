@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from teiten.extract.auto import words
-from teiten.extract.auto.view import View
+from teiten.extract.auto.view import VisiblePage
 from teiten.extract.structured.subject import addresses_of
 from teiten.extract.surroundings import is_aside, names_of
 from teiten.page.document import Page
@@ -26,7 +26,7 @@ def is_code(text: str) -> bool:
     return 0 < len(text) <= 64 and text.lower() not in ("n/a", "na", "none", "null", "undefined", "0", "-", "sku")
 
 
-def _after(view: View, label: re.Pattern[str], value: re.Pattern[str]) -> Iterator[tuple[re.Match[str], bool]]:
+def _after(view: VisiblePage, label: re.Pattern[str], value: re.Pattern[str]) -> Iterator[tuple[re.Match[str], bool]]:
     """What follows each use of a label, the nearest to the product first, and whether the label starts its line."""
     labels = label.finditer(view.lower, max(view.anchor - 400, 0), view.anchor + _REACH)
     for found in sorted(labels, key=lambda found: view.remoteness(found.start())):
@@ -36,7 +36,7 @@ def _after(view: View, label: re.Pattern[str], value: re.Pattern[str]) -> Iterat
             yield match, before[-1:] in "\n【"
 
 
-def labelled_codes(view: View, label: re.Pattern[str]) -> list[str]:
+def labelled_codes(view: VisiblePage, label: re.Pattern[str]) -> list[str]:
     codes = []
     for match, starts_line in _after(view, label, _CODE_AFTER):
         code, marked = match[2], bool(match[1].strip())
@@ -47,7 +47,7 @@ def labelled_codes(view: View, label: re.Pattern[str]) -> list[str]:
     return codes
 
 
-def labelled_brand(view: View) -> str | None:
+def labelled_brand(view: VisiblePage) -> str | None:
     for match, starts_line in _after(view, words.BRAND, _NAME_AFTER):
         in_table = any(one.tag in ("td", "dd") for one in view.close_around(view.element_at(match.start(1)), 45))
         if starts_line and (in_table or match[0].lstrip()[0] in ":】"):
@@ -55,7 +55,7 @@ def labelled_brand(view: View) -> str | None:
     return None
 
 
-def marked_codes(view: View) -> Iterator[str]:
+def marked_codes(view: VisiblePage) -> Iterator[str]:
     """In elements and attributes that are named for a SKU."""
     for element, (start, end) in view.spans.items():
         if element.attrib and view.remoteness(start) < 1500:

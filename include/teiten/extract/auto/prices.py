@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from teiten.errors import UnreadableError
 from teiten.extract.auto import words
-from teiten.extract.auto.view import View
+from teiten.extract.auto.view import VisiblePage
 from teiten.extract.surroundings import names_of
 from teiten.extract.text import is_struck
 from teiten.extract.types import price_words
@@ -26,6 +26,8 @@ _LARGE_TYPE = re.compile(r"font(?:-size)?\s*:[^;]*?\b(?:1[89]|[2-6]\d)(?:px|pt)"
 
 @dataclass(slots=True)
 class Amount:
+    """A figure on the visible page, with how much it looks like the price."""
+
     price: Price
     element: Element
     start: int
@@ -38,7 +40,7 @@ class Amount:
     in_card: bool = False
 
 
-def amounts_on(view: View, currency: str | None) -> list[Amount]:
+def amounts_on(view: VisiblePage, currency: str | None) -> list[Amount]:
     """The likeliest first."""
     offset = max(view.anchor - _BEFORE_NAME, 0)
     figures = figures_in(view.text[offset : view.anchor + _AFTER_NAME])
@@ -66,7 +68,7 @@ def amounts_on(view: View, currency: str | None) -> list[Amount]:
     return sorted(amounts, key=lambda amount: -amount.score)
 
 
-def _is_bare_price(view: View, figure: Figure, offset: int) -> bool:
+def _is_bare_price(view: VisiblePage, figure: Figure, offset: int) -> bool:
     """A figure with no sign, alone in an element that calls itself a price. The sign is often drawn by CSS."""
     element = view.element_at(offset + figure.start)
     if view.size_of(element) > len(figure.digits) + 8 or (figure.digits.isdecimal() and len(figure.digits) < 2):
@@ -84,7 +86,7 @@ def _names(element: Element) -> str:
     return " ".join((names_of(element), *hooks)).lower()
 
 
-def _weigh_markup(amount: Amount, view: View) -> None:
+def _weigh_markup(amount: Amount, view: VisiblePage) -> None:
     element = amount.element
     close = list(view.close_around(element, 120))
     own = " ".join(_names(one) for one in view.close_around(element, amount.end - amount.start + 22))
@@ -109,7 +111,7 @@ def _weigh_markup(amount: Amount, view: View) -> None:
     )
 
 
-def _weigh_words(amount: Amount, view: View, earliest: int, latest: int) -> None:
+def _weigh_words(amount: Amount, view: VisiblePage, earliest: int, latest: int) -> None:
     line_start, line_end = view.line_at(amount.start)
     before = view.lower[max(earliest, amount.start - 60) : amount.start]
     after = view.lower[amount.end : min(latest, line_end, amount.end + 40)]
@@ -150,7 +152,7 @@ def _is_discount(ratio: Decimal, around: str) -> bool:
     return any(abs(100 - 100 * ratio - int(percent)) <= 1 for percent in re.findall(r"(\d\d?) ?%", around))
 
 
-def _weigh_together(amounts: list[Amount], view: View) -> None:
+def _weigh_together(amounts: list[Amount], view: VisiblePage) -> None:
     live = [amount for amount in amounts if amount.score > 0 and not amount.former]
     for first, second in pairwise(live):
         if second.start - first.end > 45 or first.price["currency"] != second.price["currency"]:

@@ -21,7 +21,9 @@ _SOLD_OUT = "soldout issoldout outofstock isoutofstock"
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class EmbeddedProduct:
+    """A product as the JSON in a page's scripts gives it."""
+
     title: str | None = None
     price: Price | None = None
     sku: str | None = None
@@ -30,10 +32,10 @@ class State:
     image: str | None = None
 
 
-def state_of(page: Page, currency: str | None) -> State:
+def embedded_product(page: Page, currency: str | None) -> EmbeddedProduct:
     """Of the objects that bear the page's title, the one that says most."""
     headings = page.memo(headings_of)
-    found: list[tuple[float, State]] = []
+    found: list[tuple[float, EmbeddedProduct]] = []
     pending: deque[Any] = deque(page.data)
     seen: set[int] = set()
     while pending and len(seen) < _MOST_NODES:
@@ -50,7 +52,7 @@ def state_of(page: Page, currency: str | None) -> State:
             state = _read(value, name, currency, page.url)
             if state.price or state.sku:
                 found.append((alike + 0.2 * bool(state.price) + 0.05 * bool(state.sku), state))
-    return max(found, key=lambda pair: pair[0])[1] if found else State()
+    return max(found, key=lambda pair: pair[0])[1] if found else EmbeddedProduct()
 
 
 def _folded(node: Node) -> Node:
@@ -67,7 +69,7 @@ def _text(value: Any) -> str | None:
     return str(value) if type(value) in (str, int) and value != "" else None
 
 
-def _read(raw: Node, name: str, currency: str | None, url: str) -> State:
+def _read(raw: Node, name: str, currency: str | None, url: str) -> EmbeddedProduct:
     node = _folded(raw)
     listed = node.get("variants")
     variants = [_folded(one) for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
@@ -77,7 +79,7 @@ def _read(raw: Node, name: str, currency: str | None, url: str) -> State:
     in_cents = "publictitle" in node or ("handle" in node and bool(variants))
     prices = (_price(one, _PAID, currency, in_cents, 0) for one in sources)
     stock = [known for one in chosen or [node, *variants] if (known := _stock(one)) is not None]
-    return State(
+    return EmbeddedProduct(
         plain_value(name),
         next((price for price in prices if price and price["amount"]), None),
         next(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from teiten.errors import UnreadableError
 from teiten.extract.auto import words
-from teiten.extract.auto.view import View
+from teiten.extract.auto.view import VisiblePage
 from teiten.extract.surroundings import names_of
 from teiten.extract.types.stock import read_stock
 from teiten.page.markup import Element
@@ -23,13 +23,15 @@ _BESIDE_THE_POINT = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class VisibleStock:
+    """What the visible page says about stock, and how firmly."""
+
     stated: bool | None
     plainly: bool  # in an element made for it, or on the button
     can_buy: bool
     firmly: bool = False  # close to the product, and the buy button bears it out
 
 
-def visible_stock(view: View) -> VisibleStock:
+def visible_stock(view: VisiblePage) -> VisibleStock:
     can_buy = any(_works(view, button) for button in view.buttons)
     statements = []
     for line in _SHORT_LINE.finditer(view.lower, max(view.anchor - _REACH, 0), view.anchor + 4 * _REACH):
@@ -68,7 +70,7 @@ def _stated(line: str) -> bool | None:
         return None
 
 
-def _works(view: View, button: Element) -> bool:
+def _works(view: VisiblePage, button: Element) -> bool:
     disabled = button.get("disabled") is not None or button.get("aria-disabled") == "true"
     label = view.text_in(button) or button.get("value", "")
     near = view.spans[button][0] - view.anchor < 4 * _REACH

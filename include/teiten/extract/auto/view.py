@@ -60,8 +60,8 @@ def _is_left_out(element: Element) -> bool:
     return bool(suspect) and tag not in ("html", "body") and next(element.iter("h1", "main"), None) is None
 
 
-class View:
-    """Blocks are lines of `text`. Hidden parts, menus and recommendations are left out."""
+class VisiblePage:
+    """A page as one run of text. Blocks are lines of `text`. Hidden parts, menus and recommendations are left out."""
 
     def __init__(self, page: Page) -> None:
         self._page = page

@@ -21,6 +21,8 @@ _GROUPED_BY_POINTS = frozenset({"CLP", "COP", "IDR", "VND", "ISK", "HUF", "ARS"}
 
 @dataclass(frozen=True, slots=True)
 class Offer:
+    """One schema.org offer, with its prices and its stock."""
+
     nodes: tuple[Node, ...]  # the offer, then the variant that it is for
     prices: list[Price]
     in_stock: bool | None

@@ -23,6 +23,8 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 
 @dataclass(frozen=True, slots=True)
 class Subject:
+    """The structured data that is about the page's own product."""
+
     nodes: list[Node]  # descriptions of the one subject, the most trusted first
     open_graph: Node
     is_product: bool

@@ -29,6 +29,8 @@ class NoPriceError(UnreadableError):
 
 @dataclass(slots=True)
 class Figure:
+    """A number in a text, with the signs and words around it."""
+
     digits: str
     start: int  # with its signs
     end: int

@@ -3,22 +3,26 @@
 import re
 from dataclasses import dataclass, field
 
+from teiten.authoring.workbench.revision import Revision
+from teiten.authoring.workbench.saving import why_read_only, write_lock
 from teiten.config.editing import save
-from teiten.crawl.reach import Reach
 from teiten.errors import TeitenError, UsageError
-from teiten.jobs.workbench.revision import Revision
-from teiten.jobs.workbench.saving import sole_writer, why_read_only
-from teiten.web.visit import Visit
+from teiten.net.address_policy import AddressPolicy
+from teiten.web.context import RequestContext
 
 
 @dataclass(frozen=True)
 class Refusal:
+    """Why a text was not saved."""
+
     status: int
     reasons: list[str]
 
 
 @dataclass
 class Review:
+    """What is wrong with a text in the editor."""
+
     mistakes: list[tuple[str, str]] = field(default_factory=list)  # the line in this file, if any, and the message
     refusals: list[str] = field(default_factory=list)
 
@@ -36,21 +40,21 @@ def _mistake(file: str, message: str) -> tuple[str, str]:
     return (placed[1], placed[2]) if placed else ("", message)
 
 
-def why_unwritable(visit: Visit, revision: Revision) -> str:
-    return revision.unreadable or why_read_only(visit.deployment.settings, [revision.file])
+def why_unwritable(context: RequestContext, revision: Revision) -> str:
+    return revision.unreadable or why_read_only(context.deployment.settings, [revision.file])
 
 
-def try_to_save(visit: Visit, revision: Revision, *, new: bool = False) -> Refusal | None:
-    settings = visit.deployment.settings
-    if why := why_unwritable(visit, revision):
+def try_to_save(context: RequestContext, revision: Revision, *, new: bool = False) -> Refusal | None:
+    settings = context.deployment.settings
+    if why := why_unwritable(context, revision):
         return Refusal(403, [why])
     try:
-        if reasons := revision.refusals(Reach(settings.allow_private)):
+        if reasons := revision.refusals(AddressPolicy(settings.allow_private)):
             return Refusal(403, reasons)
     except UsageError as error:
         return Refusal(400, str(error).splitlines())
     try:
-        with sole_writer(settings.sites):
+        with write_lock(settings.sites):
             if new and revision.file.exists():
                 return Refusal(409, [f"{revision.file.name} has just been made by someone else."])
             save([revision.edit])

@@ -6,7 +6,7 @@ from teiten.model import count
 from teiten.web.user import User
 
 
-def why_not_theirs(user: User, site: str, users: Collection[str]) -> str:
+def why_forbidden(user: User, site: str, users: Collection[str]) -> str:
     """Empty if they may change the site and all the `users` of its files. Those are not named: some may be hidden."""
     barred = {site, *users} - user.changeable({site, *users})
     if site in barred:

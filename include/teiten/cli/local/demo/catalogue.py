@@ -12,6 +12,8 @@ PRICE_LASTS, STOCK_LASTS = 9, 4
 
 @dataclass(frozen=True)
 class Product:
+    """One thing that a demo shop sells."""
+
     number: int
     title: str
     maker: str

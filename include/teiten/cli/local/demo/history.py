@@ -3,14 +3,14 @@
 from contextlib import suppress
 from datetime import date, timedelta
 
-from teiten.cli.local.demo.server import visitor_from
+from teiten.authoring.repair.nightly import attach_proposals
+from teiten.cli.local.demo.server import user_agent_for_day
 from teiten.cli.local.demo.shops import SHOPS
 from teiten.config.days import due_time
 from teiten.config.settings import Settings
 from teiten.config.site import Site
 from teiten.errors import ParseError
-from teiten.jobs.checks import Checking
-from teiten.jobs.repair.nightly import attach_proposals
+from teiten.monitoring.verdicts import CheckRunner
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import run_day
 from teiten.warehouse.days import loaded_days
@@ -33,10 +33,10 @@ def missing_days(settings: Settings) -> list[tuple[Site, date]]:
     return sorted(missing, key=lambda one: one[1])
 
 
-def live_through(settings: Settings, site: Site, day: date) -> None:
-    fetch = site.fetch.model_copy(update={"user_agent": visitor_from(day)})
+def run_past_day(settings: Settings, site: Site, day: date) -> None:
+    fetch = site.fetch.model_copy(update={"user_agent": user_agent_for_day(day)})
     with Deployment(settings.model_copy(update={"fixed_now": due_time(site, day)})) as deployment:
         with suppress(ParseError):  # a broken shop's day, which the checks are there to find
             run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
-        judged = Checking(deployment, days=lambda _: [day]).run([site.name])
+        judged = CheckRunner(deployment, days=lambda _: [day]).run([site.name])
         attach_proposals(deployment, [(one.site, one.day) for one in judged if one.red])

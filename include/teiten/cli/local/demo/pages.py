@@ -23,12 +23,12 @@ def pages(shop: Shop, day: date, broken: bool) -> dict[str, bytes]:
     """By path."""
     products = catalogue(shop, day)
     words = _templates.get_template(f"{shop.look}.html").module
-    shelves = [products[n : n + PER_PAGE] for n in range(0, len(products), PER_PAGE)]
-    paths = ["/", *(f"/page/{n}" for n in range(2, len(shelves) + 1))]
+    groups = [products[n : n + PER_PAGE] for n in range(0, len(products), PER_PAGE)]
+    paths = ["/", *(f"/page/{n}" for n in range(2, len(groups) + 1))]
     listing, item = _templates.get_template("list.html"), _templates.get_template("item.html")
     texts = {
-        path: listing.render(words=words, products=shelf, onward=onward)
-        for path, shelf, onward in zip(paths, shelves, [*paths[1:], None], strict=True)
+        path: listing.render(words=words, products=group, onward=onward)
+        for path, group, onward in zip(paths, groups, [*paths[1:], None], strict=True)
     } | {f"/item/{product.sku}": item.render(words=words, product=product) for product in products}
     if broken and shop.fault:
         texts = {path: re.sub(*shop.fault, text) for path, text in texts.items()}

@@ -14,12 +14,14 @@ from teiten.cli.local.demo.shops import Shop
 from teiten.cli.local.environment import HOST
 
 
-def visitor_from(day: date) -> str:
+def user_agent_for_day(day: date) -> str:
     """A User-Agent that is served an earlier day, so that history can load while Airflow crawls today."""
     return f"teiten-demo (day {day})"
 
 
 class ShopServer(ThreadingHTTPServer):
+    """The web server of one demo shop."""
+
     request_queue_size = 64
 
     def __init__(self, shop: Shop, port: int, breaks_on: date, host: str = HOST) -> None:

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 @dataclass(frozen=True)
 class Shop:
+    """A made-up shop: its look, its goods and its fault."""
+
     name: str
     look: str  # the template that holds its words
     timezone: str

@@ -1,0 +1,1 @@
+"""Looking after a deployment: doctor, upkeep, import, rename and purge."""

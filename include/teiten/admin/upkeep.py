@@ -1,0 +1,112 @@
+"""Retention, and the removal of files that nothing needs."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from teiten.admin.retire import retire_deleted
+from teiten.archive.day import ArchivedDay, day_folders
+from teiten.archive.leftovers import abandoned, disposable
+from teiten.archive.site_folders import archived_sites, erase_folder
+from teiten.config.days import months_before
+from teiten.errors import ArchiveError, DamageError, UsageError
+from teiten.model import count, digest
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.step import capture_lock
+from teiten.warehouse.sites import trim_page_log
+
+log = logging.getLogger(__name__)
+SETTLED = timedelta(3)  # no day is live for so long, in any time zone
+PARSED_KEPT = timedelta(7)
+DayFolders = dict[date, dict[str, int]]
+
+
+class Removal(NamedTuple):
+    """Something that upkeep removed, and why."""
+
+    site: str
+    what: str
+    why: str
+    bytes: int | None = None
+
+
+def tidy(deployment: Deployment, *, dry_run: bool) -> Iterator[Removal]:
+    """Yields each thing once it is removed. One site's trouble is raised after the others are done."""
+    with_files = deployment.sites.chosen(None)
+    if not dry_run:
+        retire_deleted(deployment)
+    for mistake in deployment.sites.mistakes(with_files):
+        log.warning("Retention is not applied where this holds: %s", mistake)
+    failures: list[ArchiveError] = []
+    for name in sorted({*with_files, *archived_sites(deployment.archive)}):
+        try:
+            folders = day_folders(deployment.archive, name)
+            yield from _retention(deployment, name, folders, dry_run)
+            yield from _disposable(deployment, name, dry_run)
+            yield from _abandoned(deployment, name, folders, dry_run)
+        except ArchiveError as error:
+            failures.append(error)
+    if failures:
+        kind = DamageError if all(isinstance(one, DamageError) for one in failures) else ArchiveError
+        raise kind(f"Upkeep left {count(len(failures), 'site')} unfinished: {' '.join(map(str, failures[:5]))}")
+
+
+def _retention(deployment: Deployment, name: str, folders: DayFolders, dry_run: bool) -> Iterator[Removal]:
+    """Takes the days that it removes out of `folders`."""
+    try:
+        site = deployment.sites.load(name)
+    except UsageError:
+        return  # what a deleted or bad file wanted kept is not known, so everything is
+    this_month, archive = deployment.today(site).replace(day=1), deployment.archive
+    if months := site.retention.archive:
+        sizes = Counter[date]()
+        for day, files in folders.items():
+            sizes[day.replace(day=1)] += sum(files.values())
+        for month in sorted(month for month in sizes if month < months_before(this_month, months)):
+            folder = ArchivedDay(archive, name, month).month
+            if not dry_run:
+                erase_folder(archive, folder)
+            for day in [day for day in folders if day.replace(day=1) == month]:
+                del folders[day]
+            yield Removal(name, folder, f"retention.archive is {months}", sizes[month])
+    if months := site.retention.page_log:
+        before = months_before(this_month, months)
+        if lines := trim_page_log(deployment.warehouse, name, before, dry_run=dry_run):
+            yield Removal(
+                name, f"{count(lines, 'line')} of the page log before {before}", f"retention.page_log is {months}"
+            )
+
+
+def _disposable(deployment: Deployment, name: str, dry_run: bool) -> Iterator[Removal]:
+    if old := disposable(deployment.archive, name, deployment.now().date() - PARSED_KEPT):
+        if not dry_run:
+            deployment.archive.remove_all(f"parsed/{name}", old)
+        yield Removal(name, f"{count(len(old), 'file')} in parsed/{name}", "disposable", sum(old.values()))
+
+
+def _abandoned(deployment: Deployment, name: str, folders: DayFolders, dry_run: bool) -> Iterator[Removal]:
+    """A note of the days that were found clean saves reading years of manifests every night."""
+    archive, note = deployment.archive, f"parsed/{name}/swept"
+    swept = set(archive.read(note).decode(errors="replace").split()) if archive.exists(note) else set()
+    clean, failure = set(), None
+    for day, files in folders.items():
+        if day > deployment.now().date() - SETTLED:
+            continue
+        archived, state, found = ArchivedDay(archive, name, day), digest(f"{day} {files}"), {}
+        try:
+            if state not in swept:
+                with capture_lock(deployment, name, day):
+                    found = abandoned(archived)
+                    if found and not dry_run:
+                        archive.remove_all(archived.folder, found)
+        except DamageError as error:
+            failure = error
+            continue
+        yield from (Removal(name, f"{archived.folder}/{file}", "abandoned", size) for file, size in found.items())
+        clean |= set() if found else {state}
+    if clean != swept and not dry_run:
+        archive.write(note, "\n".join(sorted(clean)).encode())
+    if failure:
+        raise failure

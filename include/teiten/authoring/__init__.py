@@ -1,0 +1,1 @@
+"""Writing and mending site files: drafting, repair, the workbench and previews."""

@@ -1,0 +1,120 @@
+"""Drafts a site file from an address, and saves it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from teiten.authoring.drafting.discovery import Discovery, find_discovery
+from teiten.authoring.drafting.examples import Example, choose_from_example, example_of, find_example
+from teiten.authoring.drafting.field_rules import ChosenRule, choose, known_values
+from teiten.authoring.drafting.plan import DraftPlan, plan_for
+from teiten.authoring.drafting.shop_client import ShopClient, shop_client
+from teiten.authoring.drafting.text import site_text
+from teiten.config.editing import replace_file
+from teiten.config.file_names import ENDINGS, NAME_RULE, is_site_name
+from teiten.config.rule import FieldRule
+from teiten.errors import TeitenError, UsageError
+from teiten.extract.field import Field
+from teiten.extract.scope import RuleScope
+from teiten.output.listing import Listing, Row
+from teiten.page.address import normalise
+from teiten.page.document import Page
+from teiten.pipeline.deployment import Deployment
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A drafted site file, with the items that it reads."""
+
+    name: str
+    text: str
+    rows: list[Row]  # {url, fields} for each sample
+    warnings: list[str]
+
+    @property
+    def preview(self) -> Listing:
+        return Listing([*self.rows[0]["fields"], "url"], iter(self.rows))
+
+
+def draft_site(
+    deployment: Deployment,
+    address: str,
+    name: str | None = None,
+    examples: Mapping[str, str] | None = None,
+    *,
+    render: bool = False,
+) -> Draft:
+    """Asks the shop for a few pages, and writes nothing."""
+    url, name = _url(address), site_name(address, name)
+    taught = [example_of(field, text, url) for field, text in (examples or {}).items()]
+    with shop_client(deployment, url, render) as visit:
+        route = find_discovery(visit, url, taught=bool(taught))
+        samples, choices = _fields(route, taught, visit)
+    plan = plan_for(route, choices, samples, render)
+    rows = _rows(plan, samples)
+    values = {field: value for row in reversed(rows) for field, value in row["fields"].items() if value is not None}
+    return Draft(name, site_text(plan, len(samples), values), rows, plan.warnings)
+
+
+def site_name(address: str, given: str | None = None) -> str:
+    """By default the shop's host, without www and its ending."""
+    if given is None:
+        host = (urlsplit(_url(address)).hostname or "").removeprefix("www.")
+        if not re.search("[a-z]", host) or ":" in host:
+            return "shop"
+        return re.sub("[^a-z0-9]+", "-", re.sub(r"(\.(com?|ne|or))?\.[^.]+$", "", host)).strip("-")[:100] or "shop"
+    if not is_site_name(given):
+        raise UsageError(f'"{given}" cannot name a site. A name is {NAME_RULE}.')
+    return given
+
+
+def file_for(deployment: Deployment, name: str, *, force: bool) -> Path:
+    """Where the site's file goes. Ask before drafting, so that the shop is not troubled for nothing."""
+    deployment.sites.must_exist()
+    files = [deployment.sites.path / f"{name}{ending}" for ending in ENDINGS]
+    existing = next((file for file in files if file.exists()), None)
+    if existing and not force:
+        raise UsageError(f"{existing} exists. Choose another --name, or replace it with --force.")
+    return existing or files[0]
+
+
+def save(deployment: Deployment, draft: Draft, *, force: bool = False) -> Path:
+    file = file_for(deployment, draft.name, force=force)
+    try:
+        replace_file(file, draft.text.encode())
+    except OSError as error:
+        raise TeitenError(f"Cannot write {file}: {error.strerror}.") from None
+    return file
+
+
+def _url(address: str) -> str:
+    if not (url := normalise(address.strip())):
+        raise UsageError(f'"{address}" is not an address that begins with http:// or https://.')
+    if "@" in address.partition("//")[2].partition("/")[0]:
+        raise UsageError("An address cannot hold a user name or a password. Set fetch.auth in _defaults.yaml.")
+    return url.replace("{", "%7B").replace("}", "%7D")  # a site file would take these for placeholders
+
+
+def _fields(route: Discovery, taught: Sequence[Example], visit: ShopClient) -> tuple[list[Page], dict[str, ChosenRule]]:
+    found = {example.name: find_example(example, route, visit) for example in taught}
+    samples = list(dict.fromkeys([*(page for page, _ in found.values()), *route.samples]))
+    known = known_values(samples)
+    chosen = {name: None if name in found else choose(name, values, samples) for name, values in known.items()}
+    for example in taught:
+        chosen[example.name] = choose_from_example(example, found[example.name][1], known.get(example.name), samples)
+    if not (choices := {name: choice for name, choice in chosen.items() if choice}):
+        raise TeitenError(f"Found no field on {samples[0].url}. Teach one with --example, as in --example price=1,980.")
+    return samples, choices
+
+
+def _rows(plan: DraftPlan, samples: Sequence[Page]) -> list[Row]:
+    fields = {
+        name: Field(FieldRule.model_validate(rule), in_row=False, currency=plan.currency)
+        for name, rule in plan.fields.items()
+    }
+    return [
+        {"url": page.url, "fields": {name: field.read(RuleScope(page)).value for name, field in fields.items()}}
+        for page in samples
+    ]

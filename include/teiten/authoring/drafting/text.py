@@ -1,0 +1,63 @@
+"""A plan as a commented site file."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from teiten.authoring.drafting.plan import DraftPlan
+from teiten.authoring.suggest.rule_text import rule_text, scalar_text
+from teiten.extract.shapes import shown
+from teiten.model import count
+
+_COMMENT_AT = 52
+_ADDRESS = {
+    "start": "the first list page; add more to make a list",
+    "sitemaps": "where the shop lists its pages",
+    "pages": "an item to watch; add more to make a list",
+}
+
+
+def site_text(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> str:
+    """`values` are one of each field, to show beside its rule."""
+    return "".join(f"{line}\n" for line in _lines(plan, sampled, values))
+
+
+def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator[str]:
+    route = plan.route
+    yield _comment(f"Drafted by `teiten new` from {count(sampled, 'item page')}. Check it with `teiten preview`.")
+    for warning in plan.warnings:
+        yield from map(
+            _comment, textwrap.wrap(f"Warning: {warning}", 110, break_long_words=False, break_on_hyphens=False)
+        )
+    yield ""
+    yield _noted(f"{route.key}: {scalar_text(route.address)}", _ADDRESS[route.key])
+    yield _noted('# schedule: "0 3 * * *"', "cron; by default daily, some time before 06:00")
+    yield _noted("# timezone: UTC", "the shop's days begin and end in this zone")
+    if plan.currency:
+        yield _noted(f"currency: {plan.currency}", "the prices do not make it plain")
+    if plan.render:
+        yield _noted("fetch: {render: true}", "runs the pages' scripts")
+    if route.links:
+        yield from ("", "links:")
+    for key, rule in route.links.items():
+        note = "leads to more list pages" if key == "lists" else f"{count(len(route.urls), 'item')} on the pages read"
+        yield _noted(f"  {key}: {scalar_text(rule) if isinstance(rule, str) else rule_text(rule)}", note)
+    if plan.key:
+        yield from ("", _noted(f"key: {plan.key}", "identifies an item, even if its address moves"))
+    elif "sku" in plan.fields:
+        yield from (
+            "",
+            _noted("# key: sku", "if no two items share one; set it before the first run, or replay the days"),
+        )
+    yield from ("", "fields:")
+    for field, rule in plan.fields.items():
+        yield _noted(f"  {scalar_text(field)}: {rule_text(rule)}", shown(values.get(field), 60))
+
+
+def _noted(line: str, note: str) -> str:
+    return f"{line:<{_COMMENT_AT}}  {_comment(note)}" if note else line
+
+
+def _comment(text: str) -> str:
+    """YAML ends a line at more characters than the line feed, and a page can hold any of them."""
+    return "# " + "".join(character if character.isprintable() else " " for character in text)

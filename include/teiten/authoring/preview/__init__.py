@@ -1,0 +1,1 @@
+"""Tries rules on pages, for `preview`, `test` and `extract`, and for the workbench."""

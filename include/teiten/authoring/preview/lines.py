@@ -1,0 +1,89 @@
+"""Tries a site's rules on pages, and says what each field gives and why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from teiten.authoring.preview.sample_pages import SamplePage
+from teiten.authoring.suggest.brittle import warnings_for
+from teiten.authoring.suggest.rule_text import rule_text
+from teiten.config.rule import Rule
+from teiten.config.section import nearest
+from teiten.config.site import Site
+from teiten.errors import UnreadableError, UsageError
+from teiten.extract.reader import ItemReader
+from teiten.model import Fields
+
+
+@dataclass(frozen=True)
+class PreviewLine:
+    """What one field's rule gave on one page."""
+
+    page: str
+    key: str
+    field: str | None
+    value: Any = None
+    raw: str = ""
+    problem: str = ""
+    fails: bool = False  # the problem is logged, as that of a missing optional field is not
+
+
+def chosen_fields(site: Site, names: Sequence[str]) -> list[str]:
+    known = list(site.item_fields)
+    for name in (name for name in names if name not in known):
+        raise UsageError(f'{site.name} has no field "{name}".{nearest(name, known) or f" It has {known}."}')
+    return list(names) or known
+
+
+def preview(site: Site, sample_pages: Iterable[SamplePage], fields: Sequence[str]) -> Iterator[PreviewLine]:
+    reader = ItemReader(site)
+    for one in sample_pages:
+        if one.page is None:
+            yield PreviewLine(one.url, "", None, problem=one.error, fails=True)
+            continue
+        reading = reader.read(one.page, one.url, one.day, one.followed)
+        logged = {problem.field for problem in reading.problems}
+        if reading.gone:
+            yield PreviewLine(one.url, "", None, problem="the rule gone matches, so the item has ended")
+            continue
+        yield from (
+            PreviewLine(one.url, "", None, problem=p.message, fails=True) for p in reading.problems if not p.field
+        )
+        try:
+            candidates = list(reader.candidates(one.page, one.url, one.day, one.followed))
+        except UnreadableError:
+            continue  # it is among the reading's problems
+        for candidate in candidates:
+            key = reader.key_of(candidate, one.url)
+            for name, found in candidate.outcomes.items():
+                if name in fields:
+                    yield PreviewLine(
+                        one.url, key, name, found.value, found.raw, found.why, bool(found.why) and name in logged
+                    )
+
+
+def pages_read(site: Site, sample_pages: Iterable[SamplePage], field: str) -> set[str]:
+    """Those on which the field has a value."""
+    return {line.page for line in preview(site, sample_pages, [field]) if line.value is not None}
+
+
+def differences(lines: Iterable[PreviewLine], loaded: dict[str, Fields]) -> Iterator[tuple[PreviewLine, Any]]:
+    """The lines that fail or that differ from what was loaded, by key, each with the loaded value."""
+    for line in lines:
+        before = loaded.get(line.key, {}).get(line.field or "")
+        if line.fails or (line.field and before != line.value):
+            yield line, before
+
+
+def brittle_rules(site: Site, fields: Sequence[str], sample_pages: Sequence[SamplePage]) -> list[str]:
+    pages = [one.page for one in sample_pages if one.page]
+    rules: dict[str, Rule | None] = {name: site.item_fields[name] for name in fields}
+    if len(fields) == len(site.item_fields):
+        rules |= {"links.items": site.links.items, "links.lists": site.links.lists, "rows": site.rows}
+    remarks = []
+    for name, rule in rules.items():
+        on_these_pages = name in site.fields and site.fields[name].from_ == "page" and not site.rows
+        for warning in warnings_for(rule, pages if on_these_pages else []) if rule else ():
+            instead = f" Try: {rule_text(warning.instead)}" if warning.instead else ""
+            remarks.append(f"{name} is brittle: {warning.why.rstrip('.')}.{instead}")
+    return remarks

@@ -1,0 +1,129 @@
+"""Pages to try rules on: from the archive, or from the shop."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+
+from teiten.archive.day import ArchivedDay
+from teiten.archive.lookup import capture_of, entry_at
+from teiten.archive.manifest import Entry
+from teiten.archive.records import RecordReader
+from teiten.config.advice import no_links
+from teiten.config.site import Site
+from teiten.crawl.discovery.frontier import Frontier
+from teiten.crawl.discovery.starts import frontier_of
+from teiten.crawl.download.fetcher import Fetcher
+from teiten.crawl.download.source import status_text
+from teiten.errors import CrawlError, UnreadableError
+from teiten.extract.links import LinkFinder
+from teiten.extract.reader import Followed
+from teiten.model import Request, Role, shuffled
+from teiten.net.errors import RequestError
+from teiten.page.address import normalise
+from teiten.page.document import Page
+from teiten.pipeline.credentials import credentials_for
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.pages import CapturedPages
+
+LISTS_TRIED = 10
+
+
+@dataclass(frozen=True)
+class SamplePage:
+    """A page to try rules on, or why there is none."""
+
+    url: str
+    day: date
+    page: Page | None
+    error: str = ""  # why there is no page
+    followed: Followed = lambda _: None
+
+
+class ArchivedPages:
+    """Sample pages from an archived day."""
+
+    def __init__(self, site: Site, day: date, pages: CapturedPages, records: RecordReader) -> None:
+        self.day, self._pages, self._records = day, pages, records
+        roles = ("item", "list") if site.rows else ("item",)
+        # In an order that is much the same every day, so that a sample of two days holds the same items.
+        self.items = sorted(
+            (e for e in pages.entries if e.role in roles and e.outcome == "ok"), key=lambda e: shuffled(e.url)
+        )
+        self.lists = [entry for entry in pages.entries if entry.role == "list" and entry.outcome == "ok"]
+
+    def sample_page(self, entry: Entry) -> SamplePage:
+        if entry.outcome != "ok":
+            return SamplePage(entry.url, self.day, None, entry.error or "it was left for another day")
+        return SamplePage(entry.url, self.day, Page.of(self._records.response(entry)), followed=self._pages.followed)
+
+    def at(self, address: str) -> SamplePage:
+        return self.sample_page(entry_at(self._pages.entries, address, self.day))
+
+
+@contextmanager
+def archived_pages(deployment: Deployment, site: Site, day: date) -> Iterator[ArchivedPages]:
+    archived = ArchivedDay(deployment.archive, site.name, day)
+    capture = capture_of(archived)
+    with RecordReader(archived, site.encoding, scattered=True) as records:
+        yield ArchivedPages(site, day, CapturedPages(site, day, capture, records), records)
+
+
+class LivePages:
+    """Sample pages from the shop. Asks as politely as a crawl does, and stores nothing."""
+
+    def __init__(self, site: Site, day: date, frontier: Frontier, fetcher: Fetcher) -> None:
+        self._site, self._day, self._frontier, self._fetcher = site, day, frontier, fetcher
+        self._replies: dict[Request, Page | None] = {}
+
+    def at(self, address: str) -> SamplePage:
+        return self._sample_page(Request(normalise(address) or address), "item")
+
+    def some(self, most: int) -> Sequence[SamplePage]:
+        frontier, finder, with_rows = self._frontier, LinkFinder(self._site), list[SamplePage]()
+        leads, trouble = list(frontier.starts), f"no item page was reached. {no_links(self._site)}"
+        for _ in range(LISTS_TRIED):
+            if not leads or frontier.items or with_rows:
+                break
+            one = self._sample_page((lead := leads.pop(0)).request, lead.role)
+            if one.page is None:
+                trouble = f"{one.url} cannot be had: {one.error}."
+                continue
+            found = finder.find(one.page) if lead.role == "list" else finder.in_sitemap(one.page)
+            leads += frontier.add(lead, found)
+            with_rows += [one] * bool(found.rows)
+        if not (with_rows or frontier.items):
+            raise CrawlError(f"There is no page to try: {trouble}")
+        sample = sorted(frontier.items, key=lambda request: shuffled(request.url))[:most]
+        return with_rows or [self._sample_page(request, "item") for request in sample]
+
+    def _sample_page(self, request: Request, role: Role) -> SamplePage:
+        try:
+            page = self._page(request, role)
+        except UnreadableError as error:
+            return SamplePage(request.url, self._day, None, str(error))
+        return SamplePage(request.url, self._day, page, "" if page else "HTTP 404 or 410", self._followed)
+
+    def _followed(self, request: Request) -> Page | None:
+        if request not in self._replies:
+            self._replies[request] = self._page(request, "follow")
+        return self._replies[request]
+
+    def _page(self, request: Request, role: Role) -> Page | None:
+        try:
+            response = self._fetcher.get(request, role)
+        except RequestError as error:
+            raise UnreadableError(str(error)) from None
+        if response.status >= 300 and response.status not in (404, 410):
+            raise UnreadableError(status_text(response))
+        return Page.of(response) if response.status < 300 else None
+
+
+@contextmanager
+def live_pages(deployment: Deployment, site: Site) -> Iterator[LivePages]:
+    frontier = frontier_of(site, day := deployment.today(site))
+    access = credentials_for(deployment, site)
+    with Fetcher(
+        site.fetch, frontier.scope, access, chromium=deployment.settings.chromium, encoding=site.encoding
+    ) as fetcher:
+        yield LivePages(site, day, frontier, fetcher)

@@ -1,0 +1,163 @@
+"""Turns findings into edits of the files that the rules come from, and verifies the edited files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from teiten.archive.lookup import latest_captured
+from teiten.authoring.preview.rule_edits import with_source
+from teiten.authoring.repair.findings import BrokenRule, findings
+from teiten.authoring.repair.sampling import RepairSample, last_good_day, take_sample
+from teiten.authoring.suggest.repair.field_trial import FieldTrial, chain_of
+from teiten.authoring.suggest.repair.fields import graded
+from teiten.authoring.suggest.repair.grades import POINTS
+from teiten.authoring.suggest.rule_text import flow_text
+from teiten.config.editing import Edit, text_of_file
+from teiten.config.folder import SiteFolder
+from teiten.config.rule import SOURCES
+from teiten.config.site import Site
+from teiten.errors import DamageError, UsageError
+from teiten.extract.links import LinkFinder
+from teiten.model import count
+from teiten.pipeline.deployment import Deployment
+
+SHARED_SCALE = 0.1
+
+
+@dataclass
+class Proposal:
+    """New rules for a site, as edits of its files."""
+
+    site: str
+    day: date
+    good_day: date
+    findings: list[BrokenRule] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+
+    @property
+    def evidence(self) -> str:
+        lines = []
+        for one in self.findings:
+            lines += [f"{one.name}: {'a new rule' if one.chain else 'left alone, since'} {one.evidence}."]
+            lines += [f"  {example}" for example in one.examples]
+        return "\n".join(lines) or f"No rule of {self.site} looks broken on {self.day}, against {self.good_day}."
+
+    @property
+    def diff(self) -> str:
+        return "\n".join(edit.diff for edit in self.edits)
+
+
+def propose(deployment: Deployment, name: str, day: date | None = None, good_day: date | None = None) -> Proposal:
+    site = deployment.sites.load(name)
+    day = day or latest_captured(deployment.archive, name)
+    if good_day and good_day >= day:
+        raise UsageError(f"The good day, {good_day}, has to be before the broken one, {day}.")
+    sample = take_sample(deployment, site, day, good_day or last_good_day(deployment, site, day))
+    proposal, editor = Proposal(name, day, sample.good_day, list(findings(sample))), _Editor(deployment, sample)
+    for finding in (finding for finding in proposal.findings if finding.chain):
+        editor.add(finding)
+    proposal.edits = [Edit(file, editor.original[file], text) for file, text in editor.texts.items()]
+    return proposal
+
+
+class _Editor:
+    def __init__(self, deployment: Deployment, sample: RepairSample) -> None:
+        self._deployment, self._sites, self._site = deployment, deployment.sites, sample.site
+        self.original: dict[Path, str] = {}
+        self.texts: dict[Path, str] = {}
+        self._sample_of = cache(self._take_sample)
+
+    def add(self, finding: BrokenRule) -> None:
+        """In the file that the rule comes from; or in the site's own, where that would harm another site."""
+        own, origin = self._sites.file(self._site.name), self._origin(self._site.name, finding.path)
+        sharing = [] if origin == own else list(self._sharing(finding.path, origin))
+        for file in dict.fromkeys((origin or own, own)):
+            texts = self.texts | {file: self._edited(file, finding)}
+            edited = SiteFolder(self._sites.path, texts)
+            if not _has_chain(edited, self._site.name, finding):
+                continue
+            if file != own and (harmed := [other for other in sharing if self._harms(edited, other, finding.path)]):
+                finding.evidence += (
+                    f". It goes in {own.name}, since in {file.name} it would misread {', '.join(harmed)}"
+                )
+                continue
+            if file != own:
+                checked = [other for other in sharing if self._sample_of(other)]
+                finding.evidence += (
+                    f". It goes in {file.name}, and holds on {count(len(checked), 'other site')} using it"
+                )
+                if unchecked := sorted(set(sharing) - set(checked)):
+                    finding.evidence += f" ({', '.join(unchecked)} had no pages to try)"
+            self.texts = texts
+            return
+        finding.evidence = (
+            f"it cannot be written into {own.name} as that is laid out; try first_of: {flow_text(finding.chain)}"
+        )
+        finding.chain = None
+
+    def _edited(self, file: Path, finding: BrokenRule) -> str:
+        text = self.texts.get(file) or self.original.setdefault(file, text_of_file(file))
+        chain, rule = finding.chain or [], _rule_at(self._site, finding.path)
+        lone = len(chain) == 1 and chain[0].keys() <= {*SOURCES, "regex"}
+        source: dict[str, Any] = dict(chain[0]) if lone else {"first_of": chain}
+        if rule.auto and rule.type != "text":
+            source["type"] = rule.type  # `auto` implied it
+        return with_source(text, file, self._sites.source(self._site.name), finding.path, source)
+
+    def _origin(self, name: str, path: tuple[str, ...]) -> Path | None:
+        """The file that says where the rule looks."""
+        source = self._sites.source(name)
+        written: Any = source.values
+        for key in path:
+            written = written.get(key, {})
+        inner = [key for key in SOURCES if isinstance(written, dict) and key in written]
+        return source.place((*path, *inner[:1])).file if written else None
+
+    def _sharing(self, path: tuple[str, ...], origin: Path | None) -> Iterator[str]:
+        for name in (name for name in self._sites.chosen(None) if name != self._site.name):
+            try:
+                if self._origin(name, path) == origin and self._sites.load(name):
+                    yield name
+            except UsageError:
+                continue  # a site whose file is bad reads nothing, with either rule
+
+    def _take_sample(self, name: str) -> RepairSample | None:
+        try:
+            site = self._sites.load(name)
+            day = latest_captured(self._deployment.archive, name)
+            return take_sample(self._deployment, site, day, last_good_day(self._deployment, site, day), SHARED_SCALE)
+        except (UsageError, DamageError):
+            return None
+
+    def _harms(self, edited: SiteFolder, name: str, path: tuple[str, ...]) -> bool:
+        try:
+            after = edited.load(name)
+        except UsageError:
+            return True
+        if not (sample := self._sample_of(name)):
+            return False
+        if path[0] == "links":
+            finders = LinkFinder(sample.site), LinkFinder(after)
+            found = [[set(getattr(one.find(page), path[1])) for one in finders] for page in sample.lists.values()]
+            return any(not old <= new for old, new in found)
+        old, new, knowns = sample.site.fields[path[1]], after.fields[path[1]], sample.knowns(path[1])
+        trial, past = FieldTrial(old, after.currency), sample.past_of(path[1]).scopes
+        if trial.values(chain_of(old), past) != trial.values(chain_of(new), past):
+            return True
+        pairs = zip(graded(trial, chain_of(old), knowns), graded(trial, chain_of(new), knowns), strict=True)
+        # A broken rule is right by chance now and then, so a few pages may do worse.
+        return sum(POINTS[b.grade] < POINTS[a.grade] for a, b in pairs) > 0.1 * len(knowns)
+
+
+def _rule_at(site: Site, path: tuple[str, ...]) -> Any:
+    return site.fields[path[1]] if path[0] == "fields" else getattr(site.links, path[1])
+
+
+def _has_chain(edited: SiteFolder, name: str, finding: BrokenRule) -> bool:
+    try:
+        return chain_of(_rule_at(edited.load(name), finding.path)) == finding.chain
+    except UsageError:
+        return False

@@ -1,0 +1,63 @@
+"""What a site's rules make of the page on the bench, and of a sample of others."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from teiten.archive.manifest import Entry
+from teiten.authoring.preview.lines import PreviewLine, brittle_rules, preview
+from teiten.authoring.workbench.day_pages import DayPages
+from teiten.config.site import Site
+from teiten.extract.links import LinkFinder
+from teiten.model import count
+
+SAMPLE_SECONDS = 0.25  # slow rules get a smaller sample, not a late answer
+MOST_LINES = 200
+
+
+@dataclass
+class RuleResults:
+    """What the rules make of the workbench's page and of a sample."""
+
+    fields: list[str]
+    lines: list[PreviewLine] = field(default_factory=list)  # of the page on the bench
+    links: str = ""  # what the link rules find there, if it is a list
+    sample: dict[str, dict[str | None, PreviewLine]] = field(
+        default_factory=dict
+    )  # by page and field, a failing row first
+    brittle: list[str] = field(default_factory=list)
+
+    @property
+    def failures(self) -> Counter[str | None]:
+        return Counter(name for lines in self.sample.values() for name, line in lines.items() if line.fails)
+
+    def is_constant(self, name: str | None) -> bool:
+        """A rule that reads the shop's name never fails."""
+        values = [lines[name].value for lines in self.sample.values() if name in lines]
+        return len(values) > 3 and values[0] is not None and all(value == values[0] for value in values)
+
+    @property
+    def failing_pages(self) -> list[str]:
+        return [url for url, lines in self.sample.items() if any(line.fails for line in lines.values())]
+
+
+def rule_results(site: Site, archived: DayPages | None, entry: Entry | None) -> RuleResults:
+    trial, shown = RuleResults(list(site.item_fields)), None
+    if archived and entry:
+        one = archived.sample_page(entry)
+        if entry.role == "item" or site.rows:
+            trial.lines, shown = list(preview(site, [one], trial.fields))[:MOST_LINES], one
+        if entry.role == "list" and one.page:
+            found = LinkFinder(site).find(one.page)
+            items = count(len(found.rows), "row") if site.rows else count(len(found.items), "item link")
+            trial.links = f"The rules find {items} and {count(len(found.lists), 'list link')} on this list page."
+    end = time.monotonic() + SAMPLE_SECONDS
+    for one in archived.sample(bool(site.rows)) if archived else ():
+        lines = trial.sample[one.url] = {}
+        for line in preview(site, [one], trial.fields):
+            if line.field not in lines or line.fails > lines[line.field].fails:
+                lines[line.field] = line
+        if time.monotonic() > end:
+            break
+    trial.brittle = brittle_rules(site, trial.fields, [shown] if shown else [])
+    return trial

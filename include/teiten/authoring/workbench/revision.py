@@ -1,0 +1,140 @@
+"""A text that someone puts forward for a site's file: the site that it makes, and whether it may be saved."""
+
+import re
+from collections.abc import Callable, Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ValidationError
+
+from teiten.authoring.workbench.limits import forbidden_edits, forbidden_hosts, new_python
+from teiten.authoring.workbench.saving import sites_using
+from teiten.config.editing import Edit, text_of_file
+from teiten.config.fetch import Fetch
+from teiten.config.file_names import ENDINGS, is_site_name
+from teiten.config.folder import SiteFolder
+from teiten.config.monitoring import Alerts
+from teiten.config.publishing import Export, Watch
+from teiten.config.section import OneOrMore
+from teiten.config.site import Retention, Site
+from teiten.config.yaml_file import MAX_BYTES, Location, read_yaml
+from teiten.errors import UsageError
+from teiten.net.address_policy import AddressPolicy
+
+Visible = Callable[[Collection[str]], set[str]]
+
+
+class Revision:
+    """A proposed text for a site's file."""
+
+    def __init__(self, folder: SiteFolder, file: Path, text: str | None, visible: Visible) -> None:
+        """With no text, it is the file as it stands. The file need not exist."""
+        self.file, self.name, self._folder, self._visible = file, file.stem, folder, visible
+        self.saved, self.unreadable = _saved_text(file)
+        # A browser sends its own line endings.
+        newline = "\r\n" if "\r\n" in self.saved else "\n"
+        self.text = self.saved if text is None else re.sub(r"\r\n?|\n", newline, text.lstrip("\ufeff"))
+        self.edited = _WithFile(folder.path, file, self.text)
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.file, self.saved, self.text)
+
+    def with_text(self, text: str) -> "Revision":
+        return Revision(self._folder, self.file, text, self._visible)
+
+    def runnable(self) -> Site:
+        """The site, if its rules may be tried."""
+        if reasons := new_python(self.before, self.site):
+            raise UsageError("\n".join(reasons))
+        return self.site
+
+    @cached_property
+    def site(self) -> Site:
+        if len(self.text.encode()) > MAX_BYTES:
+            raise Location(self.file, 1).error(f"a site file is at most {MAX_BYTES:,} bytes")
+        self._check_extends()
+        return self.edited.load(self.name)
+
+    @cached_property
+    def users(self) -> list[str]:
+        """The other sites that lie over this file."""
+        return [name for name in sites_using(self._folder, [self.file]) if name != self.name]
+
+    def plain_refusals(self) -> list[str]:
+        """Those that are quick to find."""
+        return forbidden_edits(self.before, self.site)
+
+    def refusals(self, reach: AddressPolicy) -> list[str]:
+        if self.users and not self.file.exists():
+            return [f"Another site extends {self.file.name}, so choose another name."]
+        found = self.plain_refusals() or forbidden_hosts(self.before, self.site, reach)
+        for name in () if found else self.users:
+            before, after = self._folder.usable(name), self.edited.usable(name)
+            if after:
+                before = before or self._bare
+                reasons = forbidden_edits(before, after) or forbidden_hosts(before, after, reach)
+            else:
+                reasons = ["its file would no longer be valid."] if before else []
+            found += [f"For {name}, which extends this file: {reason}" for reason in reasons]
+        return found
+
+    @cached_property
+    def before(self) -> Site:
+        """As it is saved."""
+        return self._folder.usable(self.name) or self._bare
+
+    @cached_property
+    def _bare(self) -> Site:
+        """Stands for a site that is new or bad: it has been granted nothing but the defaults."""
+        try:
+            granted = _Granted.model_validate(self._folder.defaults().values)
+        except (UsageError, ValidationError):
+            granted = _Granted()
+        return Site.model_construct(name=self.name, fields={}, **dict(granted))
+
+    def _check_extends(self) -> None:
+        """Before that file is read, since a mistake in it would be quoted."""
+        source, folder = read_yaml(self.file, self.text), self._folder.path
+        if (parent := source.values.get("extends")) is None or parent == self._saved_parent():
+            return
+        file = next((one for one in folder.iterdir() if one.name == parent and one.suffix in ENDINGS), None)
+        inside = file and file.resolve().is_relative_to(folder.resolve())
+        if not (file and inside and (file.stem[0] == "_" or (is_site_name(file.stem) and self._visible([file.stem])))):
+            raise source.place(("extends",)).error(f'extends: "{parent}" is no site file here that you may see')
+
+    def _saved_parent(self) -> object:
+        try:
+            return read_yaml(self.file, self.saved).values.get("extends")
+        except UsageError:
+            return None
+
+
+class _Granted(BaseModel):
+    fetch: Fetch = Fetch()
+    alerts: Alerts = Alerts()
+    retention: Retention = Retention()
+    watches: Annotated[tuple[Watch, ...], OneOrMore] = ()
+    exports: Annotated[tuple[Export, ...], OneOrMore] = ()
+
+
+class _WithFile(SiteFolder):
+    def __init__(self, path: Path, file: Path, text: str) -> None:
+        super().__init__(path, {file: text})
+        self._file = file
+
+    def file(self, name: str) -> Path:
+        return self._file if name == self._file.stem else super().file(name)
+
+
+def _saved_text(file: Path) -> tuple[str, str]:
+    """The text, and why it is not the file's true one."""
+    try:
+        return text_of_file(file), ""
+    except FileNotFoundError:
+        return "", ""
+    except UnicodeDecodeError:
+        return file.read_text("utf-8", "replace"), f"{file.name} is not UTF-8, so it cannot be saved here."
+    except OSError as error:
+        return "", f"{file.name} cannot be read: {error.strerror}."

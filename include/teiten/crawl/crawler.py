@@ -1,0 +1,252 @@
+"""One crawl of a site: list pages and sitemaps, then item pages, with the known ones that discovery lost."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Sized
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
+from typing import TypeVar
+
+from teiten.archive.manifest import Entry
+from teiten.config.site import Site
+from teiten.crawl.discovery.frontier import Frontier, QueuedList
+from teiten.crawl.discovery.pagination import PAST_THE_END
+from teiten.crawl.download.circuit_breaker import NEARLY_ALL, CircuitBreaker
+from teiten.crawl.download.downloader import Downloader
+from teiten.crawl.download.recent_days import RecentDays
+from teiten.crawl.download.source import PageSource
+from teiten.crawl.download.workers import work_through
+from teiten.crawl.rule_check import RuleCheck
+from teiten.extract.links import LinkFinder, PageLinks
+from teiten.model import KnownPages, Progress, Request, Role, shuffled
+from teiten.net.errors import RequestError, StoppedError
+from teiten.page.document import Page
+
+Job = TypeVar("Job")
+
+
+@dataclass
+class CrawlResult:
+    """What one crawl got."""
+
+    lists: dict[Request, Entry] = field(default_factory=dict)  # and sitemaps
+    items: dict[Request, Entry] = field(default_factory=dict)
+    follows: dict[Request, Entry] = field(default_factory=dict)
+    incomplete: str = ""
+    shrunk: bool = False  # discovery reached far fewer pages than the site held
+    failure: str = ""  # why the site cannot be crawled
+    elsewhere: list[str] = field(default_factory=list)
+    barren: list[str] = field(default_factory=list)
+
+    def entries(self) -> list[Entry]:
+        return [*self.lists.values(), *self.items.values(), *self.follows.values()]
+
+
+@dataclass
+class Crawler:
+    """Runs one crawl on several threads."""
+
+    site: Site
+    frontier: Frontier
+    source: PageSource
+    downloader: Downloader
+    recent_days: RecentDays
+    rule_check: RuleCheck
+    known: KnownPages
+    out_of_time: Callable[[], bool]
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self._result, self._breaker, self._finder = CrawlResult(), CircuitBreaker(), LinkFinder(self.site)
+        self._witness: tuple[Request, Role] | None = None  # a page that the server has answered today
+        self._followed, self._lock = set[Request](), threading.Lock()
+        # Where a budget or the rules may end the crawl, every list page has to come first.
+        fetch = self.site.fetch
+        self._unhurried = not (fetch.budget.seconds or fetch.budget.requests or fetch.stop_if_unparsed)
+        self._early, self._begun = deque[Request](), set[Request]()
+
+    def run(self) -> CrawlResult:
+        result, frontier = self._result, self.frontier
+        starts: list[tuple[Request, Role]] = [(queued.request, queued.role) for queued in frontier.starts]
+        starts = starts or [(request, "item") for request in sorted(frontier.items, key=lambda request: request.url)]
+        for start in starts:  # the site file says that it exists, so it may only be late
+            self.downloader.ask_again_if_gone(*start)
+        self._work(frontier.starts, self._discover, "List pages", result.lists, frontier.lists, self._meanwhile)
+        self._early, self._begun = deque(), set()
+        if len(result.lists) < len(frontier.lists):
+            frontier.gap("the crawl stopped before it had read every list page")
+        lists_hold_items = self.site.rows is not None and bool(self.site.start)
+        listed = len(frontier.items) + lists_hold_items * sum(entry.items > 0 for entry in result.lists.values())
+        result.shrunk = self.known.far_more_than(listed)
+        lost = self._lost() if frontier.incomplete or result.shrunk else set()
+        self._items(frontier.items | lost)
+        result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed() or self._all_blank()
+        result.incomplete = frontier.incomplete or (
+            "the crawl failed" if result.failure or self.rule_check.hopeless else ""
+        )
+        result.barren = sorted(frontier.barren)
+        result.elsewhere = sorted(frontier.elsewhere)
+        return result
+
+    def _lost(self) -> set[Request]:
+        reached = {request.url for request in (*self.frontier.lists, *self.frontier.items)}
+        return {Request(url) for url in self.known.last_seen if url in self.frontier.scope and url not in reached}
+
+    def _items(self, wanted: set[Request]) -> None:
+        # New items first, then those longest unseen. Ties are shuffled, so that a run of failures speaks
+        # for the server and not for one broken aisle.
+        ordered = sorted(
+            (request for request in wanted if request not in self._result.items),
+            key=lambda request: (self.known.last_tried.get(request.url, date.min), shuffled(request.id)),
+        )
+        ordered.sort(key=lambda request: self.downloader.failed_before(request, "item"))
+        served = (request for request, entry in self._result.items.items() if entry.outcome == "ok")
+        self._breaker, self._witness = CircuitBreaker(), (witness, "item") if (witness := next(served, None)) else None
+        self._work(ordered, self._item, "Item pages", self._result.items, wanted)
+        if not (self._result.failure or self.rule_check.hopeless):
+            for request in (request for request in ordered if request not in self._result.items):
+                self._result.items[request] = self.downloader.defer(request, "item", request in self.frontier.items)
+
+    def _work(
+        self,
+        jobs: Iterable[Job],
+        work: Callable[[Job], Iterable[Job] | None],
+        what: str,
+        done: Sized,
+        wanted: Sized,
+        meanwhile: Callable[[], Callable[[], None] | None] = lambda: None,
+    ) -> None:
+        def tick() -> None:
+            self.progress(what, len(done), len(wanted))
+            if self.out_of_time():
+                self.source.stop.set()
+
+        work_through(jobs, work, self.site.fetch.concurrency, self.source.stop, tick, meanwhile)
+
+    def _discover(self, queued: QueuedList) -> list[QueuedList]:
+        def read(fresh: bool = False) -> tuple[Entry, PageLinks, Page | None]:
+            download = self.downloader.download(queued.request, queued.role, read=True, fresh=fresh)
+            find = self._finder.find if queued.role == "list" else self._finder.in_sitemap
+            found = find(download.page) if download.page else PageLinks()
+            if queued.depth and Request(download.entry.final_url) in self._result.lists:
+                found = PageLinks()  # sent back to a page that has been read, so whatever this one held is not shown
+            if fault := found.fault or download.partial:
+                self.frontier.gap(f"{download.entry.url} was not read in full ({fault})")
+            links = len(found.items) + len(found.rows)
+            return self.downloader.keep(download, items=links, lists=len(found.lists)), found, download.page
+
+        entry, found, page = answer = read()
+        if page and self.recent_days.emptied(entry):
+            entry, found, page = self.rule_check.look_again(
+                answer, lambda: read(True), lambda again: again[0].items > 0
+            )
+        self._result.lists[queued.request] = entry
+        # A link to a list that is not there, or is closed to robots, hides nothing unless it held links lately.
+        promised = queued.depth == 0 or queued.role == "sitemap" or (queued.series and queued.series.cursor)
+        what = f"the {'list page' if queued.role == 'list' else 'sitemap'} {entry.url}"
+        # Some shops call a page number past the last a bad request.
+        failed = entry.outcome == "failed" and not (queued.series and entry.status in PAST_THE_END)
+        if failed or (entry.outcome != "ok" and (promised or self.recent_days.emptied(entry))):
+            self.frontier.gap(f"{what} failed ({entry.error})")
+        elif self.recent_days.emptied(entry):
+            self.frontier.gap(f"{what} came back empty")
+        self._watch(queued.request, entry, doubt=True)
+        if page and found.rows:
+            self._follow(page)
+        onward = self.frontier.add(queued, found, failed=failed)
+        self._unhurried = self._unhurried and not failed
+        if self._unhurried:
+            self._early.extend(request for request in found.items if request in self.frontier.items)
+        return onward
+
+    def _meanwhile(self) -> Callable[[], None] | None:
+        """An item page for a thread that would otherwise wait for the next list page."""
+        while self._unhurried and self._early and not self.source.paced:
+            request = self._early.popleft()
+            if not (request in self._begun or self.downloader.failed_before(request, "item")):
+                self._begun.add(request)
+                return partial(self._item, request, early=True)
+        return None
+
+    def _item(self, request: Request, early: bool = False) -> None:
+        tried, listed = self.rule_check.wants_pages, request in self.frontier.items
+
+        def read(fresh: bool = False) -> tuple[Entry, Page | None, str]:
+            download = self.downloader.download(
+                request, "item", read=tried or self.site.follow is not None, fresh=fresh
+            )
+            entry = self.downloader.keep(download, listed=listed)
+            return entry, download.page, self.rule_check.trouble(download.page) if tried and download.page else ""
+
+        entry, page, trouble = answer = read()
+        self._result.items[request] = entry
+        if trouble:
+            entry, page, trouble = self.rule_check.look_again(
+                answer, lambda: read(True), lambda one: bool(one[1]) and not one[2]
+            )
+        if page and tried:
+            self.rule_check.note(trouble)
+        if self.rule_check.hopeless:
+            self.source.stop.set()
+        if not early:
+            self._watch(request, entry, doubt=self.downloader.failed_before(request, "item"))
+        elif entry.outcome == "failed":
+            self._unhurried = False  # one aisle's pages do not speak for the server
+        if page:
+            self._follow(page)
+
+    def _follow(self, page: Page) -> None:
+        for request in self._finder.follows(page):
+            with self._lock:
+                if request in self._followed:
+                    continue
+                self._followed.add(request)
+            try:
+                self._result.follows[request] = self.downloader.keep(self.downloader.download(request, "follow"))
+            except StoppedError:
+                self._result.follows[request] = self.downloader.defer(request, "follow")
+
+    def _watch(self, request: Request, entry: Entry, doubt: bool) -> None:
+        """With `doubt` the pages are no fair sample, so their failing is checked against one that worked."""
+        if entry.outcome == "ok":
+            self._witness = request, entry.role
+        if self.downloader.done_before(request, entry.role) or entry.outcome == "refused":
+            return
+        self._breaker.note(entry.outcome == "failed")
+        if entry.outcome == "failed" and self._breaker.tripped:
+            self._breaker = CircuitBreaker()
+            if not (doubt and self._witness and self._answers(*self._witness)):
+                self._result.failure = f"nearly all recent requests failed, the last being {entry.url} ({entry.error})"
+                self.source.stop.set()
+
+    def _answers(self, request: Request, role: Role) -> bool:
+        try:
+            return self.source.get(request, role).status < 300
+        except RequestError:
+            return False
+
+    def _unreachable(self, starts: list[tuple[Request, Role]]) -> str:
+        visited = self._result.lists if self.frontier.starts else self._result.items
+        entries = [visited[request] for request, _ in starts if request in visited]
+        if not entries or any(entry.outcome in ("ok", "deferred") for entry in entries):
+            return ""
+        return f"{entries[0].url} failed ({entries[0].error})"
+
+    def _nearly_all_failed(self) -> str:
+        for what, entries in (("item pages", self._result.items), ("requests for follow", self._result.follows)):
+            asked = [entry for entry in entries.values() if entry.outcome != "deferred"]
+            failed = [entry for entry in asked if entry.outcome == "failed"]
+            if failed and len(failed) >= NEARLY_ALL * len(asked):
+                return f"{len(failed):,} of {len(asked):,} {what} failed, such as {failed[0].url} ({failed[0].error})"
+        return ""
+
+    def _all_blank(self) -> str:
+        served = [entry for entry in (self._result.items or self._result.lists).values() if entry.outcome == "ok"]
+        blank = [entry for entry in served if self.downloader.notices.is_blank(entry)]
+        if blank and len(blank) >= NEARLY_ALL * len(served):
+            return (
+                f"{len(blank):,} addresses gave one and the same page with no content, such as {blank[0].url};"
+                " it may be a notice or a login, or need fetch.render"
+            )
+        return ""

@@ -1,0 +1,29 @@
+"""Where a day's crawl begins, and which hosts it may ask."""
+
+from datetime import date
+
+from teiten.config.address import holds_day, on_day
+from teiten.config.site import Site
+from teiten.crawl.discovery.frontier import Frontier, QueuedList
+from teiten.crawl.discovery.pagination import Pagination
+from teiten.page.scope import CrawlScope
+
+
+def scope_of(site: Site, day: date) -> CrawlScope:
+    addresses = [*site.addresses, *([site.fetch.login.url] if site.fetch.login else [])]
+    return CrawlScope((Pagination(on_day(address, day)).request.url for address in addresses), site.hosts)
+
+
+def frontier_of(site: Site, day: date, *, only_dated: bool = False) -> Frontier:
+    def series(url: str, body: str = "") -> list[Pagination]:
+        return [Pagination(on_day(url, day), on_day(body, day))] if holds_day(url + body) or not only_dated else []
+
+    starts = [
+        QueuedList(one.request, series=one) for start in site.start for one in series(start.url, start.body or "")
+    ]
+    starts += [QueuedList(one.request, "sitemap") for address in site.sitemaps for one in series(address)]
+    pages = [one.request for address in site.pages for one in series(address)]
+    frontier = Frontier(scope_of(site, day), starts, pages)
+    if len(starts) + len(pages) < len(site.addresses):
+        frontier.gap("addresses without {day} are not asked for on a past day")
+    return frontier

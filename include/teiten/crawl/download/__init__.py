@@ -1,0 +1,1 @@
+"""Gets a page politely: robots.txt, throttling, retries, redirects, login and rendering."""

@@ -1,0 +1,69 @@
+"""Works through a queue on several threads."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextvars import copy_context
+from functools import partial
+from typing import TypeVar
+
+from teiten.net.errors import StoppedError
+
+Job = TypeVar("Job")
+TICK = 0.2
+
+
+def work_through(
+    jobs: Iterable[Job],
+    work: Callable[[Job], Iterable[Job] | None],
+    threads: int,
+    stop: threading.Event,
+    tick: Callable[[], None],
+    meanwhile: Callable[[], Callable[[], None] | None] = lambda: None,
+) -> None:
+    """`work` may return more jobs. An error on any thread sets `stop`, which leaves the rest undone, and is raised.
+
+    While the queue is empty and a job may yet add to it, a thread takes what `meanwhile` has for it.
+    """
+    queue, changed = deque(jobs), threading.Condition()
+    errors: list[BaseException] = []
+    busy = 0
+
+    def worker() -> None:
+        nonlocal busy
+        while True:
+            with changed:
+                aside = None
+                while busy and not queue and not (aside := meanwhile()):
+                    changed.wait()
+                if not (queue or aside) or stop.is_set():
+                    changed.notify_all()
+                    return
+                task = aside or partial(work, queue.popleft())
+                busy += not aside
+            more = None
+            try:
+                more = task()
+            except StoppedError:
+                pass
+            except BaseException as error:  # noqa: BLE001 - raised again on the calling thread
+                errors.append(error)
+                stop.set()
+            with changed:
+                queue.extend(more or ())
+                busy -= not aside
+                changed.notify_all()
+
+    pool = [threading.Thread(target=copy_context().run, args=(worker,), daemon=True) for _ in range(threads)]
+    try:
+        for thread in pool:
+            thread.start()
+        for thread in pool:
+            while thread.is_alive():
+                thread.join(TICK)
+                tick()
+    except BaseException:  # Ctrl-C, or Airflow's time-out
+        stop.set()
+        raise
+    if errors:
+        raise errors[0]

@@ -1,1 +1,0 @@
-"""What people ask for, on top of the pipeline."""

@@ -1,0 +1,1 @@
+"""Health: the checks' verdicts, incidents, the digest and the board's figures."""

@@ -1,0 +1,49 @@
+"""The check `parse`: do the rules still read the pages?"""
+
+from collections.abc import Callable
+from statistics import median
+
+from teiten.config.monitoring import ParseLimits
+from teiten.model import DayStats, Verdict, count
+from teiten.monitoring.checks.inputs import CheckInputs
+
+FIELDS_NAMED = 4
+
+
+def parse(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict:
+    def usually(figure: Callable[[DayStats], int]) -> str:
+        return f" (usually {median(figure(day.stats) for day in night.good):,.0f})" if night.good else ""
+
+    tried, step = count(today.tried, "page"), night.steps.get("parse")
+    stopped = step is not None and step.status == "failed"
+    if step and stopped and not today.failed:
+        return Verdict("parse", "alert", step.message, "no item resulted")
+    if failure_rate(today) <= allowed_rate(night, limits) and not stopped:
+        return Verdict("parse", "ok", f"{today.failed:,} of {tried} failed.")
+    causes = {}
+    if blank := today.problems.get("no_content", 0):
+        causes["pages hold none of the fields"] = (
+            blank,
+            f"{blank:,} of {tried} hold none of the fields{usually(lambda day: day.problems.get('no_content', 0))};"
+            f" for example {today.examples.get('no_content')}.",
+        )
+    for name, field in today.fields.items():
+        if field.failed:
+            usual = usually(lambda day: day.fields[name].failed if name in day.fields else 0)  # noqa: B023
+            causes[f"{name} cannot be read"] = (
+                field.failed,
+                f"{name} is missing or unreadable on {field.failed:,} of {tried}{usual}; for example {field.example}.",
+            )
+    worst = sorted(causes, key=lambda cause: -causes[cause][0])[:FIELDS_NAMED]
+    said = " ".join(causes[cause][1] for cause in worst if causes[cause][0] * 10 >= causes[worst[0]][0])
+    return Verdict(
+        "parse", "alert", said or f"{today.failed:,} of {tried} failed.", worst[0] if worst else "pages fail"
+    )
+
+
+def allowed_rate(night: CheckInputs, limits: ParseLimits) -> float:
+    return limits.above + night.tolerated(failure_rate)
+
+
+def failure_rate(stats: DayStats) -> float:
+    return stats.failed / max(stats.tried, 1)

@@ -1,0 +1,77 @@
+"""The check `values`: everything parses, but is it still what it was?"""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+
+from teiten.config.monitoring import ValuesLimits
+from teiten.model import DayStats, Verdict
+from teiten.monitoring.checks.fields import constant, emptied, reshaped, resized
+from teiten.monitoring.checks.finding import Finding
+from teiten.monitoring.checks.inputs import GoodDay, Sample
+from teiten.monitoring.checks.item_changes import changed_field, moves, replaced_keys, swapped
+
+FINDINGS_NAMED = 4
+
+
+def values(
+    good: Sequence[GoodDay], day: date, today: DayStats, sample: Callable[[date], Sample], limits: ValuesLimits
+) -> Verdict:
+    if not good:
+        return Verdict("values", "learning", "There is no good day yet to compare with.")
+    findings: dict[str, Finding] = {}
+    for finding in _findings(good[-limits.days :], day, today, sample, limits):
+        findings.setdefault(finding.field, finding)
+    if not findings:
+        return Verdict("values", "ok", f"The fields look as they did on {good[-1].day} and before.")
+    said = list(dict.fromkeys(finding.evidence for finding in findings.values()))
+    return Verdict("values", "alert", " ".join(said[:FINDINGS_NAMED]), next(iter(findings.values())).cause)
+
+
+def _findings(
+    good: Sequence[GoodDay], day: date, today: DayStats, sample: Callable[[date], Sample], limits: ValuesLimits
+) -> Iterator[Finding]:
+    """The most telling first."""
+    before, after = sample(good[-1].day), sample(day)
+
+    def earlier(name: str = "") -> Iterator[tuple[Sample, Sample]]:
+        days = [one.day for one in good if not name or _has(one.stats, name, today)]
+        return ((sample(old), sample(new)) for new, old in pairwise(reversed(days)))
+
+    names = [name for name in today.fields if name not in limits.ignore and _has(good[-1].stats, name, today)]
+    yield from filter(None, [_shared_keys(today, good, limits), replaced_keys(before, after, earlier, limits)])
+    yield from swapped(before, after, limits, names)
+    for name in names:
+        field, usual = today.fields[name], [one.stats.fields[name] for one in good if _has(one.stats, name, today)]
+        if (gone := emptied(name, field, usual, limits)) and not _went_with_price_or_stock(name, today, before, after):
+            yield gone
+        for found in filter(None, (test(name, field, usual, limits) for test in (constant, reshaped, resized))):
+            moved = next((move for move in moves(before, after, name) if move.old != move.new), None)
+            yield found._replace(evidence=f"{found.evidence}; {moved}." if moved else f"{found.evidence}.")
+        yield from filter(None, [changed_field(name, today, before, after, lambda: earlier(name), limits)])  # noqa: B023
+
+
+def _has(stats: DayStats, name: str, today: DayStats) -> bool:
+    """A field that was just added, or given another type, has no history."""
+    field = stats.fields.get(name)
+    return field is not None and field.type == today.fields[name].type and field.present + field.empty > 0
+
+
+def _shared_keys(today: DayStats, good: Sequence[GoodDay], limits: ValuesLimits) -> Finding | None:
+    def share(stats: DayStats) -> float:
+        return stats.duplicates / max(stats.items + stats.duplicates, 1)
+
+    if today.duplicates < 2 or share(today) - max(share(one.stats) for one in good) <= limits.partly:
+        return None
+    evidence = f"{today.duplicates:,} of {today.items + today.duplicates:,} items repeat the key of another page"
+    return Finding("", "many addresses give one item", f"{evidence}; for example {today.examples.get('invalid')}.")
+
+
+def _went_with_price_or_stock(name: str, today: DayStats, before: Sample, after: Sample) -> bool:
+    """A former price goes when a sale ends, and "3 left" when the item sells out."""
+    stock = [other for other, field in today.fields.items() if field.type == "stock" and other != name]
+    prices = [other for other, field in today.fields.items() if field.type == "price" and other != name]
+    both = [(before[key].fields, seen.fields) for key, seen in after.items() if key in before]
+    lost = [(old, new) for old, new in both if old.get(name) is not None and new.get(name) is None]
+    explained = sum(any(old.get(other) != new.get(other) for other in stock + prices) for old, new in lost)
+    return explained > 0.8 * len(lost)

@@ -1,0 +1,1 @@
+"""One HTTP exchange, and the guard against private addresses."""

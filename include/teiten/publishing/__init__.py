@@ -1,0 +1,1 @@
+"""What goes out after a load: watches and exports."""

@@ -1,0 +1,77 @@
+"""Which changes a site's watches ask for, as one message."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from teiten.alerts.channels import Message, inert
+from teiten.config.publishing import Watch
+from teiten.config.rule import FieldRule
+from teiten.errors import UnreadableError
+from teiten.extract.shapes import shown
+from teiten.extract.validation import Validation
+from teiten.model import Difference, Fields, count
+from teiten.publishing.text_diff import text_diff
+
+MAX_LENGTH = 6000
+SHORT_TEXT = 40
+
+
+def watch_message(
+    site: str, day: date, watches: Sequence[Watch], fields: Mapping[str, FieldRule], changed: Mapping[str, Difference]
+) -> Message | None:
+    compiled = [(watch, watch.watched(fields), {n: Validation(f) for n, f in watch.where.items()}) for watch in watches]
+    lines: list[str] = []
+    items, room = 0, MAX_LENGTH
+    for key in sorted(changed):
+        one, events = changed[key], dict[str, None]()
+        values = one.new or one.old or {}
+        for watch, names, filters in compiled:
+            if all(_passes(values.get(name), check) for name, check in filters.items()):
+                events |= dict.fromkeys(_events(watch, names, one.old, one.new))
+        items += bool(events)
+        if events and room > 0:
+            title = inert(shown(values.get("title")) or key, 100)
+            lines.append(f"- {title}: {inert('; '.join(events), 1500)}\n  {inert(one.url)}")
+            room -= len(lines[-1])
+    if len(lines) < items:
+        lines.append(f"And {items - len(lines):,} more; see: teiten changes {site} --day {day}")
+    title = f"teiten: news of {count(items, 'item')} at {site} on {day}"
+    return Message(title, "\n".join(lines), "info") if items else None
+
+
+def _passes(value: Any, check: Validation) -> bool:
+    try:
+        return any(one is not None and not check.fault(one) for one in (value if isinstance(value, list) else [value]))
+    except UnreadableError:  # a regex that runs away matches nothing
+        return False
+
+
+def _events(watch: Watch, names: list[str], old: Fields | None, new: Fields | None) -> Iterator[str]:
+    if old is None or new is None:
+        if watch.when == ("added" if old is None else "removed"):
+            yield watch.when + (f" at {shown(new['price'])}" if new and new.get("price") else "")
+        return
+    for name in (name for name in names if name in old and name in new and old[name] != new[name]):
+        if watch.when == "back_in_stock" and old[name] is False and new[name]:
+            yield "back in stock"
+        elif watch.when == "changed" or (watch.when == "price_falls" and _falls(watch, old[name], new[name])):
+            yield f"{name} {_change(old[name], new[name])}"
+
+
+def _falls(watch: Watch, old: Any, new: Any) -> bool:
+    """`below` is told once, as the price crosses it."""
+    if not isinstance(new, dict):
+        return False
+    if not isinstance(old, dict):  # it was sold out, with no price
+        return watch.below is not None and not watch.by and new["amount"] < watch.below
+    if old["currency"] != new["currency"] or new["amount"] >= old["amount"]:
+        return False
+    crosses = watch.below is None or new["amount"] < watch.below <= old["amount"]
+    return crosses and (watch.by is None or old["amount"] - new["amount"] >= watch.by * old["amount"])
+
+
+def _change(old: Any, new: Any) -> str:
+    if isinstance(old, str) and isinstance(new, str) and max(len(old), len(new)) > SHORT_TEXT:
+        return f"changed: {text_diff(old, new)}"
+    return f"{shown(old, 200) or '(none)'} → {shown(new, 200) or '(none)'}"
