@@ -4,12 +4,13 @@ REAL_PAGES ?= ../shared/data/products.zip
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: help demo secrets test lint bench pins
+.PHONY: help demo secrets test quick lint bench pins
 
 help:
 	@echo "make demo     Airflow on made-up shops with five weeks of history (PORT=8080)"
 	@echo "make secrets  write .env for docker-compose.yaml, unless it exists"
 	@echo "make test     the tests; ARGS='-m \"not airflow\"' leaves out the slow ones"
+	@echo "make quick    the tests from a page to its history, in about a minute"
 	@echo "make lint     ruff, mypy and import-linter"
 	@echo "make bench    speed against Scrapy, memory and storage; needs nginx; ARGS=--help"
 	@echo "make pins     rewrite requirements.txt from pyproject.toml; ARGS=--upgrade moves the pins"
@@ -33,6 +34,11 @@ secrets:
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
+
+QUICK := config page extract net archive warehouse formats crawl pipeline monitoring/checks authoring/suggest
+
+quick: $(READY)
+	$(BIN)/pytest --numprocesses 2 -m "not server" $(addprefix tests/,$(QUICK)) $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check

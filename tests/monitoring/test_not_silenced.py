@@ -41,6 +41,7 @@ def heard(hook):
         ("health:\n  team: [aki\nalerts:\n  channels: HOOK", "not valid YAML"),
         ("health:\n\tteam: [aki]\nalerts:\n  channels:\n  - HOOK", "_defaults.yaml:2: the line is indented with a tab"),
         ("health: {crawl: {enabled: false}, x: 1}\nalerts: {channels: HOOK}", 'unknown key "x" in health'),
+        ("retention: {archive: 12 monts}\nalerts: {channels: HOOK}", "retention.archive: should be a whole number"),
         ("helth: {team: aki}\nalerts: {channels: HOOK}", 'Did you mean "health"?'),
         ("health:\nteam: aki\nalerts: {channels: HOOK}", "It belongs under health."),
         ("alerts:\n  per_hour: {5\n  channels: HOOK", "not valid YAML"),
@@ -104,6 +105,17 @@ def test_a_new_weekly_site_is_first_due_at_its_first_slot(shop, home, hook):
     home.number = 5
     tell(home)
     assert ["2025-05-05 was due and did not run" in message for message in heard(hook)] == [True]
+
+
+def test_each_mistake_of_a_day_is_sent_and_a_new_weekly_site_has_missed_nothing(shop, home, hook):
+    home.write(shop.site(schedule="0 0 * * mon"))
+    for key in ("tema", "tema", "holidys"):
+        home.write({"health": {key: "x"}, "alerts": {"channels": hook.address}}, "_defaults")
+        tell(home)
+    assert [("holidys" in message, "did not run" in message) for message in heard(hook)] == [
+        (False, False),
+        (True, False),
+    ]
 
 
 @pytest.mark.parametrize("marked_fixed", [False, True])

@@ -105,7 +105,11 @@ def test_a_bad_file_and_bad_data_stop_no_other_site(shop, home):
     with home.warehouse.writing() as connection:
         connection.exec_driver_sql("UPDATE day_stats SET stats = '[' WHERE site_id = 2")
     red = {site: [verdict.cause for verdict in one.red] for (site, _), one in check(home).items()}
-    assert red == {"bad": ["the site file is bad"], "corrupt": ["the checks cannot run"], "shop": []}
+    assert red == {
+        "bad": ['bad.yaml:1: unknown key "feilds". Did you mean "fields"?'],
+        "corrupt": ["the checks cannot run"],
+        "shop": [],
+    }
     assert {row.assignee for row in home.rows("incidents")} <= {"aki", "noor"}
 
 

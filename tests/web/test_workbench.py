@@ -1,6 +1,5 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 from lxml import html
@@ -136,7 +135,7 @@ def test_of_saves_at_once_one_is_written_and_no_text_is_lost(web, file):
 @pytest.mark.parametrize("how", ["setting", "file", "link"])
 def test_a_read_only_file_gets_a_diff(web, home, file, how):
     if how == "setting":
-        home.settings = replace(home.settings, sites_read_only=True)
+        home.settings = home.settings.model_copy(update={"sites_read_only": True})
     elif how == "file":
         file.chmod(0o444)
     else:

@@ -1,6 +1,5 @@
 import socket
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -27,7 +26,7 @@ def only_loopback_is_looked_up(monkeypatch):
 
 
 def allow(home, *entries):
-    home.settings = replace(home.settings, allow_private=entries)
+    home.settings = home.settings.model_copy(update={"allow_private": entries})
 
 
 def refusal(web, home, old, new):
@@ -104,7 +103,7 @@ def test_every_key_of_a_site_file_has_been_weighed():
     """A new key that names an address, a file or code needs a limit before it joins these."""
     limited = "alerts exports extends fetch hosts pages retention sitemaps start watches"
     rules = "fields follow gone links rows variants"
-    free = "airflow currency health key name schedule timezone"
+    free = "airflow currency encoding health key name schedule timezone"
     assert set(Site.model_fields) == set(f"{limited} {rules} {free}".split())
 
 

@@ -18,8 +18,6 @@ SUMMARY = "summary"
 
 @dataclass(frozen=True)
 class PlannedHealth:
-    """The DAG `health`: its schedule and its tasks."""
-
     root: Path
     dag_id: str
     cron: str

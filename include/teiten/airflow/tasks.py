@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SiteTasks:
-    """The callables of one site's tasks."""
-
     root: Path
     name: str
 

@@ -15,8 +15,6 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PlannedUpkeep:
-    """The DAG `upkeep`: its time zone and its task."""
-
     root: Path
     dag_id: str
     timezone: str

@@ -1,17 +1,19 @@
-"""Sends a message to one channel, through Apprise."""
+"""Sends a message to one channel through Apprise, and keeps its secrets out of the log."""
 
 import logging
 import re
 from dataclasses import dataclass
 from typing import Literal
 
-from teiten.errors import DeliveryError
+from teiten.config.secrets import Secrets
+from teiten.errors import DeliveryError, UsageError
 from teiten.extract.shapes import shown
 from teiten.model import storable
 
 TIMEOUT = 60
 # Apprise logs the address that it could not use, token and all.
 logging.getLogger("apprise").propagate = False
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -57,3 +59,14 @@ def send(address: str, message: Message) -> None:
     with notifier.notify(message.body, message.title, kind, form, timeout=TIMEOUT) as result:
         if not result:
             raise DeliveryError(next((entry.message for entry in result.logs()), "it did not take the message"))
+
+
+def deliver(secrets: Secrets, channel: str, message: Message) -> str:
+    """What went wrong, if anything did."""
+    try:
+        send(secrets.fill(channel), message)
+    except (DeliveryError, UsageError) as error:
+        log.warning("This could not be sent to %s:\n%s", channel_name(channel), message)
+        return secrets.hide(f"Nothing was sent to {channel_name(channel)}: {error}")
+    log.info("Sent to %s:\n%s", channel_name(channel), message)
+    return ""

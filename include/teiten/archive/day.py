@@ -20,8 +20,6 @@ _IN_A_DAY = re.compile(r"(\d{4}-\d\d)/(\d\d)/([^/]+)")
 
 
 class ArchivedDay:
-    """Reads and commits the capture of one site's day."""
-
     def __init__(self, archive: Archive, site: str, day: date) -> None:
         self.archive, self.site, self.day = archive, site, day
         self.month = f"sites/{site}/{day:%Y-%m}"

@@ -19,8 +19,6 @@ from teiten.page.compression import MAX_BODY
 
 @dataclass(frozen=True)
 class ForeignRecord:
-    """A record from another tool's WARC file."""
-
     kind: str  # response, revisit or request
     id: str
     paired_with: str

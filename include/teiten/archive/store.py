@@ -19,7 +19,7 @@ DRAFT = ".part"
 
 
 class Archive:
-    """Paths are relative to the archive's root. Whatever goes wrong comes out as an ArchiveError."""
+    """The archive's files, by their paths from its root. Whatever goes wrong comes out as an ArchiveError."""
 
     def __init__(self, address: str, options: Mapping[str, Any] | None = None, name: str = "TEITEN_ARCHIVE") -> None:
         if re.match(r"[a-z][a-z0-9]+:/?[^/]", address) and not address.startswith("file:") and "::" not in address:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teiten.cli.output import FileFormatOption, Format, OutputOption, show
+from teiten.cli.terminal import open_deployment
 from teiten.errors import UsageError
 
 if TYPE_CHECKING:
@@ -127,10 +128,9 @@ def page(
     from teiten.cli.output import to_standard_output
     from teiten.config.days import parse_day
     from teiten.model import storable
-    from teiten.pipeline.deployment import Deployment
     from teiten.publishing.exports import today_of
 
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         today = today_of(deployment, site)
         chosen = parse_day(day, today) if day else None
         found = archived_page(deployment.archive, site, url, chosen, deployment.sites.encoding(site))
@@ -151,12 +151,11 @@ def _show(
     output: str | None,
     listing_of: Callable[["Deployment", str, date], "Listing"],
 ) -> None:
-    from teiten.pipeline.deployment import Deployment
     from teiten.publishing.exports import of_sites, today_of
 
     if bool(site) == all_sites:
         raise UsageError("Name one site, or give --all.")
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         if site:
             show(listing_of(deployment, site, today_of(deployment, site)), format, output)
             return

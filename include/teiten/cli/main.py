@@ -6,15 +6,11 @@ from typing import Annotated
 
 import typer
 
+from teiten.cli.authoring import extract, new, preview, repair, test
 from teiten.cli.data import changes, export, history, log, page
-from teiten.cli.extract import extract
-from teiten.cli.health import health
-from teiten.cli.incidents import incidents
 from teiten.cli.local.commands import demo, init, up
-from teiten.cli.new import new
+from teiten.cli.monitoring import health, incidents
 from teiten.cli.operations import doctor, purge, rename, upkeep
-from teiten.cli.repair import repair
-from teiten.cli.rules import preview, test
 from teiten.cli.run import import_, run
 from teiten.cli.terminal import exit_status, say, show_log
 from teiten.errors import TeitenError

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from teiten.cli.output import Format, FormatOption, show
-from teiten.cli.terminal import say
+from teiten.cli.terminal import open_deployment, say
 from teiten.errors import UsageError
 
 
@@ -27,11 +27,10 @@ def doctor(
     """
     from teiten.admin.doctor import diagnose
     from teiten.output.listing import Listing
-    from teiten.pipeline.deployment import Deployment
 
     if day and not deep:
         raise UsageError("--day goes with --deep.")
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         diagnoses = list(diagnose(deployment, sites or [], deep=deep, days=day))
     show(Listing(["subject", "status", "detail"], (one._asdict() for one in diagnoses)), format)
     raise typer.Exit(any(one.status == "failed" for one in diagnoses))
@@ -49,10 +48,9 @@ def upkeep(
     """
     from teiten.admin.upkeep import Removal, tidy
     from teiten.output.listing import Listing
-    from teiten.pipeline.deployment import Deployment
 
     chores: list[Removal] = []
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         try:
             for chore in tidy(deployment, dry_run=dry_run):
                 chores += [chore]
@@ -76,9 +74,8 @@ def rename(
       teiten rename books books-uk
     """
     from teiten.admin.rename import rename as rename_site
-    from teiten.pipeline.deployment import Deployment
 
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         rename_site(deployment, old, new)
         dag_id = deployment.settings.dag_id(new)
         stores = f"{deployment.archive.root} and {deployment.warehouse.name}"
@@ -98,9 +95,8 @@ def purge(
     from teiten.admin.purge import purge as purge_site
     from teiten.admin.purge import what_is_stored
     from teiten.admin.stored_sites import store_mismatch
-    from teiten.pipeline.deployment import Deployment
 
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         say(f"This erases {site} for good: {what_is_stored(deployment, site)}.")
         if doubt := store_mismatch(deployment, site):
             say(f"{doubt} What lies elsewhere is not erased.")

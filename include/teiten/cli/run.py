@@ -12,7 +12,7 @@ import typer
 
 from teiten.cli.data import SiteArgument
 from teiten.cli.output import Format, show
-from teiten.cli.terminal import exit_status, progress_bar, say
+from teiten.cli.terminal import exit_status, open_deployment, progress_bar, say
 from teiten.errors import NothingArchivedError, TeitenError, UsageError
 
 if TYPE_CHECKING:
@@ -43,7 +43,6 @@ def run(
       teiten run books shoes --day 2026-03-01..yesterday
     """
     from teiten.config.days import parse_days
-    from teiten.pipeline.deployment import Deployment
 
     if bool(sites) == all_sites:
         raise UsageError("Name the sites, or give --all.")
@@ -51,7 +50,7 @@ def run(
         raise UsageError("--dry-run fetches nothing, so it cannot go with --refetch.")
     status = 0
     new_pass = f"run-{os.urandom(4).hex()}" if refetch else None
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         plans = []
         for stray in deployment.sites.strays() if all_sites else ():
             say(stray)
@@ -82,9 +81,8 @@ def import_(
     """
     from teiten.admin.warc_import import import_warcs
     from teiten.config.days import parse_day
-    from teiten.pipeline.deployment import Deployment
 
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         loaded = deployment.sites.load_to_run(site)
         days = import_warcs(deployment, loaded, files, parse_day(day, deployment.today(loaded)) if day else None)
         raise typer.Exit(_run_days(deployment, [(loaded, one) for one in days], fetching=False))

@@ -1,11 +1,15 @@
-"""Messages and progress on standard error."""
+"""What the commands share: the deployment, and messages and progress on standard error."""
 
 import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from teiten.errors import UsageError
+
+if TYPE_CHECKING:
+    from teiten.pipeline.deployment import Deployment
 
 
 def say(message: str) -> None:
@@ -43,3 +47,9 @@ def progress_bar(title: str) -> Iterator[Callable[[str, int, int], None] | None]
     with Progress(*columns, console=Console(stderr=True, soft_wrap=True), transient=True) as bar:
         task = bar.add_task(title, total=None)
         yield lambda what, done, total: bar.update(task, description=f"{title}: {what}", completed=done, total=total)
+
+
+def open_deployment() -> "Deployment":
+    from teiten.pipeline.deployment import Deployment
+
+    return Deployment.from_environment()

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from teiten.config.file_names import DEFAULTS, ENDINGS, NAME_RULE, is_site_name, misnamed
 from teiten.config.mistakes import explain
 from teiten.config.monitoring import Alerts, MonitoringConfig
-from teiten.config.salvage import channels_in, is_about_monitoring, readable_part, valid_part
+from teiten.config.salvage import channels_in, is_optional, readable_part, valid_part
 from teiten.config.section import nearest
 from teiten.config.site import Site
 from teiten.config.yaml_file import Location, YamlValues, read_yaml
@@ -54,7 +54,7 @@ class SiteFolder:
             raise explain(error, source) from None
 
     def load_leniently(self, name: str) -> tuple[Site, str]:
-        """Also gives the mistakes that were passed over: those under `health` and `alerts`, and misnamed defaults.
+        """Also gives the mistakes passed over: those under `health`, `alerts` and `retention`, and misnamed defaults.
 
         They must not stop a crawl, whose pages cannot be fetched later.
         """
@@ -63,7 +63,7 @@ class SiteFolder:
         except SiteFileError as error:
             try:
                 values = self._merged(name, self._sound_part).values
-                site, mistake = valid_part(Site, {"name": name} | values, is_about_monitoring), str(error)
+                site, mistake = valid_part(Site, {"name": name} | values, is_optional), str(error)
             except (SiteFileError, ValidationError):
                 raise error from None
             if "name" in values:
@@ -205,4 +205,4 @@ class SiteFolder:
 
     def _sound_part(self, file: Path) -> YamlValues:
         source, left_out = self._readable_part(file)
-        return source if all(map(is_about_monitoring, left_out)) else self._read(file)
+        return source if all(map(is_optional, left_out)) else self._read(file)

@@ -18,7 +18,7 @@ _WEEKDAYS = [name.lower() for name in day_name]
 
 def _cron(schedule: str) -> str:
     if len(schedule.split()) not in (1, 5) or not croniter.is_valid(schedule, strict=True):
-        raise ValueError(f'"{schedule}" is not a cron schedule of five parts, such as "0 3 * * *"')
+        raise ValueError(f'"{schedule}" is not a cron schedule that ever comes: five parts, such as "0 3 * * *"')
     if re.search(r"(?i)(?<![a-z])r(?![a-z])", schedule):
         raise ValueError(f'R in "{schedule}" gives another time at each reading; give a figure, or leave the key out')
     return schedule

@@ -51,7 +51,7 @@ def _xpath(expression: str) -> str:
         etree.XPath(expression, namespaces=XPATH_NAMESPACES)(etree.Element("html"))
     except (etree.XPathError, ValueError) as error:
         hint = " For a CSS selector, write {css: ...}." if _looks_like_css(expression) else ""
-        raise ValueError(f'"{expression}" is not XPath ({error}).{hint}') from None
+        raise ValueError(f'"{expression[:200]}" is not XPath ({error}).{hint}') from None
     return expression
 
 
@@ -71,7 +71,7 @@ def _css(selector: str) -> str:
     except (SelectorError, etree.XPathError) as error:
         hint = " For an attribute, use XPath, as in //img/@src." if "::" in selector else ""
         hint = " Leave ::text out: a rule reads an element's text anyway." if selector.endswith("::text") else hint
-        raise ValueError(f'"{selector}" is not a CSS selector ({error}).{hint}') from None
+        raise ValueError(f'"{selector[:200]}" is not a CSS selector ({error}).{hint}') from None
     return selector
 
 

@@ -21,12 +21,12 @@ MAX_TRIES = 200
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def is_about_monitoring(key: str) -> bool:
-    """Whether a key at the top is `health` or `alerts`, however spelt, or one of theirs that lost its indent."""
+def is_optional(key: str) -> bool:
+    """Whether a crawl can go without this key at the top, however it is spelt. It may have lost its indent."""
     if key in Site.model_fields:
-        return key in ("health", "alerts")
+        return key in ("health", "alerts", "retention")
     known = [*Site.model_fields, *Health.model_fields, *Alerts.model_fields]
-    return (meant := closest(key, known)) is not None and (meant not in Site.model_fields or is_about_monitoring(meant))
+    return (meant := closest(key, known)) is not None and (meant not in Site.model_fields or is_optional(meant))
 
 
 def readable_part(file: Path, edited: str | None = None) -> tuple[YamlValues, set[str]]:
@@ -102,5 +102,5 @@ def channels_in(values: dict[str, Any]) -> Iterator[Any]:
     for key, value in values.items():
         if closest(key, ["channels"]):
             yield value
-        elif isinstance(value, dict) and is_about_monitoring(key):
+        elif isinstance(value, dict) and is_optional(key):
             yield from channels_in(value)

@@ -34,8 +34,6 @@ def _key(text: str) -> str:
 
 
 class Label:
-    """Finds the value beside one label."""
-
     def __init__(self, label: str) -> None:
         self._key = _key(label) or _folded(label)
 

@@ -14,8 +14,6 @@ TIME_LIMIT = 1.0
 
 
 class Pattern:
-    """A regex with a time limit."""
-
     def __init__(self, pattern: str, flags: int = 0) -> None:
         try:
             self._compiled = regex.compile(pattern, flags)

@@ -9,8 +9,6 @@ from teiten.page.markup import Element
 
 
 class Rows:
-    """Splits a page into its rows."""
-
     def __init__(self, rule: Rule, *, in_row: bool = False) -> None:
         self._options = options(rule, in_row=in_row)
 

@@ -9,8 +9,6 @@ from teiten.page.markup import Element
 
 
 class RuleScope(NamedTuple):
-    """A page, or one row of it, on a day."""
-
     page: Page
     row: Any = None  # an element, or a JSON value
     day: date = date.max

@@ -11,8 +11,6 @@ from teiten.extract.shapes import shown
 
 
 class Validation:
-    """Checks values against a field's constraints."""
-
     def __init__(self, rule: Constraints) -> None:
         self._rule = rule
         self._pattern = Pattern(rule.matches) if rule.matches else None

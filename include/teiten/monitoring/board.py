@@ -13,8 +13,6 @@ REMEMBERED = timedelta(7)  # so long does a row say who ended its incident
 
 @dataclass(frozen=True)
 class BoardRow:
-    """One site on the board."""
-
     site: str
     day: date | None
     paused: bool

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from datetime import date
 
-from teiten.alerts.delivery import deliver
+from teiten.alerts.channels import deliver
 from teiten.errors import DeliveryError
 from teiten.monitoring.digest_message import RedSite, digest_of
 from teiten.monitoring.verdicts import DayVerdicts

@@ -4,8 +4,7 @@ import logging
 import time
 from datetime import date, timedelta
 
-from teiten.alerts.channels import Message, inert
-from teiten.alerts.delivery import deliver
+from teiten.alerts.channels import Message, deliver, inert
 from teiten.config.days import live_until
 from teiten.config.monitoring import MonitoringConfig
 from teiten.errors import UsageError, WarehouseError

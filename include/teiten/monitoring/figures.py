@@ -14,7 +14,8 @@ from teiten.monitoring.checks.parse import allowed_rate, failure_rate
 from teiten.monitoring.verdicts import SiteHistory
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.check_inputs import CheckQueries
-from teiten.warehouse.faults import LogGroup, log_groups, red_days
+from teiten.warehouse.page_log import LogGroup, log_groups
+from teiten.warehouse.verdicts import red_days
 
 LOG_LINES = 50
 Band = tuple[float, float] | None

@@ -87,8 +87,8 @@ class CheckRunner:
             days = sorted({last, *early, *(day for day in pending if day < last)})
         history, begun = SiteHistory(site, evidence, days[0], days[-1]), evidence.begun()
         # A slot that was over before the site was added is none that it missed.
-        added_later = live_until(site, latest) <= (evidence.known_since() or now) and not watched.mistake
-        begun = begun or latest + timedelta(added_later)
+        added_later = live_until(site, latest) <= (evidence.known_since() or now) and not begun
+        begun = begun or latest + timedelta(added_later and not watched.mistake)
         days = [day for day in days if begun <= day <= today]
         with_mistake = [day for day in days if day >= latest][-1:]
         for day in days:
@@ -97,7 +97,7 @@ class CheckRunner:
                 steps = evidence.steps(day)
                 if not steps and (paused or not is_scheduled(site, day)):
                     continue
-                due, live = now >= due_time(site, day), now < live_until(site, day)
+                due, live = now >= due_time(site, day) and not added_later, now < live_until(site, day)
                 unfinished = "load" not in steps or any(step.status != "done" for step in steps.values())
                 night = CheckInputs(
                     day,

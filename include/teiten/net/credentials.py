@@ -17,8 +17,6 @@ SHORTEST_SECRET = 6  # anything shorter would be found in every page
 
 @dataclass(frozen=True, repr=False)
 class Credentials:
-    """A site's headers, cookies, login and proxy, with their secrets filled in."""
-
     headers: Mapping[str, str] = field(default_factory=dict)
     cookies: Mapping[str, str] = field(default_factory=dict)
     params: Mapping[str, str] = field(default_factory=dict)

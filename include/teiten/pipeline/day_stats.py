@@ -12,8 +12,6 @@ SAMPLE = 500
 
 
 class StatsCounter:
-    """Adds readings up to a day's statistics."""
-
     def __init__(self, site: Site, incomplete: str) -> None:
         self._moving = site.dated and bool(site.key)
         self._by_rows = site.rows is not None

@@ -1,13 +1,16 @@
 """What one entry of a capture says about items."""
 
 from datetime import date
+from functools import cache
+
+from msgspec.structs import replace
 
 from teiten.archive.manifest import Capture, Entry, entry_key
 from teiten.archive.records import RecordReader
 from teiten.config.address import CURSOR, PAGE
 from teiten.config.site import Site
 from teiten.crawl.discovery.pagination import PAST_THE_END
-from teiten.crawl.download.notices import PARTIAL_CONTENT
+from teiten.crawl.download.notices import Notices, was_notice
 from teiten.errors import UnreadableError
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import ItemReader
@@ -31,6 +34,10 @@ class CapturedPages:
     def __init__(self, site: Site, day: date, capture: Capture, records: RecordReader) -> None:
         self.site, self.day, self._capture, self.records = site, day, capture, records
         self.reader, self.entries = ItemReader(site), capture.entries()
+        notices = cache(lambda: Notices(site, day))
+        for at, entry in enumerate(self.entries):  # a broken rule can make a real page look like a notice
+            if was_notice(entry) and not notices().fault(records.response(entry), entry.role, entry.digest):
+                self.entries[at] = replace(entry, outcome="ok", error="")
         self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
         self._numbered = any(PAGE.search(start.text) or CURSOR in start.text for start in site.start)
         self._lists = {one.url for one in self.entries if one.role == "list"}
@@ -69,7 +76,7 @@ class CapturedPages:
     def _unserved(self, entry: Entry) -> Reading | None:
         if self._numbered and entry.role == "list" and entry.status in PAST_THE_END:
             return None  # how the pages end; if this one had items, discovery says so
-        notice = entry.status < 300 and bool(entry.digest) and entry.status != PARTIAL_CONTENT
+        notice = was_notice(entry)
         problems = [Problem("no_content" if notice else "server", entry.error)] if entry.error else []
         if not holds_items(self.site, entry):
             return Reading(entry.url, problems=problems, log_only=True)

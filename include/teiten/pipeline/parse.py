@@ -117,7 +117,8 @@ def _remedy(site: Site, stats: DayStats) -> str:
     if stats.problems.get("no_content", 0) > stats.failed / 2:
         again = "If the shop was down behind a notice, clear fetch or repeat `teiten run` while the day is live."
         return f"Nothing was loaded. {again} If not, {reread}"
-    return f"Nothing was loaded. To read the day again, {reread}"
+    refetch = "If the shop was showing a notice, run with refetch while the day is live."
+    return f"Nothing was loaded. To read the day again, {reread} {refetch}"
 
 
 class _Causes:

@@ -9,7 +9,7 @@ from teiten.model import Problem, Reading, digest, to_json
 
 
 class Readings:
-    """A day's readings, in a temporary file. Kept in a temporary file since they are gone through several times."""
+    """A day's readings, in a temporary file: the winner of a key is known only at the end."""
 
     def __init__(self, spool: IO[bytes]) -> None:
         self._spool = spool

@@ -33,7 +33,7 @@ def advice_for_old_pages(archive: Archive, site: Site, day: date, stats: DayStat
             lines += _first_of(name, written, until, "  ")
     return "\n".join(
         [
-            f"The rules read the pages from {since} on, so they need no mending. The days up to {until} need the old"
+            f"The rules are right for the pages from {since} on. The days up to {until} need the old"
             " rule: put it before the new one, as below, and run them again.",
             *lines,
             *([f"If the shop did not show the field then, give it `since: {since}` instead."] * bool(failing)),
@@ -46,8 +46,9 @@ def _first_of(name: str, rule: dict[str, object], until: date, indent: str) -> l
     rest = {key: value for key, value in rule.items() if key not in source and key != "first_of"}
     options = rule.get("first_of")
     new = [source | one for one in options] if isinstance(options, list) else [source]
+    kind = next((key for key in ("json", "xpath") if key in new[0]), "css")
     lines = [f"{name}:", *(f"  {key}: {_flow(value)}" for key, value in rest.items()), "  first_of:"]
-    lines += [f"    - {{css: THE OLD RULE, until: {until}}}", *(f"    - {_flow(one)}" for one in new)]
+    lines += [f"    - {{{kind}: <the old rule>, until: {until}}}", *(f"    - {_flow(one)}" for one in new)]
     return [indent + line for line in lines]
 
 

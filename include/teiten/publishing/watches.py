@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from datetime import date, timedelta
 
-from teiten.alerts.delivery import deliver
+from teiten.alerts.channels import deliver
 from teiten.config.days import live_until
 from teiten.config.publishing import Watch
 from teiten.config.site import Site

@@ -40,8 +40,6 @@ _SAMPLE = (
 
 
 class CheckQueries:
-    """Reads what the checks need about one site."""
-
     def __init__(self, connection: Connection, site_id: int) -> None:
         self._connection, self._site = connection, {"site": site_id}
 

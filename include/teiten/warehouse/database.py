@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, false, make_url, select, update
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, false, make_url, select, update
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
@@ -118,9 +118,15 @@ def postgres_url(variable: str, address: str) -> URL:
     url = _url(variable, address)
     if url.get_backend_name() != "postgresql" or not url.database:
         raise UsageError(f"{variable} must name a PostgreSQL database, such as postgresql://user@host/airflow.")
-    url = url.set(drivername="postgresql+psycopg")
-    _create_engine(url)
-    return url
+    return url.set(drivername="postgresql+psycopg")
+
+
+def check_server(variable: str, url: URL) -> None:
+    try:
+        _create_engine(url, poolclass=NullPool).connect().close()
+    except DBAPIError as error:
+        cause = str(error.orig).strip().partition("\n")[0]
+        raise UsageError(f"{variable} cannot be opened: {cause}. Start the server, or create the database.") from None
 
 
 def _url(variable: str, address: str) -> URL:

@@ -1,7 +1,9 @@
-"""The loaded days of a site, and their counts."""
+"""The loaded days of a site, their counts, and how many items it usually holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from statistics import median
 from typing import Any
 
 from sqlalchemy import Connection, Row, Select, select
@@ -9,7 +11,34 @@ from sqlalchemy import Connection, Row, Select, select
 from teiten.model import from_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.tables import NEVER, accepted_days, days, sites
-from teiten.warehouse.usual_size import WEEK, DaySize
+
+WEEK = timedelta(7)
+
+
+@dataclass(frozen=True)
+class DaySize:
+    """How many items a loaded day held and listed."""
+
+    day: date
+    held: int
+    listed: int
+    accepted: bool
+
+
+def usual_size(earlier: Sequence[DaySize], day: date) -> float:
+    """The median held in the week before, or on the last loaded day if that is longer ago.
+
+    An accepted day starts the count afresh from what discovery listed on it, which leaves out the items
+    that were only found at their known addresses.
+    """
+    counts: list[int] = []
+    for level in reversed(earlier):
+        if counts and level.day < day - WEEK:
+            break
+        counts.append(level.listed if level.accepted else level.held)
+        if level.accepted:
+            break
+    return median(counts) if counts else 0
 
 
 @dataclass(frozen=True)

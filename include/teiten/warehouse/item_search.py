@@ -17,8 +17,6 @@ _MOST_WORDS = 20
 
 @dataclass(frozen=True, slots=True)
 class FoundItem:
-    """A result of the item search."""
-
     key: str
     key_hash: str
     first_seen: date

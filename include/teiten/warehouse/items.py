@@ -9,9 +9,8 @@ from sqlalchemy import ColumnElement, Connection, Executable, func, select
 
 from teiten.model import Fields, KnownPages, digest, from_json
 from teiten.warehouse.database import Warehouse
-from teiten.warehouse.days import latest_day, sizes_before
+from teiten.warehouse.days import latest_day, sizes_before, usual_size
 from teiten.warehouse.tables import items, page_log, spans
-from teiten.warehouse.usual_size import usual_size
 from teiten.warehouse.writes import BATCH, batches
 
 

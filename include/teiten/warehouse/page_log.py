@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.tables import day_stats, page_log
@@ -50,3 +50,23 @@ def _lines(connection: Connection, site_id: int, day: date, only: dict[str, str]
     query = select(log.url, log.kind, log.field, log.message).filter_by(site_id=site_id, day=day, **only)
     rows = connection.execute(query.order_by(log.kind, log.field, log.url))
     return [((url, kind, field), message) for url, kind, field, message in rows]
+
+
+class LogGroup(NamedTuple):
+    """A day's page log lines of one kind and field."""
+
+    kind: str
+    field: str | None
+    total: int
+    lines: list[tuple[str, str]]  # the first few addresses, each with its message
+
+
+def log_groups(connection: Connection, site_id: int, day: date, most: int) -> list[LogGroup]:
+    """The largest first, with up to `most` lines each."""
+    log, groups = page_log.c, []
+    sizes = select(log.kind, log.field, func.count()).filter_by(site_id=site_id, day=day).group_by(log.kind, log.field)
+    for kind, field, total in connection.execute(sizes).all():
+        lines = select(log.url, log.message).filter_by(site_id=site_id, day=day, kind=kind, field=field)
+        first = connection.execute(lines.order_by(log.url).limit(most))
+        groups.append(LogGroup(kind, field, total, [(url, message) for url, message in first]))
+    return sorted(groups, key=lambda group: (-group.total, group.kind, group.field or ""))

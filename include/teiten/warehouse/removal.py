@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Column, Connection, bindparam, func, select, update
 
 from teiten.model import digest, far_fewer
-from teiten.warehouse.days import sizes_before, with_acceptance
+from teiten.warehouse.days import DaySize, sizes_before, usual_size, with_acceptance
 from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, days, items, missed, spans
-from teiten.warehouse.usual_size import DaySize, usual_size
 from teiten.warehouse.writes import update_by_id
 
 

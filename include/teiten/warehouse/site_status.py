@@ -14,8 +14,6 @@ from teiten.warehouse.tables import incidents, sites, verdicts
 
 @dataclass(frozen=True)
 class SiteStatus:
-    """A site's verdicts and incident on a day."""
-
     site: str
     paused: bool = False
     day: date | None = None  # None if it has never been judged

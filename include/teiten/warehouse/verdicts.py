@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection, select, update
 
-from teiten.model import CHECKS, Verdict, storable
+from teiten.model import CHECKS, Check, Verdict, storable
 from teiten.warehouse.tables import verdicts
 from teiten.warehouse.writes import upsert
 
@@ -37,3 +37,9 @@ def judged_days(connection: Connection, site_id: int, first: date, last: date) -
     query = select(verdicts.c.day, verdicts.c.status).filter_by(site_id=site_id, check_name="crawl")
     rows = connection.execute(query.where(verdicts.c.day.between(first, last)).order_by(verdicts.c.day))
     return {day: status == "pending" for day, status in rows}
+
+
+def red_days(connection: Connection, site_id: int, first: date, last: date) -> dict[Check, set[date]]:
+    query = select(verdicts.c.check_name, verdicts.c.day).filter_by(site_id=site_id, status="alert")
+    rows = connection.execute(query.where(verdicts.c.day.between(first, last))).all()
+    return {check: {day for name, day in rows if name == check} for check in CHECKS}

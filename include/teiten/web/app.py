@@ -13,8 +13,7 @@ from teiten.archive.lookup import NotArchivedError
 from teiten.errors import TeitenError, UsageError
 from teiten.pipeline.deployment import Deployment
 from teiten.web import board, items, site, workbench
-from teiten.web.context import render, signed_in
-from teiten.web.user import User
+from teiten.web.context import User, render, signed_in
 
 STATIC = Path(__file__).with_name("static")
 MAX_BODY = 2_000_000

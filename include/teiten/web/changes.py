@@ -8,8 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from teiten.warehouse.day_changes import ChangedItem, changed_items
 from teiten.warehouse.days import loaded_days
-from teiten.web.context import Visiting
-from teiten.web.paging import PageNumber, window_of
+from teiten.web.context import PageNumber, Visiting, window_of
 
 router = APIRouter()
 Kind = Literal["", "added", "changed", "returned", "removed"]

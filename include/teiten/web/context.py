@@ -1,25 +1,46 @@
 """What every route is given: the user, the deployment, and ways to answer."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 from urllib.parse import urlencode
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from teiten.config.days import parse_day
 from teiten.config.file_names import is_site_name
+from teiten.config.monitoring import MonitoringConfig
 from teiten.extract.shapes import shown
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment
-from teiten.web.user import User
 
 templates = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 templates.filters |= {"shown": shown, "counted": count}
+ROWS = 50
+PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+
+
+class User(Protocol):
+    """What the pages need to know about the person behind a request."""
+
+    @property
+    def name(self) -> str: ...
+
+    def visible(self, sites: Collection[str]) -> set[str]:
+        """Those of the sites that they may look at."""
+
+    def changeable(self, sites: Collection[str]) -> set[str]:
+        """Those whose incidents and rules they may change."""
+
+    def may_add_sites(self) -> bool: ...
+
+    def reread(self, site: MonitoringConfig, days: Sequence[date]) -> None:
+        """Has these days parsed and loaded again, in their name. Raises a TeitenError if that is refused."""
 
 
 def signed_in() -> User:
@@ -74,3 +95,7 @@ def _visit(request: Request, user: Annotated[User, Depends(signed_in)]) -> Reque
 
 
 Visiting = Annotated[RequestContext, Depends(_visit)]
+
+
+def window_of(page: int) -> slice:
+    return slice((page - 1) * ROWS, page * ROWS)

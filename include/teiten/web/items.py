@@ -12,8 +12,7 @@ from teiten.warehouse.item_history import SpanValues, history_by_hash
 from teiten.warehouse.item_search import FoundItem, Presence, search_items
 from teiten.web import archived, changes
 from teiten.web.charts import line_chart
-from teiten.web.context import Visiting
-from teiten.web.paging import PageNumber, window_of
+from teiten.web.context import PageNumber, Visiting, window_of
 
 router = APIRouter()
 router.include_router(archived.router)

@@ -13,8 +13,8 @@ import pytest
 
 from teiten.cli.local.demo.catalogue import catalogue
 from teiten.cli.local.demo.history import run_past_day
-from teiten.cli.local.demo.ports import open_shops
 from teiten.cli.local.demo.run import write_demo_files
+from teiten.cli.local.demo.server import open_shops
 from teiten.cli.local.demo.shops import BROKEN, SOUND
 from teiten.config.folder import SiteFolder
 from teiten.config.settings import Settings

@@ -12,7 +12,7 @@ from teiten.cli.local.processes import ProcessTree
 from teiten.cli.local.supervisor import Supervisor
 from teiten.config.settings import Settings
 from teiten.errors import TeitenError, UsageError
-from tests.airflow.running import Running, teiten, wait_for, zone_at_noon
+from tests.airflow.running import Running, free_port, teiten, wait_for, zone_at_noon
 
 
 @pytest.fixture
@@ -89,6 +89,12 @@ def test_a_database_that_airflow_cannot_have_is_refused(tmp_path, variables, mes
     with pytest.raises(UsageError, match=message) as raised:
         airflow_environment(Settings.from_environment(tmp_path, variables), 8080, {})
     assert "hush" not in str(raised.value)
+
+
+def test_a_database_server_that_is_away_is_named(root, monkeypatch):
+    monkeypatch.setenv("TEITEN_AIRFLOW_DATABASE", f"postgresql://me:hush@127.0.0.1:{free_port()}/airflow")
+    done = teiten(root, "up", "--port", str(free_port()))
+    assert done.returncode == 2 and "cannot be opened" in done.stderr and "hush" not in done.stderr
 
 
 @pytest.mark.airflow

@@ -115,13 +115,13 @@ def test_endless_pages_and_calendars_end_by_themselves(shop, home, shown):
     assert len(shop.paths("/month")) < 20 and home.prices() == PRICES
 
 
-def test_a_long_list_of_items_that_another_list_has_is_not_a_trap(shop, home):
+def test_a_list_that_pages_another_lists_items_differently_is_read_to_its_end(shop, home):
     shop.sell(dict.fromkeys(range(31), 1))
     shop.routes["/list"] = links(f"/p/{n}" for n in range(30))
     shop.routes |= {f"/all/{n}": links([f"/p/{n}"], f"/all/{n + 1}") for n in range(31)}
     home.write(shop.site(start=[f"{shop.url}/list", f"{shop.url}/all/0"]))
-    home.run()
-    assert len(home.prices()) == 31
+    assert "incomplete" not in home.run()["fetch"].summary
+    assert len(home.prices()) == 31 and len(shop.paths("/all/")) == 32
 
 
 def test_sessions_and_tracking_come_off_links(shop, home):

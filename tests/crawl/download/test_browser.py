@@ -13,7 +13,7 @@ from teiten.crawl.download.browser import tab
 from teiten.crawl.download.fetcher import Fetcher
 from teiten.errors import UsageError
 from teiten.model import Request
-from teiten.net import public_addresses
+from teiten.net import address_policy
 from teiten.net.credentials import Credentials
 from teiten.net.errors import RefusedError, StoppedError, TransientError
 from teiten.page.document import Page
@@ -65,7 +65,7 @@ def descendants():
 
 @pytest.mark.parametrize("address", ["93.184.215.14", "2606:4700::1111", "::ffff:93.184.215.14", "64:ff9b::5db8:d70e"])
 def test_public_addresses(address):
-    assert public_addresses.is_public(address)
+    assert address_policy.is_public(address)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_public_addresses(address):
     ],
 )
 def test_addresses_that_are_not_public(address):
-    assert not public_addresses.is_public(address)
+    assert not address_policy.is_public(address)
 
 
 def test_what_is_missing_is_named_in_one_message_before_any_request(shop, tmp_path, monkeypatch):
@@ -161,7 +161,7 @@ def test_a_pages_requests_are_part_of_the_crawl(shop):
 
 @in_chromium
 def test_a_public_host_serves_scripts_and_learns_no_secret(shop, other, monkeypatch):
-    monkeypatch.setattr(public_addresses, "is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr(address_policy, "is_public", lambda address: address == "127.0.0.1")
     markup = f'<i>swordfish</i><script src="{other.url}/lib.js" defer></script>'
     shop.routes["/p?key=swordfish"] = Answer(page("", markup), headers={"Set-Cookie": "id=swordfish"})
     other.routes["/lib.js"] = javascript(f"load('{other.url}/search?' + document.querySelector('i').textContent)")

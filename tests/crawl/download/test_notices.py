@@ -18,6 +18,7 @@ NOTICES = {
         "<h1>只今メンテナンス中です</h1>".encode("cp932"), headers={"Content-Type": "text/html; charset=shift_jis"}
     ),
     "in other words": "<h1>Sklep jest chwilowo nieczynny</h1>",
+    "naming the address": lambda visit: f"<h1>Sorry, {visit.path} is temporarily unavailable</h1>",
     "202": Answer("<script src=/challenge.js></script>", 202),
 }
 each_notice = pytest.mark.parametrize("notice", NOTICES.values(), ids=NOTICES)
@@ -48,7 +49,7 @@ def test_a_notice_on_every_page_fails_fetch_and_a_retry_gets_the_day(shop, home,
 
 
 def test_a_notice_in_unknown_words_that_differs_each_time_is_asked_for_again(shop, home):
-    shop.routes = dict.fromkeys(shop.routes, lambda visit: f"<h1>Zamknięte</h1><p>{visit.time}")
+    shop.routes = dict.fromkeys(shop.routes, lambda visit: f"<h1>Zamknięte: {visit.path}</h1><p>{visit.time}")
     with pytest.raises(ParseError):
         home.run(2)
     wanted = back_with_new_prices(shop)
@@ -110,13 +111,22 @@ def test_a_notice_is_not_the_copy_that_a_304_confirms(shop, home):
 
 def test_a_broken_rule_is_no_notice_and_costs_the_shop_nothing(shop, home):
     shop.routes["/p/1"] = product("Item 1", "$11", "<h2>Scheduled maintenance tonight</h2>")
-    shop.routes["/p/2"] = product("Maintenance kit", "$12")
+    shop.routes["/p/2"] = product("Under maintenance sign 2", "$12")
     home.run(2)
     home.write(shop.site(fields={"title": "//h1", "price": {"css": ".cost", "type": "price"}}))
     shop.reset()
     with pytest.raises(ParseError, match="mend the site file"):
         home.run()
     assert shop.visits == [] and home.rows("page_log", kind="no_content") == []
+
+
+def test_a_page_that_a_broken_rule_made_look_like_a_notice_is_read_once_it_is_mended(shop, home):
+    shop.routes["/p/1"] = "<h1>Under maintenance sign</h1><i data-cents=1200></i>"
+    home.run(2)
+    assert "a notice" in home.rows("page_log", day=day(2))[0].message
+    home.write(shop.site(fields={"title": "//h1", "price": {"xpath": "//b|//i/@data-cents", "type": "price"}}))
+    home.run(4, on=2)
+    assert "Under maintenance sign" in {row["fields"]["title"] for row in home.items()}
 
 
 def test_a_second_pass_that_got_only_notices_says_so_and_changes_nothing(shop, home):
@@ -156,7 +166,7 @@ def test_days_before_a_redesign_get_the_until_line_and_it_works(shop, home):
 
     said, lines = str(raised.value), str(raised.value).splitlines()
     assert "The days up to 2025-05-03 need the old rule" in said and "mend the site file" not in said
-    rule = "\n".join(lines[1:-1]).replace("THE OLD RULE", ".price")
+    rule = "\n".join(lines[1:-1]).replace("<the old rule>", ".price")
     assert "- {css: .price, until: 2025-05-03}" in rule
     home.write(f"start: {shop.url}/list\nlinks: {{items: {{css: a.product}}}}\nfields:\n  title: //h1\n{rule}\n")
     for number in (2, 5):

@@ -9,8 +9,6 @@ Severity = Literal["ok", "warning", "failed"]
 
 
 class Diagnosis(NamedTuple):
-    """One row of `teiten doctor`."""
-
     subject: str
     status: Severity
     detail: str

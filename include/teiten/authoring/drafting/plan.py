@@ -19,8 +19,6 @@ _NATIONAL |= {"se": "SEK", "no": "NOK", "dk": "DKK", "in": "INR", "jp": "JPY", "
 
 @dataclass(frozen=True)
 class DraftPlan:
-    """All that a drafted site file will say."""
-
     route: Discovery
     fields: dict[str, Written]  # whole, with their types
     key: str | None

@@ -26,8 +26,6 @@ COLUMNS = ["page", "field", "value", "raw", "problem"]
 
 @dataclass
 class Preview:
-    """The output of `teiten preview`."""
-
     listing: Listing
     fails: bool
     remarks: list[str] = field(default_factory=list)

@@ -1,13 +1,16 @@
-"""A page from a file, as browsers and editors leave it."""
+"""Pages in files, as browsers and editors leave them, and what `teiten extract` reads from them."""
 
 import codecs
 import email
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from teiten.errors import BodyError, UsageError
+from teiten.extract.auto import FIELDS, product
 from teiten.extract.structured.subject import declared_addresses
+from teiten.model import storable
+from teiten.output.listing import Listing, Row
 from teiten.page.address import normalise
 from teiten.page.compression import MAX_CONTENT, decompress
 from teiten.page.document import Page
@@ -63,3 +66,18 @@ def _recorded_addresses(page: Page, location: str) -> Iterator[str]:
     yield location
     yield from _SAVED_FROM.findall(page.text[:4096])
     yield from (f"https:{href}" if href.startswith("//") else href for href in declared_addresses(page))
+
+
+def extract_products(files: Sequence[str], on_unreadable: Callable[[UsageError], None]) -> Listing:
+    """A file that cannot be read keeps its row, so that rows and files still line up."""
+
+    def rows() -> Iterator[Row]:
+        for file in files:
+            try:
+                fields = product(saved_page(Path(file)))
+            except UsageError as error:
+                on_unreadable(error)
+                fields = dict.fromkeys(FIELDS)
+            yield {"file": storable(file), "fields": fields}
+
+    return Listing(["file", *FIELDS], rows(), types={"price": "price", "in_stock": "stock"})

@@ -51,7 +51,7 @@ class Proposal:
 
 
 def propose(deployment: Deployment, name: str, day: date | None = None, good_day: date | None = None) -> Proposal:
-    site = deployment.sites.load(name)
+    site = deployment.sites.load_leniently(name)[0]
     day = day or latest_captured(deployment.archive, name)
     if good_day and good_day >= day:
         raise UsageError(f"The good day, {good_day}, has to be before the broken one, {day}.")
@@ -119,14 +119,14 @@ class _Editor:
     def _sharing(self, path: tuple[str, ...], origin: Path | None) -> Iterator[str]:
         for name in (name for name in self._sites.chosen(None) if name != self._site.name):
             try:
-                if self._origin(name, path) == origin and self._sites.load(name):
+                if self._origin(name, path) == origin and self._sites.load_leniently(name)[0]:
                     yield name
             except UsageError:
                 continue  # a site whose file is bad reads nothing, with either rule
 
     def _take_sample(self, name: str) -> RepairSample | None:
         try:
-            site = self._sites.load(name)
+            site = self._sites.load_leniently(name)[0]
             day = latest_captured(self._deployment.archive, name)
             return take_sample(self._deployment, site, day, last_good_day(self._deployment, site, day), SHARED_SCALE)
         except (UsageError, DamageError):
@@ -134,7 +134,7 @@ class _Editor:
 
     def _harms(self, edited: SiteFolder, name: str, path: tuple[str, ...]) -> bool:
         try:
-            after = edited.load(name)
+            after = edited.load_leniently(name)[0]
         except UsageError:
             return True
         if not (sample := self._sample_of(name)):
@@ -158,6 +158,6 @@ def _rule_at(site: Site, path: tuple[str, ...]) -> Any:
 
 def _has_chain(edited: SiteFolder, name: str, finding: BrokenRule) -> bool:
     try:
-        return chain_of(_rule_at(edited.load(name), finding.path)) == finding.chain
+        return chain_of(_rule_at(edited.load_leniently(name)[0], finding.path)) == finding.chain
     except UsageError:
         return False

@@ -25,8 +25,6 @@ _SHAPES = {
 
 
 class KnownValue:
-    """A value that a page is known to hold."""
-
     def __init__(self, page: Page, value: Any, type: Type, decimal: str | None) -> None:
         self.page, self.value, self.type, self._decimal = page, value, type, decimal
         self.amount = amount_of(value) if type in AMOUNTS else None

@@ -61,11 +61,11 @@ def day_pages(deployment: Deployment, site: str, day: date) -> DayPages:
     archive = deployment.archive
     if not (size := archive.sizes(ArchivedDay(archive, site, day).folder).get(MANIFEST)):
         raise UsageError(f"The archive holds no pages of {site} for {day}.")
-    return _bench(archive, site, day, deployment.sites.encoding(site), size)
+    return _cached(archive, site, day, deployment.sites.encoding(site), size)
 
 
 @lru_cache(DAYS_KEPT)
-def _bench(archive: Archive, site: str, day: date, encoding: str | None, _size: int) -> DayPages:
+def _cached(archive: Archive, site: str, day: date, encoding: str | None, _size: int) -> DayPages:
     """The manifest's size tells when another pass has been added."""
     capture = (archived := ArchivedDay(archive, site, day)).committed()
     return DayPages(archived, capture.entries() if capture else [], encoding)

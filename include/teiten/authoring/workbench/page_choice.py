@@ -12,8 +12,6 @@ from teiten.warehouse.page_log import log_lines
 
 @dataclass
 class PageChoice:
-    """The days and pages that the workbench offers."""
-
     days: list[date]
     day: date | None = None
     url: str = ""

@@ -1,10 +1,12 @@
 """Rules for an element that someone has clicked, and how one gets into the text."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 from typing import Any
 
+from teiten.archive.day import captured_days
 from teiten.archive.manifest import Entry
 from teiten.authoring.preview.lines import PreviewLine, pages_read, preview
 from teiten.authoring.preview.rule_edits import with_source
@@ -12,15 +14,16 @@ from teiten.authoring.suggest.candidates import rules_for
 from teiten.authoring.suggest.evaluate import Written
 from teiten.authoring.suggest.repair.field_trial import chain_of
 from teiten.authoring.suggest.rule_text import flow_text
-from teiten.authoring.workbench.day_pages import DayPages
-from teiten.authoring.workbench.earlier_days import reads_less_earlier
+from teiten.authoring.workbench.day_pages import DayPages, day_pages
 from teiten.authoring.workbench.revision import Revision
 from teiten.config.rule import Type
 from teiten.config.site import Site
-from teiten.errors import UsageError
+from teiten.errors import DamageError, UsageError
 from teiten.pipeline.deployment import Deployment
 
 OFFERS = 6
+BACK = (1, 4, 16)  # in archived days; the first of all is tried too
+PAGES = 5
 
 
 @dataclass(frozen=True)
@@ -84,3 +87,14 @@ def _only(site: Site, name: str) -> Site:
     if site.variants and name in site.variants.fields:
         return site
     return site.model_copy(update={"fields": {name: site.fields[name]}, "key": (), "variants": None})
+
+
+def reads_less_earlier(deployment: Deployment, old: Site, new: Site, name: str, day: date) -> bool:
+    earlier = [one for one in captured_days(deployment.archive, old.name) if one < day]
+    for one in dict.fromkeys([*earlier[:1], *(earlier[-back] for back in BACK if back <= len(earlier))]):
+        with suppress(UsageError, DamageError):  # the day may have been deleted
+            archived = day_pages(deployment, old.name, one)
+            pages = list(islice(archived.sample(with_rows=old.rows is not None), PAGES))
+            if pages_read(old, pages, name) - pages_read(new, pages, name):
+                return True
+    return False

@@ -17,8 +17,6 @@ MOST_LINES = 200
 
 @dataclass
 class RuleResults:
-    """What the rules make of the workbench's page and of a sample."""
-
     fields: list[str]
     lines: list[PreviewLine] = field(default_factory=list)  # of the page on the bench
     links: str = ""  # what the link rules find there, if it is a list

@@ -26,8 +26,6 @@ Visible = Callable[[Collection[str]], set[str]]
 
 
 class Revision:
-    """A proposed text for a site's file."""
-
     def __init__(self, folder: SiteFolder, file: Path, text: str | None, visible: Visible) -> None:
         """With no text, it is the file as it stands. The file need not exist."""
         self.file, self.name, self._folder, self._visible = file, file.stem, folder, visible

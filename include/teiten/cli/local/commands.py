@@ -31,8 +31,8 @@ def up(port: Port = 8080) -> None:
 
     Example: teiten up --port 8081
     """
+    from teiten.cli.local.processes import until_stopped
     from teiten.cli.local.runner import LocalAirflow
-    from teiten.cli.local.signals import until_stopped
     from teiten.config.settings import Settings
 
     with until_stopped(), LocalAirflow(Settings.from_environment(), port) as airflow:
@@ -49,7 +49,7 @@ def demo(port: Port = 8080) -> None:
     Example: teiten demo --port 8081
     """
     from teiten.cli.local.demo.run import run_demo
-    from teiten.cli.local.signals import until_stopped
+    from teiten.cli.local.processes import until_stopped
     from teiten.config.settings import Settings
 
     with until_stopped():

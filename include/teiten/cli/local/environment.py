@@ -5,10 +5,11 @@ from pathlib import Path
 
 from teiten.config.settings import Settings
 from teiten.errors import UsageError
-from teiten.warehouse.database import postgres_url
+from teiten.warehouse.database import check_server, postgres_url
 
 HOST = "127.0.0.1"
 USER = "admin"
+VARIABLE = "TEITEN_AIRFLOW_DATABASE"
 LOCK_TIMEOUT = 600  # seconds. SQLite has one writer at a time, and a long backfill is made in one transaction
 
 # The user's own environment may change these.
@@ -45,11 +46,11 @@ def sqlite_file(settings: Settings) -> Path:
     return airflow_home(settings) / "airflow.db"
 
 
-def database_name(settings: Settings) -> str:
-    """Without its password."""
+def checked_database(settings: Settings) -> str:
+    """Its name, without a password."""
     if not settings.airflow_database:
         return str(sqlite_file(settings))
-    url = postgres_url("TEITEN_AIRFLOW_DATABASE", settings.airflow_database)
+    check_server(VARIABLE, url := postgres_url(VARIABLE, settings.airflow_database))
     return str(url.set(drivername="postgresql", query={}))
 
 
@@ -93,7 +94,7 @@ def _database(settings: Settings) -> dict[str, str]:
     if not settings.airflow_database:
         return {key: f"sqlite:///{sqlite_file(settings)}?timeout={LOCK_TIMEOUT}"}
     # psycopg serves both of Airflow's engines, so the extra `postgres` is all that is needed.
-    url = postgres_url("TEITEN_AIRFLOW_DATABASE", settings.airflow_database)
+    url = postgres_url(VARIABLE, settings.airflow_database)
     if settings.database.partition("://")[2] == settings.airflow_database.partition("://")[2]:
-        raise UsageError("TEITEN_AIRFLOW_DATABASE names the warehouse. Give Airflow a database of its own.")
+        raise UsageError(f"{VARIABLE} names the warehouse. Give Airflow a database of its own.")
     return dict.fromkeys((key, f"{key}_ASYNC"), url.render_as_string(hide_password=False))

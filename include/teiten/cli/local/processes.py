@@ -1,12 +1,12 @@
-"""Child processes that are ended together with all that they started."""
+"""Starts and ends processes in an orderly way: children with all that they started, and this one on a signal."""
 
 import json
 import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -15,7 +15,7 @@ GRACE = 8
 
 
 class ProcessTree:
-    """Tasks leave their parent's process group and can outlive it, so descendants are noted while they run."""
+    """Child processes with their descendants, noted while they run: a task leaves its group and can outlive it."""
 
     def __init__(self, register: Path) -> None:
         self._register = register
@@ -92,3 +92,23 @@ def _alive(process: psutil.Process) -> bool:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup asks for it to be ignored
+        numbers.append(signal.SIGHUP)
+
+    def stop(*_: object) -> None:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)  # a second Ctrl-C must not cut the cleaning up short
+        raise KeyboardInterrupt
+
+    before = {number: signal.signal(number, stop) for number in numbers}
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

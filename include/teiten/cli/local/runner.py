@@ -22,7 +22,7 @@ from teiten.cli.local.environment import (
     USER,
     airflow_environment,
     airflow_home,
-    database_name,
+    checked_database,
     password_file,
     sqlite_file,
 )
@@ -38,7 +38,7 @@ PATIENCE = 600
 
 
 class LocalAirflow:
-    """Starts on entry without waiting, so that the caller can work between calls to `tend`."""
+    """The Airflow of `teiten up`. It starts without waiting, so that the caller can work between calls to `tend`."""
 
     def __init__(self, settings: Settings, port: int) -> None:
         self._settings, self._port, self._home = settings, port, airflow_home(settings)
@@ -61,7 +61,7 @@ class LocalAirflow:
             self._processes.end_strays()
             _check_free(self._port)
             self._password = _password(password_file(self._settings))
-            database = database_name(self._settings)
+            database = checked_database(self._settings)
             typer.echo(f"Starting Airflow. Its runs are kept in {database}, and its logs in {self._home}.", err=True)
             stack.callback(self._processes.end)
             if self._settings.airflow_database:
@@ -118,7 +118,7 @@ class LocalAirflow:
         if self._migration and (status := self._migration.poll()) is not None:
             if status:
                 log = log_tail(self._supervisor.log("db"))
-                raise TeitenError(f"Airflow cannot set up its database, {database_name(self._settings)}. {log}")
+                raise TeitenError(f"Airflow cannot set up its database. {log}")
             if not self._settings.airflow_database:
                 self._migrated.touch()
             self._migration = None

@@ -26,8 +26,6 @@ class _Component:
 
 
 class Supervisor:
-    """Starts each component, and starts it again when it ends."""
-
     def __init__(self, processes: ProcessTree, environment: Mapping[str, str], logs: Path) -> None:
         self._processes, self._environment, self._logs = processes, environment, logs
         self._components: dict[str, _Component] = {}

@@ -7,7 +7,7 @@ NEARLY_ALL = 0.9
 
 
 class CircuitBreaker:
-    """Counts pages whose retries are used up, not single attempts."""
+    """Trips when nearly all recent pages have failed. It counts pages whose retries are used up, not attempts."""
 
     def __init__(self) -> None:
         self._recent: deque[bool] = deque(maxlen=WINDOW)

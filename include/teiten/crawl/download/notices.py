@@ -4,14 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
+from urllib.parse import urlsplit
 
 from teiten.archive.manifest import Entry
 from teiten.archive.records import RecordReader
 from teiten.config.site import Site
 from teiten.errors import DamageError, UnreadableError
+from teiten.extract.auto import product
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import page_reader
-from teiten.extract.text import text_of
+from teiten.extract.text import shortened, text_of
 from teiten.model import Response, Role
 from teiten.page.document import Page
 from teiten.page.encodings import decode
@@ -23,9 +25,9 @@ LONGEST_TEXT = 2000
 _HEADINGS = re.compile(rb"<(?:title|h1|h2|TITLE|H1|H2)\b[^>]*(>[^<]{1,300}<)")
 # Phrases, since "maintenance" alone also names products, and "back soon" their stock.
 _NOTICE = re.compile(
-    r"(?:under|for|undergoing|scheduled|site|en) maintenance|maintenance (?:mode|in progress)"
-    r"|(?:^|(?<=>))\s*maintenance\s*(?=<|$)|we(?:.{1,7}ll) be (?:right )?back|service (?:temporarily )?unavailable"
-    r"|just a moment|checking your browser|too many requests"
+    r"(?:under|undergoing|(?:down|closed|offline) for|scheduled|site|en) maintenance|maintenance (?:mode|in progress)"
+    r"|(?:^|(?<=>))\s*(?:maintenance|just a moment)[.…!\s]*(?=<|$)|we(?:.{1,7}ll) be (?:right )?back"
+    r"|(?:service|temporarily) unavailable|checking your browser|too many requests"
     r"|メンテナンス(?:中|を|のお知らせ|のため|作業)|アクセスが集中"
     r"|wartungs(?:arbeiten|modus)|en mantenimiento|in manutenzione|em manutenção|in onderhoud|[维維][护護]中|점검 ?중",
     re.IGNORECASE,
@@ -99,7 +101,12 @@ class Notices:
             candidates = list(self._reader.candidates(page, page.url, self._day, lambda _: None))
         except UnreadableError:
             return frozenset()
-        return frozenset(one.raw for row in candidates for one in row.outcomes.values() if one.raw and not one.computed)
+        texts = (one.raw for row in candidates for one in row.outcomes.values() if one.raw and not one.computed)
+        return frozenset(text.replace(urlsplit(page.url).path, "") for text in texts)  # a notice may name the address
+
+
+def was_notice(entry: Entry) -> bool:
+    return entry.outcome == "failed" and bool(entry.record) and entry.status < 300 and entry.status != PARTIAL_CONTENT
 
 
 def _is_whole(response: Response) -> bool:
@@ -112,4 +119,6 @@ def _notice_on(page: Page) -> str:
         return ""
     part = page.content if len(page.content) < SMALL else b"".join(_HEADINGS.findall(page.content))
     found = _NOTICE.search(part.decode() if part.isascii() else decode(part, page.encoding))
-    return found[0].strip() if found and len(text_of(page.tree)) < LONGEST_TEXT else ""
+    if not found or len(text := text_of(page.tree)) > LONGEST_TEXT or product(page, None).get("price"):
+        return ""
+    return shortened(text if len(text) < 80 else found[0].strip())

@@ -55,17 +55,7 @@ class PoliteClient:
     def retried(self, attempt: Callable[[], Response]) -> Response:
         """The last response, whatever its status; RequestError if there was none."""
         try:
-            return attempt()  # most succeed, and setting tenacity up is slow
-        except TransientError as error:
-            first = [error]
-
-        def again() -> Response:
-            if first:
-                raise first.pop()
-            return attempt()
-
-        try:
-            return self._retrying.copy()(again)
+            return self._retrying.copy()(attempt)
         except TransientError as error:
             if error.response:
                 return error.response

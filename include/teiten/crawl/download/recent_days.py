@@ -15,8 +15,6 @@ DISCOVERY = ("list", "sitemap")
 
 
 class RecentDays:
-    """What the last week's captures hold, for today's crawl."""
-
     def __init__(self, today: ArchivedDay, capture: Capture) -> None:
         self._today = today
         self._lock = threading.Lock()

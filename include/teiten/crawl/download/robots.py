@@ -16,8 +16,6 @@ def _text(content: bytes) -> str:
 
 
 class Robots:
-    """One host's robots.txt."""
-
     def __init__(self, response: Response | None, user_agent: str) -> None:
         """A file that is not there, or is not ours to read, allows everything."""
         text = _text(response.content[:MAX_BYTES]) if response and response.status < 300 else ""

@@ -18,8 +18,6 @@ DOUBLINGS = 4  # in a row; a host that stays down is for the breaker to notice
 
 
 class Throttle:
-    """The wait between two requests to one host."""
-
     def __init__(self, delay: float, stop: threading.Event) -> None:
         self._delay, self._stop = delay, stop
         self._last = self._paused_until = float("-inf")

@@ -22,8 +22,6 @@ _SOLD_OUT = "soldout issoldout outofstock isoutofstock"
 
 @dataclass(frozen=True, slots=True)
 class EmbeddedProduct:
-    """A product as the JSON in a page's scripts gives it."""
-
     title: str | None = None
     price: Price | None = None
     sku: str | None = None

@@ -23,8 +23,6 @@ _BESIDE_THE_POINT = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class VisibleStock:
-    """What the visible page says about stock, and how firmly."""
-
     stated: bool | None
     plainly: bool  # in an element made for it, or on the button
     can_buy: bool

@@ -9,7 +9,7 @@ STEPS: tuple[Step, ...] = ("fetch", "store_raw", "parse", "load")
 
 def crawl(night: CheckInputs, limits: CrawlLimits) -> Verdict:
     if not night.can_run:
-        return Verdict("crawl", "alert", f"The site file cannot be used: {night.mistake}", "the site file is bad")
+        return Verdict("crawl", "alert", f"The site file cannot be used: {night.mistake}", night.mistake_as_cause)
     if unfinished := _unfinished(night):
         return unfinished
     stats = night.stats or DayStats()

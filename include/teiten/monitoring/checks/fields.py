@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 from statistics import median
+from typing import NamedTuple
 
 from teiten.config.monitoring import ValuesLimits
 from teiten.model import FieldStats
-from teiten.monitoring.checks.finding import Finding
 
 _NEVER_RIGHT = ("garbled", "markup")
 MANY_ITEMS = 8  # that must come to share a value, so that a few restocks in a small shop do not count
+
+
+class Finding(NamedTuple):
+    """One thing that is wrong with a field."""
+
+    field: str  # empty where it concerns whole items
+    cause: str
+    evidence: str
 
 
 def emptied(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: ValuesLimits) -> Finding | None:

@@ -49,6 +49,11 @@ class CheckInputs:
     can_run: bool = True  # in spite of it
 
     @property
+    def mistake_as_cause(self) -> str:
+        """Sites that share a bad file share its mistake, and another mistake on the same day is news."""
+        return self.mistake.partition("\n")[0][:120]
+
+    @property
     def loaded(self) -> Arrivals | None:
         return self.arrivals[-1] if self.arrivals and self.arrivals[-1].day == self.day else None
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from teiten.config.monitoring import ValuesLimits
 from teiten.extract.shapes import shown, size
 from teiten.model import DayStats
-from teiten.monitoring.checks.finding import Finding
+from teiten.monitoring.checks.fields import Finding
 from teiten.monitoring.checks.inputs import SAMPLE, Sample
 
 ONE_WAY = 0.9

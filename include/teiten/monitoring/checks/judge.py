@@ -47,4 +47,4 @@ def _with_mistake(verdict: Verdict, night: CheckInputs) -> Verdict:
     detail = f"The site runs without a part of its settings: {night.mistake}"
     if verdict.status == "alert":
         return Verdict("crawl", "alert", f"{verdict.detail} {detail}", verdict.cause)
-    return Verdict("crawl", "alert", detail, "the settings have a mistake")
+    return Verdict("crawl", "alert", detail, night.mistake_as_cause)

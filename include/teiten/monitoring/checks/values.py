@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from teiten.config.monitoring import ValuesLimits
 from teiten.model import DayStats, Verdict
-from teiten.monitoring.checks.fields import constant, emptied, reshaped, resized
-from teiten.monitoring.checks.finding import Finding
+from teiten.monitoring.checks.fields import Finding, constant, emptied, reshaped, resized
 from teiten.monitoring.checks.inputs import GoodDay, Sample
 from teiten.monitoring.checks.item_changes import changed_field, moves, replaced_keys, swapped
 

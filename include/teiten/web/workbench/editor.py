@@ -1,14 +1,16 @@
 """What the editors of an old site and of a new one share: judging a text, and saving it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from teiten.authoring.workbench.revision import Revision
 from teiten.authoring.workbench.saving import why_read_only, write_lock
 from teiten.config.editing import save
 from teiten.errors import TeitenError, UsageError
+from teiten.model import count
 from teiten.net.address_policy import AddressPolicy
-from teiten.web.context import RequestContext
+from teiten.web.context import RequestContext, User
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,11 @@ def try_to_save(context: RequestContext, revision: Revision, *, new: bool = Fals
     except TeitenError as error:
         return Refusal(409, [str(error)])
     return None
+
+
+def why_forbidden(user: User, site: str, users: Collection[str]) -> str:
+    """Empty if they may change the site and all the `users` of its files. Those are not named: some may be hidden."""
+    barred = {site, *users} - user.changeable({site, *users})
+    if site in barred:
+        return f"You may look at {site}, and not change it."
+    return f"This would also change {count(len(barred), 'other site')} that you may not change." if barred else ""

@@ -10,7 +10,7 @@ from teiten.authoring.workbench.saving import digest_of_edits, sites_using, why_
 from teiten.config.editing import save
 from teiten.errors import UsageError
 from teiten.web.context import RequestContext, Visiting
-from teiten.web.workbench.rights import why_forbidden
+from teiten.web.workbench.editor import why_forbidden
 
 router = APIRouter()
 

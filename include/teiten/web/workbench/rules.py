@@ -16,8 +16,7 @@ from teiten.config.rule import Type
 from teiten.errors import UsageError
 from teiten.model import digest
 from teiten.web.context import RequestContext, Visiting
-from teiten.web.workbench.editor import Refusal, Review, review_of, try_to_save, why_unwritable
-from teiten.web.workbench.rights import why_forbidden
+from teiten.web.workbench.editor import Refusal, Review, review_of, try_to_save, why_forbidden, why_unwritable
 
 router = APIRouter(prefix="/sites/{site}")
 

@@ -26,8 +26,6 @@ def chain_of(rule: Rule) -> Chain:
 
 
 class FieldTrial:
-    """Tries options for one field on pages, and caches what each read."""
-
     def __init__(self, rule: FieldRule, currency: str | None) -> None:
         self.rule, self._currency = rule, currency
         written = rule.model_dump(by_alias=True, exclude_defaults=True)

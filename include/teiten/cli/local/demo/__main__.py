@@ -9,11 +9,10 @@ from typing import Annotated
 import typer
 
 from teiten.cli.local.demo.pages import site_file
-from teiten.cli.local.demo.ports import PORTS
-from teiten.cli.local.demo.server import ShopServer
+from teiten.cli.local.demo.server import PORTS, ShopServer
 from teiten.cli.local.demo.shops import SOUND
 from teiten.cli.local.environment import HOST
-from teiten.cli.local.signals import until_stopped
+from teiten.cli.local.processes import until_stopped
 
 
 def serve(

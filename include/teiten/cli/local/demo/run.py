@@ -12,8 +12,7 @@ from rich.progress import track
 
 from teiten.cli.local.demo.history import missing_days, run_past_day
 from teiten.cli.local.demo.pages import site_file
-from teiten.cli.local.demo.ports import open_shops
-from teiten.cli.local.demo.server import ShopServer
+from teiten.cli.local.demo.server import ShopServer, open_shops
 from teiten.cli.local.layout import CODE, lay_out, shipped_file, writing_in
 from teiten.cli.local.runner import LocalAirflow
 from teiten.config.settings import Settings

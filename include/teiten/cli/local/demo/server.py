@@ -1,17 +1,25 @@
-"""Serves one demo shop, by default on loopback."""
+"""Serves the demo's shops, on the ports that they had before: the history knows items by address."""
 
+import json
 import re
 import threading
-from contextlib import suppress
-from datetime import date
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, date, datetime, timedelta
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 from teiten.cli.local.demo.catalogue import chance
 from teiten.cli.local.demo.pages import pages
-from teiten.cli.local.demo.shops import Shop
+from teiten.cli.local.demo.shops import SHOPS, Shop
 from teiten.cli.local.environment import HOST
+from teiten.cli.local.layout import writing_in
+from teiten.errors import UsageError
+
+# Below the ports that the system hands to outgoing connections, so they are likely to be free next time.
+PORTS = range(18401, 18600)
 
 
 def user_agent_for_day(day: date) -> str:
@@ -20,8 +28,6 @@ def user_agent_for_day(day: date) -> str:
 
 
 class ShopServer(ThreadingHTTPServer):
-    """The web server of one demo shop."""
-
     request_queue_size = 64
 
     def __init__(self, shop: Shop, port: int, breaks_on: date, host: str = HOST) -> None:
@@ -67,3 +73,30 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: object) -> None:
         """The terminal is kept for the demo's own messages."""
+
+
+@contextmanager
+def open_shops(root: Path) -> Iterator[list[ShopServer]]:
+    file = root / "shops.json"
+    with ExitStack() as stack:
+        with writing_in(root):
+            root.mkdir(parents=True, exist_ok=True)
+            # The faults begin two days before the first start, so that it is yesterday at the latest in every zone.
+            first = {"ports": {}, "breaks_on": (datetime.now(UTC).date() - timedelta(2)).isoformat()}
+            kept: dict[str, Any] = json.loads(file.read_text()) if file.exists() else first
+            ports, breaks_on = kept["ports"], date.fromisoformat(kept["breaks_on"])
+            servers = [stack.enter_context(_open(shop, ports.get(shop.name), breaks_on, root)) for shop in SHOPS]
+            draft = file.with_suffix(".new")
+            draft.write_text(json.dumps(kept | {"ports": {server.shop.name: server.server_port for server in servers}}))
+            draft.replace(file)
+        yield servers
+
+
+def _open(shop: Shop, known: int | None, breaks_on: date, root: Path) -> ShopServer:
+    for port in [known] if known else PORTS:
+        with suppress(OSError):
+            return ShopServer(shop, port, breaks_on)
+    raise UsageError(
+        f"The demo shop {shop.name} cannot listen on port {known or f'{PORTS[0]} to {PORTS[-1]}'}. "
+        f"If the demo is running already, stop it. Otherwise free the port, or delete {root} to start afresh."
+    )

@@ -24,8 +24,6 @@ _NO_NETWORK = (
 
 
 class Chromium:
-    """The browser's process."""
-
     def __init__(self, program: str, user_agent: str) -> None:
         self._program, self._user_agent = program, user_agent
         self._playwright: Playwright | None = None

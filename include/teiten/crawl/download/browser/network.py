@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from teiten.config.fetch import Fetch
 from teiten.crawl.download.polite_client import MAX_REDIRECTS, PoliteClient, redirected
 from teiten.model import Request, Response
+from teiten.net.address_policy import only_public
 from teiten.net.client import Client
 from teiten.net.cookies import Cookies
 from teiten.net.credentials import Credentials
 from teiten.net.errors import RefusedError, RequestError
-from teiten.net.public_addresses import only_public
 from teiten.page.compression import MAX_BODY
 from teiten.page.scope import CrawlScope, origin
 

@@ -48,8 +48,6 @@ _HTML = """limit => {
 
 
 class Tab:
-    """One page in the browser."""
-
     def __init__(self, page: Page, traffic: TabInterceptor, settings: Render, timeout: float) -> None:
         self._page, self._traffic, self._settings, self._timeout = page, traffic, settings, timeout
         self._activity = traffic.activity

@@ -1,4 +1,4 @@
-"""teiten incidents."""
+"""The commands health and incidents."""
 
 from collections.abc import Callable
 from getpass import getuser
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teiten.cli.output import Format, FormatOption, show
-from teiten.cli.terminal import exit_status, say
+from teiten.cli.terminal import exit_status, open_deployment, say
 from teiten.errors import UsageError
 
 if TYPE_CHECKING:
@@ -17,6 +17,41 @@ if TYPE_CHECKING:
 incidents = typer.Typer(rich_markup_mode=None)
 Sites = Annotated[list[str], typer.Argument(metavar="SITE", help="The sites whose open incidents to change.")]
 By = Annotated[str | None, typer.Option(help="Who does it. By default your login name.")]
+
+
+def health(
+    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
+    day: Annotated[
+        str | None, typer.Option(help="A date, yesterday, a month or FROM..TO. By default each site's latest due day.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Store nothing, and count each check's alerts.")] = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """Run the checks and store their verdicts. Exits with 1 if one alerts. It sends no message.
+
+    \b
+    Examples:
+      teiten health
+      teiten health --day 2026-02-01..yesterday --dry-run
+    """
+    from teiten.admin.retire import retire_deleted
+    from teiten.config.days import parse_days
+    from teiten.monitoring.reports import alert_rates, verdict_listing
+    from teiten.monitoring.verdicts import CheckRunner
+
+    with open_deployment() as deployment:
+        names = deployment.sites.chosen(sites)
+        for stray in (strays := [] if sites else deployment.sites.strays()):
+            say(stray)
+        if not (sites or dry_run):
+            retire_deleted(deployment)
+        days = (lambda site: parse_days(day, deployment.today(site))) if day else None
+        judged = list(CheckRunner(deployment, days, store=not dry_run).run(names))
+    rates = dry_run and len({one.day for one in judged}) > 1 and day
+    show(alert_rates(judged) if rates and format == Format.table else verdict_listing(judged), format)
+    if rates and format != Format.table:
+        say(", ".join(f"{row['check']}: {row['alerts']} of {row['judged']}" for row in alert_rates(judged).rows))
+    raise typer.Exit(1 if strays or any(one.red for one in judged) else 0)
 
 
 @incidents.callback(invoke_without_command=True)
@@ -33,10 +68,9 @@ def listing(
       teiten incidents fix books
     """
     from teiten.monitoring.incidents import incident_listing
-    from teiten.pipeline.deployment import Deployment
 
     if context.invoked_subcommand is None:
-        with Deployment.from_environment() as deployment:
+        with open_deployment() as deployment:
             show(incident_listing(deployment, ended_too=ended_too), format)
 
 
@@ -103,10 +137,9 @@ def assign(sites: Sites, to: Annotated[str, typer.Option(help="A member of healt
 
 
 def _each(sites: list[str], change: Callable[["Deployment", str], "Incident"]) -> None:
-    from teiten.pipeline.deployment import Deployment
 
     status = 0
-    with Deployment.from_environment() as deployment:
+    with open_deployment() as deployment:
         for site in dict.fromkeys(sites):
             try:
                 incident = change(deployment, site)

@@ -1,0 +1,150 @@
+"""The commands for writing and mending site files: new, preview, test, repair and extract."""
+
+from typing import Annotated
+
+import typer
+
+from teiten.cli.data import SiteArgument
+from teiten.cli.output import Format, FormatOption, show
+from teiten.cli.terminal import exit_status, open_deployment, say
+from teiten.errors import UsageError
+
+
+def new(
+    url: Annotated[str, typer.Argument(metavar="URL", help="A page that lists items, a sitemap, or one item's page.")],
+    name: Annotated[str | None, typer.Option(help="The site's name. By default it follows from the host.")] = None,
+    example: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Teach a field by its value on any listed item.")
+    ] = None,
+    render: Annotated[bool, typer.Option("--render", help="Run the pages' scripts, in Chromium.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace a site file of this name.")] = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """Draft a site file from a shop's address, and show what it reads on a few items.
+
+    \b
+    Examples:
+      teiten new https://shop.example/new
+      teiten new https://shop.example/new --name mugs --example price=1,980 --example material=Stoneware
+    """
+    from teiten.authoring.drafting.draft import draft_site, file_for, save, site_name
+    from teiten.authoring.drafting.examples import examples_in
+
+    examples = examples_in(example or [])
+    with open_deployment() as deployment:
+        file_for(deployment, site_name(url, name), force=force)
+        draft = draft_site(deployment, url, name, examples, render=render)
+        file = save(deployment, draft, force=force)
+    show(draft.preview, format)
+    for warning in draft.warnings:
+        say(f"Warning: {warning}")
+    say(f"Wrote {file}. Next: `teiten preview {draft.name}` to check it, or `teiten run {draft.name}` to crawl.")
+
+
+def preview(
+    site: SiteArgument,
+    pages: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PAGE", help="Addresses or saved files. By default a few archived or live pages."),
+    ] = None,
+    field: Annotated[list[str] | None, typer.Option(help="Only this field. Can be repeated.")] = None,
+    day: Annotated[
+        str | None, typer.Option(help="Read this day's archive. With no PAGE, show what the rules would change in it.")
+    ] = None,
+    save: Annotated[bool, typer.Option("--save", help="Keep the pages and their values for `teiten test`.")] = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """Try a site's rules, and see each value, what it was read from, and why it fails. Nothing is loaded.
+
+    \b
+    Examples:
+      teiten preview books
+      teiten preview books --field price --day yesterday
+    """
+    from teiten.authoring.preview.command import run_preview
+    from teiten.config.days import parse_day
+
+    with open_deployment() as deployment:
+        loaded = deployment.sites.load(site)
+        on = parse_day(day, deployment.today(loaded)) if day else None
+        result = run_preview(deployment, loaded, pages or [], field or [], on, save)
+        show(result.listing, format)
+    for remark in result.remarks:
+        say(remark)
+    raise typer.Exit(1 if result.fails else 0)
+
+
+def test(
+    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Validate site files and run their saved cases, with no network and no warehouse.
+
+    \b
+    Example:
+      teiten test
+    """
+    from teiten.authoring.preview.cases import CaseResult, run_tests
+    from teiten.output.listing import Listing
+
+    folder = open_deployment().sites
+    results = list(run_tests(folder, folder.chosen(sites) if sites or not folder.names() else folder.names()))
+    show(Listing(list(CaseResult._fields), (result._asdict() for result in results)), format)
+    statuses = [result.status for result in results]
+    say(f"{statuses.count('ok')} passed, {len(statuses) - statuses.count('ok')} failed.")
+    raise typer.Exit(2 if "bad" in statuses else 1 if "failed" in statuses else 0)
+
+
+def repair(
+    site: SiteArgument,
+    day: Annotated[str | None, typer.Option(help="The broken day. By default the latest captured one.")] = None,
+    against: Annotated[
+        str | None, typer.Option(help="A day whose values are right. By default the last that passes the checks.")
+    ] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Write the proposal into the site files.")] = False,
+) -> None:
+    """Propose verified rules for what broke: a diff on standard output, and its evidence. It uses no network.
+
+    \b
+    Example:
+      teiten repair books --apply
+    """
+    from datetime import timedelta
+
+    from teiten.authoring.repair.proposal import propose
+    from teiten.config.days import parse_day
+    from teiten.config.editing import save
+
+    with open_deployment() as deployment:
+        today = deployment.today(deployment.sites.load_to_run(site))
+        proposal = propose(deployment, site, *(parse_day(one, today) if one else None for one in (day, against)))
+    say(proposal.evidence)
+    if proposal.edits:
+        print(proposal.diff)
+        if apply:
+            save(proposal.edits)
+            days = f"{proposal.good_day + timedelta(1)}..{max(proposal.day, today)}"
+            say(f"Written. To correct the history: teiten run {site} --day {days}")
+        else:
+            say("Nothing is changed yet. Add --apply to write it.")
+    raise typer.Exit(1 if any(not finding.chain for finding in proposal.findings) else 0)
+
+
+def extract(
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Saved pages: HTML or MHTML, gzipped or not.")],
+    format: FormatOption = Format.table,
+) -> None:
+    """Print the product on each saved page, with no rules.
+
+    \b
+    Example:
+      teiten extract kettle.html --format jsonl
+    """
+    from teiten.authoring.preview.saved_page import extract_products
+
+    errors: list[UsageError] = []
+    show(extract_products(files, errors.append), format)
+    for error in errors:
+        say(str(error))
+    if errors:
+        raise typer.Exit(exit_status(errors[0]))
