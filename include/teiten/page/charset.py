@@ -118,5 +118,5 @@ def _guessed(content: bytes) -> str:
     import chardet  # slow to import, and seldom needed
 
     sample = b"\n".join(re.findall(rb"[\x80-\xff][^<>]*", content))[:_SAMPLE]
-    guess = chardet.detect(sample, include_encodings=_GUESSABLE)["encoding"] or ""
+    guess = chardet.detect(sample, include_encodings=_GUESSABLE, no_match_encoding=None)["encoding"] or ""
     return named(guess.lower().replace("cp874", "windows-874")) or _WESTERN

@@ -90,11 +90,11 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     return HTMLResponse(templates.get_template(template).render(root=root_of(request), said=said, **values), status)
 
 
-def _visit(request: Request, user: Annotated[User, Depends(signed_in)]) -> RequestContext:
+def _context(request: Request, user: Annotated[User, Depends(signed_in)]) -> RequestContext:
     return RequestContext(request, user, request.app.state.deployment.for_web_request())
 
 
-Visiting = Annotated[RequestContext, Depends(_visit)]
+Visiting = Annotated[RequestContext, Depends(_context)]
 
 
 def window_of(page: int) -> slice:
