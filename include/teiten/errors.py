@@ -37,6 +37,10 @@ class ParseError(TeitenError):
     """The rules do not read the day's pages. Trying again gives the same answer."""
 
 
+class SupersededError(ParseError):
+    """A parse of the same day, which began later and with other rules, has already stored its result."""
+
+
 class NothingArchivedError(TeitenError):
     """A past day with no pages: it is skipped, not failed."""
 

@@ -1,16 +1,25 @@
 """The values that pass between packages."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple, TypedDict, get_args
 
 import msgspec
 
-Role = Literal["list", "sitemap", "item", "follow"]
+Role = Literal["list", "sitemap", "second", "item", "follow"]  # "second" is a list page's or a sitemap's second read
+Removal = Literal[
+    "page not found", "page says gone", "page replaced", "page moved", "left its page", "no longer listed"
+]
+ROW_WITHOUT_KEY = "?"
+"""In a crawl plan an item's mark is its page's address or, with `rows`, its key's digest.
+
+This begins the mark of a row whose key cannot be read.
+"""
+STALE_AFTER = timedelta(7)
 Origin = Literal["fetched", "rendered", "imported"]
 Step = Literal["fetch", "store_raw", "parse", "load", "publish"]
 Kind = Literal["server", "no_content", "parse", "invalid"]
@@ -37,6 +46,18 @@ def digest(data: bytes | str) -> str:
 def shuffled(address: str) -> str:
     """A key to sort pages by, for an order with no pattern that is the same every day and under any host or port."""
     return digest(address.partition("://")[2].partition("/")[2])
+
+
+def joined_key(parts: Sequence[str]) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    return "|".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in parts)
+
+
+def product_key(key: str, parts: int) -> str:
+    """Of the product whose variant has this key. `parts` is how many make a product's key, or 0 with no variants."""
+    found = re.findall(r"(?:[^\\|]|\\.)+", key, re.S) if parts else []
+    return joined_key([re.sub(r"\\(.)", r"\1", one) for one in found[:parts]]) if len(found) > parts else key
 
 
 def storable(text: str) -> str:
@@ -124,13 +145,16 @@ class Reading(msgspec.Struct, omit_defaults=True, gc=False):
     problems: list[Problem] = []
     failed_rows: int = 0
     gone: bool = False
+    removal: Removal | None = None  # why the items last seen on it are removed, unless another page gives them
+    variants: bool = False  # the rule found some
+    plain: list[str] = []  # the keys of products for sale in which it found none
     unread: bool = False  # in whole or in part, so the page protects the keys last seen on it
     unread_keys: list[str] = []  # of rows that failed, which may have been on another page before
     listed: bool = True  # false where discovery lost the page and it was asked for at its known address
     digest: str = ""  # of the page's content
     source: str = ""  # a digest of all that the rules were given, if the same again may take this reading
     followed: list[tuple[str, str]] = []  # the key and the digest of each reply to `follow` that they were given
-    log_only: bool = False  # a list page that failed: it is no item page
+    log_only: bool = False  # it is no item page, or none any more
 
 
 class FieldStats(msgspec.Struct, omit_defaults=True):
@@ -166,6 +190,13 @@ class DayStats(msgspec.Struct):
     listed_items: int = 0  # items from pages that discovery reached
     reached: int = 0  # listed_items, and one for each page that discovery reached and that gave none
     incomplete: str = ""  # why discovery was not complete
+    confirmed: bool = False  # every list is, so an item that was not reached is removed
+    by_page: bool = False  # an item is removed when its page gives only others
+    key_parts: int = 0  # of a row's key, where the rest of an item's key names its variant
+    variants: bool = False  # the rule found some
+    short: int = 0  # items by which lists fall far short of their stated totals
+    shortest: str = ""  # the worst of those lists
+    overdue: bool = False  # the day ended before the crawl did
     problems: dict[str, int] = {}  # page log lines by kind
     examples: dict[str, str] = {}  # for each kind, an address and its message
     fields: dict[str, FieldStats] = {}
@@ -189,7 +220,9 @@ class KnownPages:
 
     last_seen: Mapping[str, date] = field(default_factory=dict)
     last_tried: Mapping[str, date] = field(default_factory=dict)  # also pages that gave no item, or they stay "new"
-    usually: float = 0  # how many pages the site holds
+    usually: float = 0  # how many pages, or rows, the site holds
+    marks: Collection[str] | None = None  # of its items in a crawl plan; None if the warehouse is away
+    with_variants: Collection[str] = ()  # those of them that have variants
 
     def far_more_than(self, count: int) -> bool:
         return far_fewer(count, self.usually)
@@ -210,6 +243,7 @@ class Arrivals(NamedTuple):
     added: int
     others: int  # items that changed, returned or were removed
     may_remove: bool = True
+    stale: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,7 +51,8 @@ def _import_day(deployment: Deployment, site: Site, day: date, recording: Record
         with recorded(deployment, site, day, "fetch") as (_, outcome):
             rule_check, began = RuleCheck(site, day), min(one.record.at for one in recording.answers.values())
             # Where the files lack list pages, whatever reads as an item stands in for the known addresses.
-            known = KnownPages(dict.fromkeys(_item_pages(site, recording, rule_check), day))
+            pages = _item_pages(site, recording, rule_check)
+            known = KnownPages(dict.fromkeys(pages, day), marks=() if site.lists_hold_rows else pages)
             token = "import-" + digest(" ".join(sorted(one.record.id for one in recording.answers.values())))
             capturing = DayCrawl(site, archived, capture, lambda: began, known, progress=logged_progress())
             result = capturing.run(recording, frontier_of(site, day), rule_check, token)
@@ -65,7 +66,7 @@ def _import_day(deployment: Deployment, site: Site, day: date, recording: Record
 
 def _item_pages(site: Site, recording: Recording, rule_check: RuleCheck) -> list[str]:
     finder, found = LinkFinder(site), []
-    for request in finder.only_items(finder.cleaned(one.url for one in recording.answers if not one.body)):
+    for request in finder.only_items(finder.cleaned(one.url for one in recording.answers if not one.body), []):
         try:
             response = recording.get(request, "item")
         except RequestError:

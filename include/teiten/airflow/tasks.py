@@ -39,7 +39,7 @@ class SiteTasks:
 
         def fetch_the_slot(deployment: Deployment, site: Site, day: date) -> "StepResult":
             slot = None if is_backfill(context) else slot_at(site, moment_of(context))
-            return fetch(deployment, site, day, new_pass=refetch or slot)
+            return fetch(deployment, site, day, new_pass=refetch or slot, refetch=bool(refetch))
 
         return self._run(fetch_the_slot)
 

@@ -45,7 +45,7 @@ def entry_at(entries: Sequence[Entry], address: str, day: date) -> Entry:
     found = [one for one in entries if one.url == url] or [one for one in entries if one.final_url == url]
     if not found:
         raise NotArchivedError(f"The archive of {day} does not hold {address}.")
-    return min(found, key=lambda one: one.outcome != "ok")
+    return min(found, key=lambda one: (one.role == "second", one.outcome != "ok"))
 
 
 def archived_reply(archive: Archive, site: str, day: date, address: str, encoding: str | None = None) -> ArchivedReply:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import chain
 from sys import intern
 from typing import Literal
@@ -9,9 +10,10 @@ from typing import Literal
 import msgspec
 from msgspec.structs import force_setattr
 
+from teiten.archive.plan import Plan
 from teiten.model import Origin, Role, request_id
 
-FORMAT = 1
+FORMAT = 2
 Outcome = Literal["ok", "gone", "failed", "refused", "deferred"]
 
 
@@ -28,6 +30,7 @@ class Pass(msgspec.Struct, tag="pass"):
     number: int
     token: str  # who began it, so that a retry continues it
     started: str
+    settings: str = ""  # a digest of those that shape its requests
 
 
 class Record(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
@@ -62,9 +65,13 @@ class Entry(msgspec.Struct, tag="request", omit_defaults=True, frozen=True, gc=F
     listed: bool = True  # false where discovery lost the item and it was asked for at its known address
     items: int = 0  # item links or rows on a list page
     lists: int = 0  # links to other list pages
+    emptied: bool = False  # a list page lacks the links that it had lately
+    total: int | None = None  # from the header that links.total names
+    crawl: str = ""  # tells the tries that read a list's pages apart
+    full_read: str = ""  # of a 304: when the page last came whole
 
     def __post_init__(self) -> None:
-        for name in ("at", "content_type", "modified"):  # a million entries have few of each
+        for name in ("at", "content_type", "modified", "full_read"):  # a million entries have few of each
             force_setattr(self, name, intern(getattr(self, name)))
 
     @property
@@ -72,21 +79,27 @@ class Entry(msgspec.Struct, tag="request", omit_defaults=True, frozen=True, gc=F
         return entry_key(self.role, request_id(self.method, self.url, self.body))
 
     @property
+    def read_in_full(self) -> date:
+        return date.fromisoformat((self.full_read or self.at)[:10])
+
+    @property
     def good(self) -> bool:
         """Whether the shop gave an answer that asking again would not improve."""
         return self.outcome in ("ok", "gone")
 
 
-class End(msgspec.Struct, tag="end"):
+class End(msgspec.Struct, tag="end", omit_defaults=True):
     """A crawl came to an orderly stop."""
 
-    incomplete: str  # why discovery was not complete, if it was not
     dropped: list[str]  # requests from earlier in the day that a complete discovery no longer reaches
     total: int  # the requests that count after this line, so that a lost journal is noticed
-    link_rules: str = ""  # a digest of those that the crawl went by
+    overdue: bool = False  # the day ended before the crawl did
+    false_304: date | None = None  # the last day on which one of the shop's proved false
+    incomplete: str | None = None  # in format 1, which has no plans
+    link_rules: str = ""  # the same
 
 
-Line = Header | Pass | Entry | End
+Line = Header | Pass | Entry | Plan | End
 encode_line = msgspec.json.Encoder().encode
 decode_line = msgspec.json.Decoder(Line).decode
 
@@ -105,9 +118,9 @@ class Capture:
     this_pass: dict[str, Entry] = field(default_factory=dict)
     superseded: dict[str, list[Entry]] = field(default_factory=dict)  # other pages that the request gave, latest last
     dropped: set[str] = field(default_factory=set)
-    incomplete: str = "the crawl did not finish"
+    plan: Plan = field(default_factory=lambda: Plan(incomplete="the crawl did not finish"))
+    end: End | None = None
     lost: int = 0
-    link_rules: str = ""
 
     def apply(self, line: Line) -> None:
         if isinstance(line, Entry):
@@ -122,12 +135,14 @@ class Capture:
         elif isinstance(line, Pass):
             self.passes.append(line)
             self.this_pass = {}
+        elif isinstance(line, Plan):
+            self.plan = line
         elif isinstance(line, End):
             self.dropped.update(key for key in line.dropped if key in self.best)
-            self.link_rules = line.link_rules
-            self.lost = max(0, line.total - self.total)
-            # What a complete discovery reached stays in the capture, so a later failure takes nothing from it.
-            self.incomplete = self.incomplete and line.incomplete
+            self.end, self.lost = line, max(0, line.total - self.total)
+            if line.incomplete is not None:
+                incomplete = self.plan.incomplete and line.incomplete
+                self.plan = Plan(line.link_rules, incomplete, confirmed=not incomplete)
 
     @property
     def total(self) -> int:
@@ -135,13 +150,13 @@ class Capture:
 
     def entries(self) -> list[Entry]:
         """The answers that count, in the order of their records, which is the quick order to read them in."""
-        return _in_order(entry for key, entry in self.best.items() if key not in self.dropped)
+        return in_order(entry for key, entry in self.best.items() if key not in self.dropped)
 
     def answers(self) -> list[Entry]:
         """Those too that a later pass has replaced."""
-        return _in_order(chain(self.best.values(), *self.superseded.values()))
+        return in_order(chain(self.best.values(), *self.superseded.values()))
 
 
-def _in_order(entries: Iterable[Entry]) -> list[Entry]:
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
     nowhere = Record("", 0, 0)
     return sorted(entries, key=lambda entry: entry.record or nowhere)

@@ -13,7 +13,7 @@ import msgspec
 from teiten.archive.lines import damage_error, read_lines, write_lines
 from teiten.archive.store import Archive
 from teiten.errors import DamageError
-from teiten.model import DayStats, Reading, to_json
+from teiten.model import DayStats, Reading, Removal, to_json
 
 FORMAT = 1
 WEEK = 7
@@ -25,6 +25,7 @@ class _Header(msgspec.Struct):
     format: int
     fingerprint: str  # of the rules and the parser
     stats: DayStats
+    unseen: dict[str, Removal | None] = {}  # by digests: why an item is removed, or None if it has to stay
 
 
 class _Source(msgspec.Struct):
@@ -84,16 +85,18 @@ class ParsedDay:
         except DamageError:
             return None
 
-    def write(self, fingerprint: str, stats: DayStats, readings: Iterable[Reading]) -> None:
+    def write(
+        self, fingerprint: str, stats: DayStats, readings: Iterable[Reading], unseen: dict[str, Removal | None]
+    ) -> None:
         with write_lines(self._archive, self._path) as write:
-            write(to_json(_Header(FORMAT, fingerprint, stats)))
+            write(to_json(_Header(FORMAT, fingerprint, stats, unseen)))
             for reading in readings:
                 write(to_json(reading))
 
-    def read(self) -> tuple[DayStats, Iterator[Reading]]:
+    def read(self) -> tuple[DayStats, Iterator[Reading], dict[str, Removal | None]]:
         lines = read_lines(self._archive, self._path, FORMAT)
         header = self._decoded(_decode_header, next(lines))
-        return header.stats, (self._decoded(decode_reading, line) for line in lines)
+        return header.stats, (self._decoded(decode_reading, line) for line in lines), header.unseen
 
     def recall(self, fingerprint: str, into: ParseCache) -> None:
         """The latest sound parse with these rules, of this day or of the week before."""

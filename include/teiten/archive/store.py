@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,7 +12,8 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from teiten.errors import ArchiveError, DamageError, TeitenError, UsageError
-from teiten.model import needed_extra
+from teiten.locks import file_lock
+from teiten.model import digest, needed_extra
 
 READ_AHEAD = 4 << 20
 DRAFT = ".part"
@@ -50,6 +51,15 @@ class Archive:
         if self.root.startswith("s3") and isinstance(error, PermissionError | ValueError):
             remedy = "Check the keys, and the endpoint with its https://, in the connection or the AWS_ variables."
         return ArchiveError(f"Cannot {action} {self.full(path)}: {cause}. {remedy}")
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Only a folder can be locked."""
+        with ExitStack() as held:
+            if self.is_folder:
+                with self.trying("write to", ""):
+                    held.enter_context(file_lock(Path(self.full(f".{digest(name)}.lock")), name))
+            yield
 
     def sizes(self, folder: str) -> dict[str, int]:
         """What a folder holds, by name; nothing if it is not there."""

@@ -5,13 +5,14 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import IO, Self
 
 from msgspec.structs import replace
 
 from teiten.archive.day import JOURNAL, SEGMENT, ArchivedDay
 from teiten.archive.manifest import FORMAT, Capture, End, Entry, Header, Line, Pass, Record, encode_line
+from teiten.archive.plan import Plan
 from teiten.archive.warc import info_record, response_record
 from teiten.errors import ArchiveError
 from teiten.model import Response
@@ -36,15 +37,16 @@ class CaptureWriter:
         self._failure: ArchiveError | None = None
         self._closed = False
 
-    def begin_pass(self, token: str) -> None:
-        self._append(Pass(len(self.capture.passes) + 1, token, self._now().isoformat(timespec="seconds")))
+    def begin_pass(self, token: str, settings: str = "") -> None:
+        self._append(Pass(len(self.capture.passes) + 1, token, self._now().isoformat(timespec="seconds"), settings))
 
     def add(self, entry: Entry, response: Response | None = None) -> None:
         """Without a response the entry is only a line, which may point to an earlier record."""
         self._append(entry, response_record(response, self._now()) if response else b"")
 
-    def end(self, incomplete: str, dropped: list[str], link_rules: str) -> None:
-        self._append(End(incomplete, dropped, self.capture.total - len(dropped), link_rules))
+    def end(self, plan: Plan, dropped: list[str], overdue: bool = False, false_304: date | None = None) -> None:
+        self._append(plan)
+        self._append(End(dropped, self.capture.total - len(dropped), overdue, false_304))
 
     def __enter__(self) -> Self:
         return self

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,7 +13,7 @@ import typer
 from teiten.cli.data import SiteArgument
 from teiten.cli.output import Format, show
 from teiten.cli.terminal import exit_status, open_deployment, progress_bar, say
-from teiten.errors import NothingArchivedError, TeitenError, UsageError
+from teiten.errors import NothingArchivedError, TeitenError, UsageError, WarehouseError
 
 if TYPE_CHECKING:
     from teiten.config.site import Site
@@ -63,7 +63,9 @@ def run(
                 status = exit_status(error)
         days = [(site, one) for site in plans for one in parse_days(day, deployment.today(site))]
         if days:
-            _ = deployment.warehouse, deployment.archive  # what is wrong with these is said once, not for each site
+            _ = deployment.archive  # what is wrong with the stores is said once, not for each site
+            with suppress(WarehouseError):  # pages are archived without it
+                _ = deployment.warehouse
         status = max(status, _rehearse(deployment, days, format) if dry_run else _run_days(deployment, days, new_pass))
     raise typer.Exit(status)
 
@@ -137,7 +139,7 @@ def _run_days(
         with _reported(site, day, statuses, skipped.get(site.name)), progress_bar(f"{site.name} {day}") as progress:
             if fetching:
                 slot = slot_at(site, deployment.now()) if day == deployment.today(site) else None
-                run_day(deployment, site, day, new_pass=new_pass or slot, progress=progress)
+                run_day(deployment, site, day, new_pass=new_pass or slot, refetch=bool(new_pass), progress=progress)
             else:
                 read_day(deployment, site, day, progress=progress)
             recheck(deployment, site.name, day)

@@ -142,6 +142,8 @@ class Fetch(Section):
     """Asks again, up to so many times with fresh cookies, for a page that does not parse."""
     stop_if_unparsed: Count = 0
     """Stops when the first so many item pages all fail."""
+    conditional: bool = True
+    """Asks only whether a page has changed, where the shop's answer can be trusted."""
     render: Annotated[Render | None, BeforeValidator(_switch)] = None
     user_agent: Annotated[str, AfterValidator(_one_line)] | None = None
     headers: dict[Name, Line] = Field(default_factory=dict)

@@ -141,10 +141,13 @@ class Rule(Section):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        given = [name for name in SOURCES if getattr(self, _ATTRIBUTES.get(name, name)) is not None]
+        return self._with_one_of(SOURCES)
+
+    def _with_one_of(self, sources: tuple[str, ...]) -> Self:
+        given = [name for name in sources if getattr(self, _ATTRIBUTES.get(name, name)) is not None]
         if len(given) != 1:
             found = f"this one has {' and '.join(given)}" if given else "this one has none"
-            raise ValueError(f"a rule needs exactly one of {', '.join(SOURCES)}; {found}")
+            raise ValueError(f"a rule needs exactly one of {', '.join(sources)}; {found}")
         return self
 
     def options(self) -> list["Rule"]:
@@ -199,6 +202,17 @@ class LinkRule(Rule):
         if self.address and "{value}" not in self.address + (getattr(self, "body", None) or ""):
             raise ConflictError(("address",), "it needs {value}, which stands for what the rule finds")
         return self
+
+
+class TotalRule(Rule):
+    """A rule for the number of items that a list states."""
+
+    header: Text | None = None
+    """The name of a response header."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        return self._with_one_of((*SOURCES, "header"))
 
 
 class FollowRule(LinkRule):

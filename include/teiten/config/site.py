@@ -10,7 +10,7 @@ from teiten.config.encodings import named
 from teiten.config.fetch import Fetch
 from teiten.config.monitoring import MonitoringConfig
 from teiten.config.publishing import Export, Watch
-from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, with_auto
+from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, TotalRule, with_auto
 from teiten.config.section import ConflictError, Count, OneOrMore, Pattern, Seconds, Section, Text
 
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
@@ -96,6 +96,8 @@ class Links(Section):
     """Links to more list pages: pagination and categories."""
     cursor: Rule | None = None
     """The value for {cursor} in the next request."""
+    total: TotalRule | None = None
+    """The number of items that a list states, such as "1,204 results"."""
     item_pattern: Pattern | None = None
     """Keeps only the item addresses that match."""
     drop_params: Annotated[tuple[Text, ...], OneOrMore] = ()
@@ -211,6 +213,20 @@ class Site(MonitoringConfig):
     def item_fields(self) -> dict[str, FieldRule]:
         """The page's and its variants'."""
         return self.fields | (self.variants.fields if self.variants else {})
+
+    @property
+    def lists_hold_rows(self) -> bool:
+        return bool(self.rows and self.start)
+
+    @property
+    def follows_lists(self) -> bool:
+        """From day to day. A dated site's lists belong to one day each, and fixed pages are all in the site file."""
+        return bool(self.start or self.sitemaps) and not self.dated
+
+    @property
+    def key_parts(self) -> int:
+        """How many parts of a variant's key are its product's; 0 if there are no variants."""
+        return max(len(self.key), 1) if self.variants else 0
 
     @property
     def publishes(self) -> bool:

@@ -1,7 +1,7 @@
 """Runs a crawl into a day's capture, from whichever source."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from teiten.archive.day import ArchivedDay
@@ -11,6 +11,8 @@ from teiten.archive.writer import CaptureWriter
 from teiten.config.site import Site
 from teiten.crawl.crawler import Crawler, CrawlResult
 from teiten.crawl.discovery.frontier import Frontier
+from teiten.crawl.discovery.plan import Expected
+from teiten.crawl.download.conditional import Conditions, request_settings
 from teiten.crawl.download.downloader import Downloader
 from teiten.crawl.download.notices import Notices
 from teiten.crawl.download.recent_days import RecentDays
@@ -32,6 +34,8 @@ class DayCrawl:
     out_of_time: Callable[[], bool] = lambda: False
     progress: Progress = lambda *_: None
     past: bool = False  # what the capture holds then stands
+    refetch: bool = False
+    day_has_ended: Callable[[], bool] = lambda: False
 
     def begins_pass(self, token: str | None) -> bool:
         """A token that the day has not seen starts a pass, unless it is past; otherwise the latest pass goes on."""
@@ -56,7 +60,7 @@ class DayCrawl:
         token: str | None,
         again: Iterable[str] = (),
     ) -> CrawlResult:
-        capture, now = self.capture, self.now
+        site, day, capture, now = self.site, self.archived.day, self.capture, self.now
         with RecordReader(self.archived) as in_order:
             damaged = in_order.damage(capture.entries())
         with (
@@ -64,9 +68,21 @@ class DayCrawl:
             RecordReader(self.archived, self.site.encoding, scattered=True) as records,
         ):
             if self.begins_pass(token):
-                writer.begin_pass(token or "")
-            recent_days = RecentDays(self.archived, capture)
-            downloader = Downloader(source, writer, records, recent_days, self._notices, now, self.past)
+                writer.begin_pass(token or "", request_settings(site.fetch))
+            recent_days = RecentDays(self.archived, capture, request_settings(site.fetch))
+            conditions = Conditions(day, site.fetch.conditional and not self.refetch, recent_days.false_304)
+            header = (site.links.total and site.links.total.header) or ""
+            downloader = Downloader(
+                source, writer, records, recent_days, self._notices, now, self.past, conditions, header
+            )
+            known = self.known
+            if known.marks is None and (earlier := recent_days.plan):
+                usually = sum(
+                    len(group.marks) for group in earlier.reached + [g for g in earlier.missing if not g.left]
+                )
+                known = replace(known, usually=usually, with_variants=earlier.with_variants)
+            expected = Expected.of(recent_days.plan, capture.plan, known) if site.follows_lists else None
+            recent_days.plan = None  # it is as large as the site
             for key in (*damaged, *again):
                 downloader.forget(key)
             crawl = Crawler(
@@ -76,7 +92,9 @@ class DayCrawl:
                 downloader,
                 recent_days,
                 rule_check,
-                self.known,
+                known,
+                expected,
+                LinkFinder(site, day),
                 self.out_of_time,
                 self.progress,
             )
@@ -84,9 +102,7 @@ class DayCrawl:
             unreached = capture.best.keys() - {entry.key for entry in result.entries()} - capture.dropped
             # The replies to `follow` stay, since an item page that was not asked for again still leads to one.
             dropped = sorted(key for key in unreached if capture.best[key].role != "follow")
-            writer.end(
-                result.incomplete,
-                [] if result.incomplete or result.shrunk or self.past else dropped,
-                LinkFinder(self.site).fingerprint,
-            )
+            plan = result.plan
+            kept = plan.incomplete or plan.shrunk or self.past
+            writer.end(plan, [] if kept else dropped, self.day_has_ended(), conditions.false_on)
         return result

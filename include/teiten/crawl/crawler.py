@@ -3,17 +3,21 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
+from math import inf
 from typing import TypeVar
 
 from teiten.archive.manifest import Entry
+from teiten.archive.plan import Plan
 from teiten.config.site import Site
+from teiten.crawl.discovery.completeness import has_failed
 from teiten.crawl.discovery.frontier import Frontier, QueuedList
-from teiten.crawl.discovery.pagination import PAST_THE_END
+from teiten.crawl.discovery.lists import ListPage, sent_back
+from teiten.crawl.discovery.plan import Expected, Planner
 from teiten.crawl.download.circuit_breaker import NEARLY_ALL, CircuitBreaker
-from teiten.crawl.download.downloader import Downloader
+from teiten.crawl.download.downloader import Download, Downloader
 from teiten.crawl.download.recent_days import RecentDays
 from teiten.crawl.download.source import PageSource
 from teiten.crawl.download.workers import work_through
@@ -24,6 +28,7 @@ from teiten.net.errors import RequestError, StoppedError
 from teiten.page.document import Page
 
 Job = TypeVar("Job")
+ASKED_FIRST = 200  # missing pages, whose 404s may spare their lists a second read
 
 
 @dataclass
@@ -33,14 +38,14 @@ class CrawlResult:
     lists: dict[Request, Entry] = field(default_factory=dict)  # and sitemaps
     items: dict[Request, Entry] = field(default_factory=dict)
     follows: dict[Request, Entry] = field(default_factory=dict)
-    incomplete: str = ""
-    shrunk: bool = False  # discovery reached far fewer pages than the site held
+    seconds: dict[Request, Entry] = field(default_factory=dict)  # second reads of those
+    plan: Plan = field(default_factory=Plan)
     failure: str = ""  # why the site cannot be crawled
     elsewhere: list[str] = field(default_factory=list)
     barren: list[str] = field(default_factory=list)
 
     def entries(self) -> list[Entry]:
-        return [*self.lists.values(), *self.items.values(), *self.follows.values()]
+        return [*self.lists.values(), *self.seconds.values(), *self.items.values(), *self.follows.values()]
 
 
 @dataclass
@@ -54,11 +59,14 @@ class Crawler:
     recent_days: RecentDays
     rule_check: RuleCheck
     known: KnownPages
+    expected: Expected | None  # none where the addresses of one day say nothing of the next
+    finder: LinkFinder
     out_of_time: Callable[[], bool]
     progress: Progress
 
     def __post_init__(self) -> None:
-        self._result, self._breaker, self._finder = CrawlResult(), CircuitBreaker(), LinkFinder(self.site)
+        self._result, self._breaker = CrawlResult(), CircuitBreaker()
+        self._pages: dict[Request, ListPage] = {}
         self._witness: tuple[Request, Role] | None = None  # a page that the server has answered today
         self._followed, self._lock = set[Request](), threading.Lock()
         # Where a budget or the rules may end the crawl, every list page has to come first.
@@ -74,24 +82,65 @@ class Crawler:
             self.downloader.ask_again_if_gone(*start)
         self._work(frontier.starts, self._discover, "List pages", result.lists, frontier.lists, self._meanwhile)
         self._early, self._begun = deque(), set()
-        if len(result.lists) < len(frontier.lists):
-            frontier.gap("the crawl stopped before it had read every list page")
-        lists_hold_items = self.site.rows is not None and bool(self.site.start)
-        listed = len(frontier.items) + lists_hold_items * sum(entry.items > 0 for entry in result.lists.values())
-        result.shrunk = self.known.far_more_than(listed)
-        lost = self._lost() if frontier.incomplete or result.shrunk else set()
+        planner = self._planner()
+        shrunk = self.known.far_more_than(planner.count)
+        lost = self._lost(planner, doubt=shrunk or bool(planner.incomplete))
+        if self._confirm(planner, lost):
+            planner = self._planner()
         self._items(frontier.items | lost)
+        self._ask_again_after_false_304()
         result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed() or self._all_blank()
-        result.incomplete = frontier.incomplete or (
-            "the crawl failed" if result.failure or self.rule_check.hopeless else ""
-        )
+        failure = "the crawl failed" if result.failure or self.rule_check.hopeless else ""
+        result.plan = planner.plan(self.finder.fingerprint, failure, shrunk, self.known.with_variants)
         result.barren = sorted(frontier.barren)
         result.elsewhere = sorted(frontier.elsewhere)
         return result
 
-    def _lost(self) -> set[Request]:
-        reached = {request.url for request in (*self.frontier.lists, *self.frontier.items)}
-        return {Request(url) for url in self.known.last_seen if url in self.frontier.scope and url not in reached}
+    def _planner(self) -> Planner:
+        return Planner(self.frontier, self._pages, self.expected or Expected())
+
+    def _lost(self, planner: Planner, doubt: bool) -> set[Request]:
+        """Rows have no address of their own, so theirs is asked for only in `doubt` that discovery reached it."""
+        known = (self.known.last_seen if doubt else ()) if self.site.lists_hold_rows else planner.missing
+        lost = {Request(url) for url in known if "://" in url and url in self.frontier.scope}
+        return lost - self.frontier.lists.keys() - self.frontier.items
+
+    def _confirm(self, planner: Planner, lost: set[Request]) -> bool:
+        """Reads the lists that lack an item a second time, and says whether there were any."""
+        missing = set(planner.missing) if self.expected else None
+        if missing and planner.to_confirm(missing) and len(lost) <= ASKED_FIRST:
+            asked = sorted(lost, key=lambda request: request.url)
+            self._work(asked, partial(self._item, early=True), "Missing pages", (), lost)
+            missing -= {one.url for one, entry in self._result.items.items() if entry.outcome == "gone"}
+        room, lists = (self.site.fetch.budget.requests or inf) / 4, []
+        for pages in planner.to_confirm(missing):
+            if len(pages) <= room:  # most of a budget is for the items
+                room -= len(pages)
+                lists.append(pages)
+        self._work(lists, self._read_again, "Second reads", self._result.seconds, [p for one in lists for p in one])
+        return bool(lists)
+
+    def _read_again(self, pages: list[ListPage]) -> None:
+        for page in pages:
+            queued = page.queued
+            download = self.downloader.download(queued.request, queued.role, read=True, second=True)
+            self._result.seconds[queued.request] = entry = self.downloader.keep(download)
+            page.second = ListPage(queued, entry, self._links_in(queued, download))
+            if has_failed(page.second):
+                return
+
+    def _ask_again_after_false_304(self) -> None:
+        def again(entry: Entry) -> None:
+            request = Request(entry.url)
+            self.downloader.forget(entry.key)
+            if entry.role == "item":
+                self._item(request)
+            else:
+                self._result.follows[request] = self.downloader.keep(self.downloader.download(request, "follow"))
+
+        if self.downloader.conditions.false_on:
+            doubted = [one for one in self._result.entries() if one.status == 304 and one.role in ("item", "follow")]
+            self._work(doubted, again, "Pages asked for again", (), doubted)
 
     def _items(self, wanted: set[Request]) -> None:
         # New items first, then those longest unseen. Ties are shuffled, so that a run of failures speaks
@@ -127,38 +176,34 @@ class Crawler:
     def _discover(self, queued: QueuedList) -> list[QueuedList]:
         def read(fresh: bool = False) -> tuple[Entry, PageLinks, Page | None]:
             download = self.downloader.download(queued.request, queued.role, read=True, fresh=fresh)
-            find = self._finder.find if queued.role == "list" else self._finder.in_sitemap
-            found = find(download.page) if download.page else PageLinks()
-            if queued.depth and Request(download.entry.final_url) in self._result.lists:
-                found = PageLinks()  # sent back to a page that has been read, so whatever this one held is not shown
-            if fault := found.fault or download.partial:
-                self.frontier.gap(f"{download.entry.url} was not read in full ({fault})")
-            links = len(found.items) + len(found.rows)
-            return self.downloader.keep(download, items=links, lists=len(found.lists)), found, download.page
+            found = self._links_in(queued, download)
+            items, lists = len(found.items) + len(found.rows), len(found.lists)
+            counted = queued.series and queued.series.turned  # past its last page, any series is empty
+            emptied = not counted and self.recent_days.emptied(download.entry.key, items, lists)
+            return self.downloader.keep(download, items=items, lists=lists, emptied=emptied), found, download.page
 
         entry, found, page = answer = read()
-        if page and self.recent_days.emptied(entry):
+        if page and self.rule_check.looking and self.recent_days.emptied(entry.key, entry.items, entry.lists):
             entry, found, page = self.rule_check.look_again(
                 answer, lambda: read(True), lambda again: again[0].items > 0
             )
         self._result.lists[queued.request] = entry
-        # A link to a list that is not there, or is closed to robots, hides nothing unless it held links lately.
-        promised = queued.depth == 0 or queued.role == "sitemap" or (queued.series and queued.series.cursor)
-        what = f"the {'list page' if queued.role == 'list' else 'sitemap'} {entry.url}"
-        # Some shops call a page number past the last a bad request.
-        failed = entry.outcome == "failed" and not (queued.series and entry.status in PAST_THE_END)
-        if failed or (entry.outcome != "ok" and (promised or self.recent_days.emptied(entry))):
-            self.frontier.gap(f"{what} failed ({entry.error})")
-        elif self.recent_days.emptied(entry):
-            self.frontier.gap(f"{what} came back empty")
+        kept = replace(found, items=(), rows=())  # the plan needs only the marks
+        self._pages[queued.request] = listed = ListPage(self.frontier.lists[queued.request], entry, kept)
         self._watch(queued.request, entry, doubt=True)
         if page and found.rows:
             self._follow(page)
-        onward = self.frontier.add(queued, found, failed=failed)
+        onward = self.frontier.add(queued, found, failed=(failed := has_failed(listed)))
         self._unhurried = self._unhurried and not failed
         if self._unhurried:
             self._early.extend(request for request in found.items if request in self.frontier.items)
         return onward
+
+    def _links_in(self, queued: QueuedList, download: Download) -> PageLinks:
+        if not download.page or sent_back(queued, download.entry, self._pages):
+            return PageLinks()
+        found = self.finder.on(download.page, queued.role)
+        return replace(found, fault=found.fault or download.partial)
 
     def _meanwhile(self) -> Callable[[], None] | None:
         """An item page for a thread that would otherwise wait for the next list page."""
@@ -197,7 +242,7 @@ class Crawler:
             self._follow(page)
 
     def _follow(self, page: Page) -> None:
-        for request in self._finder.follows(page):
+        for request in self.finder.follows(page):
             with self._lock:
                 if request in self._followed:
                     continue

@@ -154,3 +154,13 @@ class Field:
                 return read_url(text, page)
             case "date":
                 return read_date(text).isoformat()
+
+
+def key_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{key_text(value['amount'])} {value['currency'] or ''}".strip()
+    if isinstance(value, Decimal):
+        return f"{value.normalize():f}"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)

@@ -3,18 +3,21 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from datetime import date
+from typing import Any, TypeVar
 
-from teiten.config.rule import FieldRule, LinkRule
+from teiten.config.rule import FieldRule, LinkRule, Rule
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
-from teiten.extract.field import Field
+from teiten.extract.field import Field, key_text
+from teiten.extract.paging import paging_links, total_in
 from teiten.extract.pattern import Pattern, kept
 from teiten.extract.rows import Rows, row_text
 from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.sitemaps import read_sitemap
-from teiten.model import Request, digest
+from teiten.extract.text import shortened
+from teiten.model import ROW_WITHOUT_KEY, Request, Role, digest, joined_key, storable
 from teiten.page.address import normalise, resolve, without_params
 from teiten.page.document import Page
 from teiten.page.markup import Element
@@ -22,6 +25,7 @@ from teiten.page.template import into_address, into_body
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+MAX_TIMEOUTS = 10  # of item_pattern on one page
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,67 +34,124 @@ class PageLinks:
 
     items: Sequence[Request] = ()
     lists: Sequence[Request] = ()  # or, in a sitemap, more sitemaps
+    paging: Sequence[Request] = ()  # those of `lists` that are marked as turning the page
     rows: Sequence[str] = ()  # a digest of each
+    marks: Sequence[str] = ()  # the items' addresses, or a digest of each row's key
     cursor: str | None = None
+    total: int | None = None
+    is_json: bool = False
+    error: str = ""  # that a JSON reply reports
     fault: str = ""  # why the page may hold more than this
 
 
 class LinkFinder:
     """Applies a site's link rules.
 
-    Safe to share between threads. A rule that fails on a page finds nothing there, with a warning.
+    Safe to share between threads. A rule that fails on a page finds nothing there, and says why.
     """
 
-    def __init__(self, site: Site) -> None:
-        links = site.links
+    def __init__(self, site: Site, day: date = date.max) -> None:
+        links, self._day = site.links, day
         self._cleaner = _Cleaner(site)
         self._wanted = Pattern(links.item_pattern) if links.item_pattern else None
         self._items = LinkReader(links.items, self._cleaner) if links.items else None
         self._lists = LinkReader(links.lists, self._cleaner) if links.lists else None
-        self._cursor = links.cursor and Field(
-            FieldRule(**links.cursor.model_dump(by_alias=True, exclude_none=True)), in_row=False
-        )
+        self._cursor = _text_field(links.cursor)
+        self._total = None if links.total and links.total.header else _text_field(links.total)
         self._rows = Rows(site.rows) if site.rows else None
+        keys = [site.fields[name] for name in site.key] if site.rows else []
+        on_the_page = all(rule.from_ == "page" for rule in keys)
+        self._keys = [Field(rule, in_row=True, currency=site.currency) for rule in keys] if on_the_page else []
         self._follow = follow_links(site)
-        self.fingerprint = digest(str(links.model_dump(exclude_defaults=True)))
+        self.links_digest = self.fingerprint = digest(str(links.model_dump(exclude_defaults=True)))
+        if site.rows:
+            rules = [one.model_dump(exclude_defaults=True) for one in (site.rows, *keys)]
+            self.fingerprint = digest(f"{self.links_digest} {rules}")
+
+    def on(self, page: Page, role: Role) -> PageLinks:
+        return self.in_sitemap(page) if role == "sitemap" else self.find(page)
 
     def find(self, page: Page) -> PageLinks:
-        scope, items, lists = RuleScope(page), self._items, self._lists
+        try:
+            page.check_size()
+        except UnreadableError as error:
+            return PageLinks(fault=str(error))
+        scope, faults, item_rule, list_rule = RuleScope(page, None, self._day), list[str](), self._items, self._lists
+        items = self.only_items(_tried("links.items", faults, lambda: item_rule.on(scope) if item_rule else []), faults)
+        lists = _tried("links.lists", faults, lambda: list_rule.on(scope) if list_rule else [])
+        rows = _tried("rows", faults, lambda: self._rows.of(scope) if self._rows else [])
+        texts = [digest(ascii(row_text(row))) for row in rows]
+        marks = [self._mark(row, text) for row, text in zip(rows, texts, strict=True)] or [one.url for one in items]
+        is_json = page.content[:100].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[")
+        turning = set(self.cleaned(map(page.resolve, paging_links(page)))) if lists and not is_json else set()
         return PageLinks(
-            items=_tried("links.items", page, lambda: self.only_items(items.on(scope))) if items else (),
-            lists=_tried("links.lists", page, lambda: lists.on(scope)) if lists else (),
-            rows=[digest(ascii(row_text(row))) for row in self._rows_of(page)],
-            cursor=self._cursor.read(scope).value if self._cursor else None,
+            items,
+            lists,
+            [link for link in lists if link in turning],
+            texts,
+            list(dict.fromkeys(marks)),
+            self._cursor.read(scope).value if self._cursor else None,
+            total_in(self._total.read(scope).value or "") if self._total else None,
+            is_json,
+            _error_in(page.data) if is_json and not marks else "",
+            next(iter(faults), ""),
         )
 
     def in_sitemap(self, page: Page) -> PageLinks:
         sitemap = read_sitemap(page)
-        pages = (resolve(page.url, address) for address in sitemap.pages)
-        items = _tried("links.item_pattern", page, lambda: self.only_items(self.cleaned(pages)))
+        pages, faults = (resolve(page.url, address) for address in sitemap.pages), list(filter(None, [sitemap.fault]))
+        items = self.only_items(_tried("links.rewrite", faults, lambda: self.cleaned(pages)), faults)
         parts = dict.fromkeys(resolve(page.url, address) for address in sitemap.sitemaps)
-        return PageLinks(items, [Request(url) for url in parts if url], fault=sitemap.fault)
+        lists, marks = [Request(url) for url in parts if url], [one.url for one in items]
+        return PageLinks(items, lists, marks=marks, fault=next(iter(faults), ""))
 
     def follows(self, page: Page) -> list[Request]:
         if not (follow := self._follow):
             return []
-        scopes = self._rows_of(page) if self._rows else [RuleScope(page)]
-        return _tried("follow", page, lambda: [request for scope in scopes if (request := follow.first(scope))])
+        try:
+            whole = RuleScope(page, None, self._day)
+            return [one for scope in (self._rows.of(whole) if self._rows else [whole]) if (one := follow.first(scope))]
+        except UnreadableError as error:
+            log.warning("follow fails on %s: %s", page.url, error)
+            return []
 
     def cleaned(self, urls: Iterable[str | None]) -> list[Request]:
         return [Request(url) for url in dict.fromkeys(map(self._cleaner, urls)) if url]
 
-    def only_items(self, links: list[Request]) -> list[Request]:
-        return [link for link in links if self._wanted is None or self._wanted.search(link.url)]
+    def only_items(self, links: list[Request], faults: list[str]) -> list[Request]:
+        """A link on which item_pattern runs out of time is left out, and added to `faults`."""
+        kept_links = []
+        for link in links:
+            try:
+                if self._wanted is None or self._wanted.search(link.url):
+                    kept_links.append(link)
+            except UnreadableError as error:
+                faults.append(f"links.item_pattern on {shortened(link.url)}: {error}")
+                if len(faults) >= MAX_TIMEOUTS:
+                    break
+        return kept_links
 
-    def _rows_of(self, page: Page) -> list[RuleScope]:
-        return _tried("rows", page, lambda: self._rows.of(RuleScope(page)) if self._rows else [])
+    def _mark(self, row: RuleScope, text: str) -> str:
+        parts = [key_text(one.read(row).value) for one in self._keys]
+        return digest(storable(joined_key(parts))) if parts and all(parts) else ROW_WITHOUT_KEY + text
 
 
-def _tried(name: str, page: Page, find: Callable[[], list[T]]) -> list[T]:
+def _text_field(rule: Rule | None) -> Field | None:
+    if rule is None:
+        return None
+    return Field(FieldRule(**rule.model_dump(by_alias=True, exclude_none=True)), in_row=False)
+
+
+def _error_in(documents: list[Any]) -> str:
+    said = (one.get("error") or one.get("errors") for one in documents if isinstance(one, dict))
+    return str(next(filter(None, said), ""))
+
+
+def _tried(name: str, faults: list[str], find: Callable[[], list[T]]) -> list[T]:
     try:
         return find()
     except UnreadableError as error:
-        log.warning("%s fails on %s: %s", name, page.url, error)
+        faults.append(f"{name}: {error}")
         return []
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 from importlib.metadata import version
 from typing import Any
 
@@ -12,15 +11,15 @@ from lxml import etree
 from teiten.config.rule import FieldRule
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
-from teiten.extract.field import Field, FieldOutcome
+from teiten.extract.field import Field, FieldOutcome, key_text
 from teiten.extract.links import follow_links
 from teiten.extract.presence import PresenceRule
 from teiten.extract.rows import Rows
 from teiten.extract.scope import RuleScope
-from teiten.model import Item, Problem, Reading, Request, digest
+from teiten.model import Item, Problem, Reading, Request, digest, joined_key
 from teiten.page.document import Page
 
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 """Raise it whenever the same page and rules can give another reading, so that stored readings are not reused."""
 MAX_KEY = 2000
 NOT_FOLLOWED = FieldOutcome(why="follow leads to no page", missing=True)
@@ -66,8 +65,12 @@ class ItemReader:
 
     def read(self, page: Page, url: str, day: date, followed: Followed = lambda _: None) -> Reading:
         """`url` is the address that was asked for, and `page.url` is where redirects ended."""
+        try:
+            page.check_size()
+        except UnreadableError as error:
+            return Reading(url, problems=[Problem("parse", str(error))], unread=True)
         if self.is_gone(page, url, day):
-            return Reading(url, gone=True)
+            return Reading(url, gone=True, removal="page says gone")
         reading = Reading(url)
         try:
             candidates = list(self.candidates(page, url, day, followed))
@@ -102,10 +105,8 @@ class ItemReader:
     def key_of(self, candidate: Candidate, url: str) -> str:
         """Empty if a part is missing."""
         parts = [] if self._site.key else [url]
-        parts += [_key_text(candidate.outcomes[name].value) for name in candidate.key_fields]
-        if len(parts) > 1:
-            return "|".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in parts) if all(parts) else ""
-        return parts[0]
+        parts += [key_text(candidate.outcomes[name].value) for name in candidate.key_fields]
+        return joined_key(parts) if all(parts) else ""
 
     def _compiled(self, rules: Mapping[str, FieldRule], in_row: bool) -> dict[str, Field]:
         return {
@@ -155,8 +156,10 @@ class ItemReader:
         elif candidate.key_fields and key:
             reading.unread_keys.append(key)
         reading.failed_rows += bool(failed and self._rows)
-        # A page that shows no variants may only have hidden them from the rule, so it keeps those that it had.
-        reading.unread |= failed or bool(self._variants and not (candidate.is_variant or self._rows))
+        reading.unread |= failed
+        reading.variants |= candidate.is_variant
+        if self._variants and key and not (candidate.is_variant or sold_out):
+            reading.plain.append(key)
 
 
 def page_reader(site: Site) -> ItemReader | None:
@@ -184,13 +187,3 @@ def _outcomes(fields: Mapping[str, Field], scopes: dict[str, RuleScope]) -> dict
         for name, one in fields.items()
         if _exists(one, scopes)
     }
-
-
-def _key_text(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{_key_text(value['amount'])} {value['currency'] or ''}".strip()
-    if isinstance(value, Decimal):
-        return f"{value.normalize():f}"
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "" if value is None else str(value)

@@ -18,6 +18,7 @@ from teiten.extract.pattern import XPATH_FUNCTIONS, Pattern, kept
 from teiten.extract.python_rule import python_rule
 from teiten.extract.scope import RuleScope
 from teiten.extract.text import shortened
+from teiten.page.data import json_fault
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
@@ -108,6 +109,8 @@ def _json(path: str) -> Selector:
     expression = jmespath.compile(path)
 
     def select(scope: RuleScope) -> list[Match]:
+        if not scope.data and (fault := scope.page.memo(_json_fault)):
+            raise UnreadableError(fault)
         for document in scope.data:
             try:
                 found = expression.search(document)
@@ -118,6 +121,10 @@ def _json(path: str) -> Selector:
         return []
 
     return select
+
+
+def _json_fault(page: Page) -> str:
+    return json_fault(page.text, page.content_type)
 
 
 def _within_row(expression: str) -> str:

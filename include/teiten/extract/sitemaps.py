@@ -1,4 +1,4 @@
-"""Reads a sitemap, an index of them, a plain list of addresses, or the Sitemap lines of a robots.txt."""
+"""Reads a sitemap, an index of them, an RSS or Atom feed, a list of addresses, or a robots.txt's Sitemap lines."""
 
 import re
 from io import BytesIO
@@ -9,10 +9,12 @@ from lxml import etree
 from teiten.errors import BodyError
 from teiten.page.compression import decompress
 from teiten.page.document import Page
+from teiten.page.markup import Element
 
-_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex)\b[^>]*?(/?)>")
+_ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)(?![\w-])[^>]*?(/?)>")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?\]\]>)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.S)
-_LINE = re.compile(r"^[ \t]*(sitemap[ \t]*:[ \t]*)?(https?://\S+)[ \t]*\r?$", re.I | re.M)
+_LINE = re.compile(r"(sitemap\s*:\s*)?(https?://\S+)(?:\s+#.*)?", re.I)
+_ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
 class Sitemap(NamedTuple):
@@ -32,7 +34,8 @@ def read_sitemap(page: Page) -> Sitemap:
         return Sitemap([], [], str(error))
     content = text.encode()
     if not (root := _ROOT.search(content)):
-        lines = [] if text.lstrip().startswith("<") else _LINE.findall(text)
+        written = [] if text.lstrip().startswith("<") else text.splitlines()
+        lines = [match.groups() for line in written if (match := _LINE.fullmatch(line.strip()))]
         pages, sitemaps = [url for named, url in lines if not named], [url for named, url in lines if named]
         return Sitemap(pages, sitemaps, "" if lines else "it is not a sitemap")
     # From the root on, so that no DOCTYPE is read; and an unescaped & is a common slip that would cut an address.
@@ -40,10 +43,16 @@ def read_sitemap(page: Page) -> Sitemap:
     whole = root[2] or re.search(rb"</(?:\w+:)?%s\s*>" % root[1], content[-100_000:])
     found = Sitemap([], [], "" if whole else "it is cut short")
     try:
-        for _, entry in etree.iterparse(BytesIO(content), tag=("{*}url", "{*}sitemap"), recover=True, huge_tree=True):
-            if address := (entry.findtext("{*}loc") or "").strip():
+        for _, entry in etree.iterparse(BytesIO(content), tag=_ENTRIES, recover=True, huge_tree=True):
+            if address := _address_of(entry):
                 (found.sitemaps if str(entry.tag).endswith("sitemap") else found.pages).append(address)
             entry.clear()
     except etree.XMLSyntaxError as error:
         return found._replace(fault=f"it is not XML ({error.msg})")
     return found
+
+
+def _address_of(entry: Element) -> str:
+    links = (link for link in entry.iterchildren("{*}link") if link.get("rel", "alternate") == "alternate")
+    written = (link.get("href") or link.text or "" for link in links if not link.get("hreflang"))
+    return (entry.findtext("{*}loc") or next(written, "")).strip()

@@ -41,6 +41,19 @@ def whole_json(text: str) -> list[Any]:
         return []
 
 
+def json_fault(text: str, content_type: str) -> str:
+    """Why a reply that is meant as JSON is not valid; nothing if it is valid, or is an HTML page."""
+    body = text.strip()
+    bare = not re.search(r"<(?:!doctype|html|head|body|script)", body[:2000], re.I)
+    if not ("json" in content_type.lower() or body[:1] in ("", "{", "[") or (bare and '{"' in body)):
+        return ""
+    try:
+        _DECODER.decode(body)
+    except (ValueError, RecursionError) as error:
+        return f'the reply is not valid JSON ({error}); it begins "{" ".join(body[:40].split())}"'
+    return ""
+
+
 def embedded_json(tree: Element) -> list[Any]:
     """In page order. A document with a name or an id is followed by itself under that name."""
     reader = _LiteralReader()

@@ -9,6 +9,7 @@ from teiten.page.address import resolve
 from teiten.page.charset import encoding_of
 from teiten.page.data import embedded_json, whole_json
 from teiten.page.encodings import decode
+from teiten.page.limits import check_size
 from teiten.page.markup import Element, parse
 
 T = TypeVar("T")
@@ -57,6 +58,7 @@ class Page:
     @property
     def tree(self) -> Element:
         if self._tree is None:
+            self.check_size()
             as_it_is = self.encoding == "utf-8"
             self._tree = parse(self.content.removeprefix(codecs.BOM_UTF8) if as_it_is else self.text.encode())
         return self._tree
@@ -65,8 +67,13 @@ class Page:
     def data(self) -> list[Any]:
         """The JSON documents that the page is or holds."""
         if self._data is None:
+            self.check_size()
             self._data = whole_json(self.text) or embedded_json(self.tree)
         return self._data
+
+    def check_size(self) -> None:
+        """Raises UnreadableError if parsing the page would take too much memory."""
+        self.memo(_within_limits)
 
     def memo(self, work_out: Callable[["Page"], T]) -> T:
         """For what several rules need of one page."""
@@ -80,3 +87,7 @@ class Page:
             declared = next((base for element in self.tree.iter("base") if (base := element.get("href"))), "")
             self._base = resolve(self.url, declared, self.encoding) or self.url
         return resolve(self._base, href, self.encoding)
+
+
+def _within_limits(page: Page) -> None:
+    check_size(page.content)

@@ -10,6 +10,7 @@ from teiten.archive.manifest import Entry
 from teiten.archive.parsed import ParseCache, ParsedDay, new_spool
 from teiten.errors import TeitenError
 from teiten.model import Progress, Reading
+from teiten.pipeline.absence import Absences
 from teiten.pipeline.pages import CapturedPages, identity
 from teiten.pipeline.parsers import CHUNK, ParseJob, ParserPool, can_use_processes, cores, parsers, weight
 from teiten.pipeline.readings import Readings
@@ -20,17 +21,19 @@ WORTH_PROCESSES = 60 * CHUNK
 
 @contextmanager
 def read_pages(
-    pages: CapturedPages, missed: list[Entry], earlier: ParsedDay | None, progress: Progress
+    pages: CapturedPages, absences: Absences, with_variants: list[str], earlier: ParsedDay | None, progress: Progress
 ) -> Iterator[tuple[Readings, int]]:
     """Also gives the number of pages that were not read again."""
     with ExitStack() as files:
         try:
-            readings = Readings(spool := files.enter_context(new_spool()))
+            readings = Readings(spool := files.enter_context(new_spool()), pages.site, with_variants)
             with new_spool() as memory:
                 cache = ParseCache(memory)
                 if earlier and not pages.reader.runs_own_code:
                     earlier.recall(pages.reader.fingerprint(pages.day), cache)
-                unchanged = _DayReader(pages, cache).read([*pages.entries, *missed], readings, progress)
+                unchanged = _DayReader(pages, absences, cache).read(pages.entries, readings, progress)
+            for reading in list(absences.not_archived()):
+                readings.add(reading)
             spool.flush()
         except OSError as error:
             raise TeitenError(f"Cannot write to {tempfile.gettempdir()}: {error.strerror}.") from error
@@ -38,8 +41,8 @@ def read_pages(
 
 
 class _DayReader:
-    def __init__(self, pages: CapturedPages, cache: ParseCache) -> None:
-        self._pages, self._cache = pages, cache
+    def __init__(self, pages: CapturedPages, absences: Absences, cache: ParseCache) -> None:
+        self._pages, self._absences, self._cache = pages, absences, cache
         self._parsers: ParserPool | None = None
 
     def read(self, entries: list[Entry], into: Readings, progress: Progress) -> int:
@@ -57,6 +60,7 @@ class _DayReader:
                     readings, reused = running.popleft().result()
                     unchanged += reused
                     for reading in readings:
+                        self._absences.note(reading)
                         into.add(reading)
                 progress("Pages parsed", end, len(entries))
         return unchanged
@@ -78,7 +82,8 @@ class _DayReader:
             reading = ruled[entry.key]
             # A problem may be of the moment, as when a regex runs out of time.
             reading.digest, reading.source = entry.digest, "" if reading.problems else sources[entry.key]
-        return [reading for entry in chunk if (reading := pages.read(entry, ruled.get(entry.key)))], reused
+        readings = (self._absences.of(entry, pages.read(entry, ruled.get(entry.key))) for entry in chunk)
+        return list(filter(None, readings)), reused
 
     def _recalled(self, source: str) -> Reading | None:
         reading = self._cache.get(source)

@@ -12,11 +12,9 @@ SAMPLE = 500
 
 
 class StatsCounter:
-    def __init__(self, site: Site, incomplete: str) -> None:
-        self._moving = site.dated and bool(site.key)
+    def __init__(self, site: Site) -> None:
         self._by_rows = site.rows is not None
         self._stats = DayStats(
-            incomplete=incomplete,
             fields={name: FieldStats(rule.type, rule.many) for name, rule in site.item_fields.items()},
         )
         # The items with the highest key digests, which are mostly the same ones every day.
@@ -37,12 +35,11 @@ class StatsCounter:
         kinds = {problem.kind for problem in reading.problems}
         units = found + reading.failed_rows if self._by_rows else 1
         stats.items += found
+        stats.variants |= reading.variants
         if reading.listed:
             stats.discovered += units
             stats.listed_items += found
             stats.reached += max(units, found)
-        if reading.unread and kinds and self._moving and not (stats.incomplete or reading.unread_keys):
-            stats.incomplete = f"{reading.url} was not read, and a dated page does not tell which items it hides"
         if reading.gone:
             dead_link = reading.listed and not reading.digest
             stats.gone, stats.ended = stats.gone + dead_link, stats.ended + (not dead_link)

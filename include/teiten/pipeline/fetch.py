@@ -2,6 +2,8 @@
 
 import time
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from math import inf
 
@@ -16,7 +18,7 @@ from teiten.crawl.discovery.starts import frontier_of
 from teiten.crawl.download.fetcher import Fetcher
 from teiten.crawl.download.polite_client import PoliteClient
 from teiten.crawl.rule_check import RuleCheck
-from teiten.errors import CrawlError, NothingArchivedError, ParseError
+from teiten.errors import CrawlError, NothingArchivedError, ParseError, WarehouseError
 from teiten.model import KnownPages, Progress, count
 from teiten.pipeline.credentials import credentials_for
 from teiten.pipeline.deployment import Deployment
@@ -31,9 +33,13 @@ def fetch(
     day: date,
     *,
     new_pass: str | None = None,
+    refetch: bool = False,
     progress: Progress | None = None,
 ) -> StepResult:
-    """`new_pass` is a token: one that the day has not seen starts a pass, and otherwise the latest pass goes on."""
+    """`new_pass` is a token: one that the day has not seen starts a pass, and otherwise the latest pass goes on.
+
+    With `refetch`, every page is asked for outright.
+    """
     with capture_lock(deployment, site.name, day), recorded(deployment, site, day, "fetch") as (site_id, outcome):
         archived = ArchivedDay(deployment.archive, site.name, day)
         capture, ends = archived.so_far(), live_until(site, day)
@@ -46,7 +52,8 @@ def fetch(
             frontier_of(site, day, only_dated=not live),
             RuleCheck(site, day),
         )
-        spent_at = time.monotonic() + (budget.seconds or inf)
+        began = time.monotonic()
+        spent_at = began + (budget.seconds or inf)
         capturing = DayCrawl(
             site,
             archived,
@@ -56,6 +63,8 @@ def fetch(
             lambda: time.monotonic() >= spent_at or (live and deployment.now() >= ends),
             progress or logged_progress(),
             past=not live,
+            refetch=refetch,
+            day_has_ended=lambda: live and deployment.now() >= ends,
         )
         resumed = not capturing.begins_pass(new_pass)
         again = capturing.without_content() if resumed else set()
@@ -66,9 +75,12 @@ def fetch(
         ) as fetcher:
             result = capturing.run(fetcher, frontier, rule_check, new_pass, again)
         outcome.figures = _figures(result, fetcher.polite_client, rule_check, len(capture.passes))
+        pace = outcome.figures["requests"] / (time.monotonic() - began) * 60
+        outcome.figures["requests_a_minute"] = round(pace)
         if failure := result.failure or rule_check.hopeless:
             group = ErrorGroup(site.name, str(day), "crawl", "", outcome.figures["failed"], site.addresses[0], failure)
-            track_errors(deployment, site, site_id, day, [group])
+            with suppress(WarehouseError):
+                track_errors(deployment, site, site_id, day, [group] * bool(site_id))
         if result.failure:
             kept = "The day keeps the pages of its earlier pass" if capture.passes[1:] else "What was fetched is kept"
             remedy = "A retry, or clearing fetch while the day is live, asks for the rest."
@@ -77,6 +89,13 @@ def fetch(
             remedy = "Mend the site file, then clear fetch or repeat `teiten run` while the day is live."
             raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
         outcome.summary = _summary(result, outcome.figures)
+        if (slowest := fetcher.polite_client.slowest) >= 1 or outcome.figures["deferred"]:
+            slowed = f"; the shop's refusals slowed it to one every {slowest:.1f} s at worst" * (slowest >= 1)
+            outcome.summary += f" The pace was {pace:,.1f} requests a minute{slowed}."
+        if capture.end and capture.end.false_304:
+            outcome.summary += (
+                f" The shop's 304 proved false on {capture.end.false_304}, so pages are asked for outright."
+            )
         if again:
             outcome.summary += f" Asked again for {count(len(again), 'page')} that had held no content."
         if capture.passes[1:] and not (result.items or any(entry.items for entry in result.lists.values())):
@@ -90,13 +109,14 @@ def fetch(
 
 
 def _known(deployment: Deployment, site: Site, site_id: int, day: date) -> KnownPages:
-    known = known_pages(deployment.warehouse, site_id, day)
-    # A dated site's addresses belong to other days, fixed pages are all in the site file, and an address does not
-    # say what was posted to it.
-    posted_rows = site.rows and any(start.body for start in site.start)
-    if site.dated or posted_rows or not (site.start or site.sitemaps):
-        return KnownPages(last_tried=known.last_tried)
-    return known
+    try:
+        known = known_pages(deployment.warehouse, site_id, day, site) if site_id else KnownPages()
+    except WarehouseError:
+        return KnownPages()
+    if not site.follows_lists:
+        return replace(known, last_seen={}, usually=0, marks=())
+    # An address does not say what was posted to it.
+    return replace(known, last_seen={}) if site.rows and any(start.body for start in site.start) else known
 
 
 def _replay_summary(capture: Capture, day: date) -> str:
@@ -104,7 +124,7 @@ def _replay_summary(capture: Capture, day: date) -> str:
         raise NothingArchivedError(
             f"{day} is past and the archive holds nothing for it. Today's pages cannot stand in."
         )
-    partial = f" Discovery was incomplete: {capture.incomplete}." if capture.incomplete else ""
+    partial = f" Discovery was incomplete: {capture.plan.incomplete}." if capture.plan.incomplete else ""
     return f"The day is past, so nothing was asked for. The archive holds {count(capture.total, 'page')}.{partial}"
 
 
@@ -140,7 +160,7 @@ def _summary(result: CrawlResult, figures: dict[str, int]) -> str:
         ("gone", ""),
         ("refused", ""),
     ):
-        entries = [e for e in result.entries() if e.outcome == outcome]
+        entries = [e for e in result.entries() if e.outcome == outcome and e.role != "second"]
         if example := min(entries, key=lambda entry: entry.url, default=None):
             verb = {"gone": "not found", "refused": "left alone"}.get(outcome, outcome)
             said.append(f"{count(len(entries), 'page')} {verb}, such as {example.url} ({example.error}).{advice}")
@@ -148,9 +168,11 @@ def _summary(result: CrawlResult, figures: dict[str, int]) -> str:
         said.append(
             f"The budget or the day ran out with {count(figures['deferred'], 'page')} left; they go first next time."
         )
-    if result.incomplete:
-        said.append(f"Discovery is incomplete: {result.incomplete}.")
-    if result.shrunk:
+    if result.plan.incomplete:
+        said.append(f"Discovery is incomplete: {result.plan.incomplete}.")
+    if result.seconds:
+        said.append(f"Read {count(len(result.seconds), 'list page')} a second time, to be sure of what has left.")
+    if result.plan.shrunk:
         said.append("Discovery reached far fewer pages than the site held; check the rules under links.")
     if figures["unlisted"]:
         said.append(f"Asked for {count(figures['unlisted'], 'known page')} that discovery did not reach.")

@@ -17,6 +17,7 @@ from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.loading import load_day
 
 log = logging.getLogger(__name__)
+UNSURE = "their pages were not read, or their lists were not confirmed without them"
 
 
 def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> StepResult:
@@ -24,9 +25,9 @@ def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | 
 
     @through_deadlocks
     def put(site_id: int) -> tuple[DayStats, LoadedDay]:
-        stats, readings = parsed.read()
+        stats, readings, unseen = parsed.read()
         counted = _counted(readings, stats.items, progress or logged_progress())
-        return stats, load_day(deployment.warehouse, site_id, day, stats, counted, deployment.now())
+        return stats, load_day(deployment.warehouse, site_id, day, stats, counted, deployment.now(), unseen)
 
     with recorded(deployment, site, day, "load") as (site_id, outcome):
         if (read_by := parsed.fingerprint()) != ItemReader(site).fingerprint(day):
@@ -44,7 +45,9 @@ def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | 
         )
         if kept := loaded.held - loaded.seen:
             why = "the day has far fewer items than the site held" if not loaded.may_remove else stats.incomplete
-            outcome.summary += f" Kept {count(kept, 'unseen item')} as last seen: {why or 'their pages were not read'}."
+            outcome.summary += f" Kept {count(kept, 'unseen item')} as last seen: {why or UNSURE}."
+        if loaded.stale:
+            outcome.summary += f" Stale, after a week unread: {loaded.stale:,}."
     return outcome
 
 

@@ -12,11 +12,10 @@ from teiten.config.site import Site
 from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.download.notices import Notices, was_notice
 from teiten.errors import UnreadableError
-from teiten.extract.links import LinkFinder
 from teiten.extract.reader import ItemReader
 from teiten.model import Problem, Reading, Request, digest
 from teiten.page.document import Page
-from teiten.page.scope import CrawlScope, origin
+from teiten.page.scope import origin
 
 
 def identity(entry: Entry) -> str:
@@ -36,7 +35,11 @@ class CapturedPages:
         self.reader, self.entries = ItemReader(site), capture.entries()
         notices = cache(lambda: Notices(site, day))
         for at, entry in enumerate(self.entries):  # a broken rule can make a real page look like a notice
-            if was_notice(entry) and not notices().fault(records.response(entry), entry.role, entry.digest):
+            if (
+                was_notice(entry)
+                and entry.role != "second"
+                and not notices().fault(records.response(entry), entry.role, entry.digest)
+            ):
                 self.entries[at] = replace(entry, outcome="ok", error="")
         self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
         self._numbered = any(PAGE.search(start.text) or CURSOR in start.text for start in site.start)
@@ -47,8 +50,8 @@ class CapturedPages:
 
     def read(self, entry: Entry, ruled: Reading | None = None) -> Reading | None:
         """`ruled` is what the rules make of the page, if that is known already."""
-        if entry.role == "follow":
-            return None  # it is read, and its failure logged, with its item
+        if entry.role in ("follow", "second"):
+            return None  # the first is read, and its failure logged, with its item
         if entry.outcome != "ok":
             return self._unserved(entry)
         if not holds_items(self.site, entry):
@@ -67,7 +70,8 @@ class CapturedPages:
         reading.listed = entry.listed
         rowless = all(problem.kind == "no_content" for problem in reading.problems)
         if rowless and entry.role == "list" and (entry.lists or self._numbered):
-            reading.problems = []  # a page that only leads to other lists, or the one after the last
+            # A page that only leads to other lists, or the one after the last. The crawl plan says if it is amiss.
+            reading.problems, reading.unread = [], False
         return reading
 
     def needs_rules(self, entry: Entry) -> bool:
@@ -83,7 +87,13 @@ class CapturedPages:
         # A missing page of rows says nothing about its items, which may be on another page today.
         gone = entry.outcome == "gone" and self.site.rows is None
         return Reading(
-            entry.url, problems=problems, gone=gone, unread=not gone, listed=entry.listed, digest=entry.digest * notice
+            entry.url,
+            problems=problems,
+            gone=gone,
+            removal="page not found" if gone else None,
+            unread=not gone,
+            listed=entry.listed,
+            digest=entry.digest * notice,
         )
 
     def _led_astray(self, entry: Entry) -> Reading | None:
@@ -91,30 +101,14 @@ class CapturedPages:
             return None
         if not self.site.key and entry.final_url in self._direct:
             problem = Problem("invalid", f"redirects to {entry.final_url}, which is an item of its own")
-            return Reading(entry.url, problems=[problem], listed=entry.listed, digest=entry.digest)
+            return Reading(
+                entry.url, problems=[problem], removal="page moved", listed=entry.listed, digest=entry.digest
+            )
         sent_back = entry.final_url == f"{origin(entry.url)}/" or entry.final_url in self._lists
         if sent_back and self.site.rows is None and entry.url not in self.site.pages:
             problem = Problem("no_content", f"redirects to {entry.final_url}, which is no item page")
             return Reading(entry.url, problems=[problem], unread=True, listed=entry.listed, digest=entry.digest)
         return None
-
-    def missed_by_other_rules(self) -> tuple[list[Entry], str]:
-        """Item pages that today's link rules lead to and the day's crawl did not, and a list page that it did not.
-
-        They cannot be had any more, but their items must not count as removed.
-        """
-        finder = LinkFinder(self.site)
-        if self._capture.link_rules in ("", finder.fingerprint):
-            return [], ""
-        captured = {entry.url for entry in self.entries}
-        items, lists, scope = set[str](), set[str](), CrawlScope(captured)
-        for entry in (entry for entry in self.entries if entry.role == "list" and entry.outcome == "ok"):
-            found = finder.find(Page.of(self.records.response(entry)))
-            items.update(link.url for link in found.items if link.url in scope)
-            lists.update(link.url for link in found.lists if link.url in scope)
-        why = "the link rules of the time did not lead to it"
-        gap = f"the list page {min(lists - captured)} is not in the archive, since {why}" if lists - captured else ""
-        return [Entry(url, "item", "refused", "", error=why) for url in sorted(items - captured)], gap
 
     def apply_rules(self, entry: Entry) -> Reading:
         replies: list[tuple[str, str]] = []

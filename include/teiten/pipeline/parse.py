@@ -13,8 +13,11 @@ from teiten.archive.parsed import ParsedDay
 from teiten.archive.records import RecordReader
 from teiten.config.advice import no_links
 from teiten.config.site import Site
-from teiten.errors import NothingArchivedError, ParseError
-from teiten.model import DayStats, Problem, Progress, count
+from teiten.crawl.discovery.replan import replan
+from teiten.errors import NothingArchivedError, ParseError, SupersededError
+from teiten.model import DayStats, Problem, Progress, Removal, count
+from teiten.page.document import Page
+from teiten.pipeline.absence import Absences
 from teiten.pipeline.day_reader import read_pages
 from teiten.pipeline.day_stats import StatsCounter
 from teiten.pipeline.deployment import Deployment
@@ -37,6 +40,7 @@ class ParseResult:
     stats: DayStats
     causes: "_Causes"
     fingerprint: str
+    unseen: dict[str, Removal | None]
     unchanged: int  # pages that were not read again
     from_earlier_pass: int
     for_old_pages: Callable[[], str]
@@ -58,18 +62,28 @@ def parse(deployment: Deployment, site: Site, day: date, *, progress: Progress |
         parsed(deployment, site, day, progress, reuse=True) as result,
     ):
         stats = result.stats
-        record_parse(deployment.warehouse, site_id, day, stats, result.readings)
         outcome.figures = {"items": stats.items, "tried": stats.tried, "failed": stats.failed, **stats.problems}
         outcome.figures |= {"unchanged": result.unchanged} if result.unchanged else {}
-        track_errors(deployment, site, site_id, day, result.causes.groups(site.name, day))
-        result.check()
-        ParsedDay(deployment.archive, site.name, day).write(result.fingerprint, stats, result.readings)
+        _store(deployment, site_id, day, result, outcome.began)
         unchanged = f"; {count(result.unchanged, 'page')} had not changed" if result.unchanged else ""
         outcome.summary = f"{count(stats.items, 'item')} from {result.tried}{unchanged}. {result.causes}".strip()
         if older := result.from_earlier_pass:
             said = f"The latest pass gave no item on {count(older, 'page')}, so the day's earlier answers stand there."
             outcome.summary = f"{said} {outcome.summary}"
     return outcome
+
+
+def _store(deployment: Deployment, site_id: int, day: date, result: ParseResult, began: int) -> None:
+    site = result.site
+    stored = ParsedDay(deployment.archive, site.name, day)
+    with deployment.warehouse.lock(f"the parse of {site.name} on {day}"):
+        if not record_parse(deployment.warehouse, site_id, day, result.stats, result.readings, began):
+            if stored.fingerprint() != result.fingerprint:
+                raise SupersededError("A parse of this day that began later has finished first, and its result stands.")
+            return
+        track_errors(deployment, site, site_id, day, result.causes.groups(site.name, day))
+        result.check()
+        stored.write(result.fingerprint, result.stats, result.readings, result.unseen)
 
 
 @contextmanager
@@ -82,17 +96,31 @@ def parsed(
         raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
     with RecordReader(archived, site.encoding) as records:
         pages = CapturedPages(site, day, capture, records)
-        missed, gap = pages.missed_by_other_rules()
-        tally, causes = StatsCounter(site, capture.incomplete or gap), _Causes()
+        plan = replan(site, day, capture, records)
+        absences = Absences(site, plan, pages.entries, lambda entry: Page.of(records.response(entry)))
+        tally, causes = StatsCounter(site), _Causes()
         earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None
-        with read_pages(pages, missed, earlier, progress or logged_progress()) as (readings, unchanged):
+        with read_pages(pages, absences, plan.with_variants, earlier, progress or logged_progress()) as (
+            readings,
+            unchanged,
+        ):
             for reading in readings:
                 tally.add(reading)
                 causes.add(reading.url, reading.problems)
             stats, fingerprint = tally.stats(), pages.reader.fingerprint(day)
+            absences.describe(stats)
+            stats.overdue = bool(capture.end and capture.end.overdue)
             advice = partial(advice_for_old_pages, deployment.archive, site, day, stats)
             yield ParseResult(
-                site, readings, stats, causes, fingerprint, unchanged, len(pages.from_earlier_pass), advice
+                site,
+                readings,
+                stats,
+                causes,
+                fingerprint,
+                absences.by_hash(),
+                unchanged,
+                len(pages.from_earlier_pass),
+                advice,
             )
 
 

@@ -13,9 +13,15 @@ from teiten.pipeline.store_raw import store_raw
 
 
 def run_day(
-    deployment: Deployment, site: Site, day: date, *, new_pass: str | None = None, progress: Progress | None = None
+    deployment: Deployment,
+    site: Site,
+    day: date,
+    *,
+    new_pass: str | None = None,
+    refetch: bool = False,
+    progress: Progress | None = None,
 ) -> list[StepResult]:
-    fetched = fetch(deployment, site, day, new_pass=new_pass, progress=progress)
+    fetched = fetch(deployment, site, day, new_pass=new_pass, refetch=refetch, progress=progress)
     return [fetched, *read_day(deployment, site, day, progress=progress)]
 
 

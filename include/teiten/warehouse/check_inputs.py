@@ -13,7 +13,7 @@ _decode_stats = msgspec.json.Decoder(DayStats).decode
 _SITE, _DAY, _FIRST = bindparam("site", type_=Integer), bindparam("day", type_=Date), bindparam("first", type_=Date)
 # Built once, since building a statement costs more than running it and every site needs each of them.
 _ARRIVALS = (
-    select(days.c.day, days.c.added, days.c.changed + days.c.removed, days.c.may_remove)
+    select(days.c.day, days.c.added, days.c.changed + days.c.removed, days.c.may_remove, days.c.stale)
     .where(days.c.site_id == _SITE, days.c.day.between(_FIRST, _DAY))
     .order_by(days.c.day)
 )

@@ -54,10 +54,11 @@ class LoadedDay:
     added: int
     changed: int
     removed: int
+    stale: int
 
     @classmethod
     def of(cls, row: Row[Any]) -> "LoadedDay":
-        counts = (row.seen, row.held, row.added, row.changed, row.removed)
+        counts = (row.seen, row.held, row.added, row.changed, row.removed, row.stale)
         return cls(row.day, from_json(row.field_types), row.complete, row.may_remove, *counts)
 
 

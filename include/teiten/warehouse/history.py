@@ -203,5 +203,6 @@ def _bounds(span: Span) -> Values:
         "last_day": span.last_day,
         "next_day": span.next_day,
         "removed_on": span.removed_on,
+        "removal_reason": span.removal_reason,
         "ends_on": span.removed_on or span.next_day,
     }

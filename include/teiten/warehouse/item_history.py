@@ -17,6 +17,7 @@ class SpanValues:
     first_day: date
     last_day: date
     removed_on: date | None
+    removal_reason: str | None
     url: str
     fields: Fields
 
@@ -42,12 +43,12 @@ def histories_at(warehouse: Warehouse, site_id: int, url: str) -> list[ItemHisto
 
 
 def _histories(warehouse: Warehouse, site_id: int, chosen: ColumnElement[bool]) -> list[ItemHistory]:
-    days = (spans.c.first_day, spans.c.last_day, spans.c.removed_on)
+    days = (spans.c.first_day, spans.c.last_day, spans.c.removed_on, spans.c.removal_reason)
     query = select(items.c.item_key, items.c.key_hash, *days, spans.c.url, spans.c.fields).join_from(items, spans)
     query = query.where(items.c.site_id == site_id, chosen).order_by(spans.c.first_day)
     found: dict[str, ItemHistory] = {}
     with warehouse.reading() as connection:
-        for key, key_hash, first_day, last_day, removed_on, url, fields in connection.execute(query):
+        for key, key_hash, first_day, last_day, removed_on, reason, url, fields in connection.execute(query):
             history = found.setdefault(key, ItemHistory(key, key_hash, []))
-            history.spans.append(SpanValues(first_day, last_day, removed_on, url, from_json(fields)))
+            history.spans.append(SpanValues(first_day, last_day, removed_on, reason, url, from_json(fields)))
     return [found[key] for key in sorted(found)]

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Executable, func, select
 
-from teiten.model import Fields, KnownPages, digest, from_json
+from teiten.config.site import Site
+from teiten.model import Fields, KnownPages, digest, from_json, product_key
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.days import latest_day, sizes_before, usual_size
 from teiten.warehouse.tables import items, page_log, spans
@@ -35,6 +36,7 @@ class Change:
     field: str | None = None
     old: Any = None
     new: Any = None
+    reason: str | None = None  # of a removal
 
 
 def held_on(site_id: int, day: date) -> ColumnElement[bool]:
@@ -82,7 +84,9 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
         .outerjoin(old, (old.c.item_id == spans.c.item_id) & (old.c.next_day == day))
         .where(held_on(site_id, day), spans.c.first_day == day)
     )
-    ended = base.where(spans.c.site_id == site_id, spans.c.ends_on == day, spans.c.removed_on == day)
+    ended = base.add_columns(spans.c.removal_reason).where(
+        spans.c.site_id == site_id, spans.c.ends_on == day, spans.c.removed_on == day
+    )
     with warehouse.reading() as connection:
         for key, url, fields, old_fields, removed_on in _streamed(connection, begun):
             if old_fields is None or removed_on:
@@ -92,23 +96,31 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
             # A field that only one of the two days has was added to the site file or taken from it.
             for name in (name for name in after if name in before and before[name] != after[name]):
                 yield Change(key, url, "changed", name, before[name], after[name])
-        for key, url in _streamed(connection, ended):
-            yield Change(key, url, "removed")
+        for key, url, reason in _streamed(connection, ended):
+            yield Change(key, url, "removed", reason=reason)
 
 
-def known_pages(warehouse: Warehouse, site_id: int, day: date) -> KnownPages:
+def known_pages(warehouse: Warehouse, site_id: int, day: date, site: Site) -> KnownPages:
     with warehouse.reading() as connection:
-        query = select(spans.c.url, spans.c.last_day).where(held_on(site_id, day - timedelta(1)))
+        query = select(spans.c.url, spans.c.last_day, items.c.item_key).join_from(spans, items)
         days: dict[date, date] = {}  # one object for each, not one for each of a million pages
-        last_seen = {url: days.setdefault(seen, seen) for url, seen in _streamed(connection, query)}
+        last_seen, rows, with_variants = dict[str, date](), set[str](), set[str]()
+        for url, seen, key in _streamed(connection, query.where(held_on(site_id, day - timedelta(1)))):
+            last_seen[url], product = days.setdefault(seen, seen), product_key(key, site.key_parts)
+            mark = url
+            if site.lists_hold_rows:
+                rows.add(mark := digest(product))
+            if product != key:
+                with_variants.add(mark)
         lately = page_log.c.day.between(day - timedelta(31), day - timedelta(1))
         logged = select(page_log.c.url, func.max(page_log.c.day)).where(page_log.c.site_id == site_id, lately)
         last_tried = dict(last_seen)
         for url, tried in _streamed(connection, logged.group_by(page_log.c.url)):
             last_tried[url] = max(tried, last_tried.get(url, tried))
         levels = sizes_before(connection, site_id, day)
-    pages_per_item = len(last_seen) / levels[-1].held if levels and levels[-1].held else 0
-    return KnownPages(last_seen, last_tried, usual_size(levels, day) * pages_per_item)
+    marks = rows if site.lists_hold_rows else last_seen.keys()
+    marks_per_item = len(marks) / levels[-1].held if levels and levels[-1].held else 0
+    return KnownPages(last_seen, last_tried, usual_size(levels, day) * marks_per_item, marks, with_variants)
 
 
 def _streamed(connection: Connection, query: Executable) -> Iterator[Any]:

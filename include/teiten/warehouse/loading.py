@@ -1,12 +1,12 @@
 """Puts one day into the warehouse, in one transaction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from datetime import date, datetime
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from teiten.model import DayStats, Reading, digest, to_json
+from teiten.model import DayStats, Reading, Removal, digest, to_json
 from teiten.warehouse.database import Warehouse, through_deadlocks
 from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.history import DayWriter, SeenItem
@@ -17,17 +17,30 @@ from teiten.warehouse.writes import batches, insert_if_absent, upsert
 
 
 def load_day(
-    warehouse: Warehouse, site_id: int, day: date, stats: DayStats, readings: Iterable[Reading], now: datetime
+    warehouse: Warehouse,
+    site_id: int,
+    day: date,
+    stats: DayStats,
+    readings: Iterable[Reading],
+    now: datetime,
+    unseen: Mapping[str, Removal | None] | None = None,
 ) -> LoadedDay:
-    """No key may come twice in `readings`."""
-    gone: dict[str, bool] = {}
+    """No key may come twice in `readings`.
+
+    `unseen` says, by the digest of an address or a key, why its items are removed, or with None that they stay.
+    """
+    gone, stated = dict(unseen or {}), set[str]()
 
     def seen_items() -> Iterator[SeenItem]:
         for reading in readings:
-            if reading.gone:
-                gone.setdefault(digest(reading.url), True)
-            elif reading.unread:
-                gone.update(dict.fromkeys(map(digest, (reading.url, *reading.unread_keys)), False))
+            staying = [reading.url, *reading.unread_keys] if reading.unread else []
+            if reading.plain and not stats.variants:  # the rule for variants may be broken
+                staying += reading.plain if stats.key_parts else [reading.url]
+            if reading.removal and (hashed := digest(reading.url)) not in stated:
+                gone[hashed] = reading.removal
+            for hashed in map(digest, staying):
+                gone[hashed] = None
+                stated.add(hashed)
             yield from (SeenItem.of(reading.url, item) for item in reading.items)
 
     with history_lock(warehouse, site_id), warehouse.writing() as connection:
@@ -37,12 +50,17 @@ def load_day(
         where = {"site_id": site_id, "day": day}
         connection.execute(delete(missed).filter_by(**where))
         for batch in batches(gone.items()):
-            connection.execute(insert(missed), [where | {"hash": one, "gone": is_gone} for one, is_gone in batch])
+            connection.execute(
+                insert(missed), [where | {"hash": h, "gone": bool(why), "reason": why} for h, why in batch]
+            )
         facts = {
             "field_types": to_json(
                 {name: "list" if field.many else field.type for name, field in stats.fields.items()}
             ).decode(),
             "complete": not stats.incomplete,
+            "confirmed": stats.confirmed,
+            "by_page": stats.by_page,
+            "key_parts": stats.key_parts,
             "seen": stats.items,
             "listed": stats.listed_items,
             "reached": stats.reached,

@@ -1,60 +1,41 @@
 """Named locks that end with their process, held wherever all workers meet: in the database, or beside its file."""
 
-import logging
-import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from sqlalchemy import BigInteger, Engine, cast, func, select
 
+from teiten.locks import file_lock, wait_for_lock
 from teiten.model import digest
 
-log = logging.getLogger(__name__)
-POLL = 0.1
+_NO_TIME_LIMITS = (
+    "SELECT set_config(name, '0', true) FROM pg_settings"
+    " WHERE name IN ('idle_in_transaction_session_timeout', 'transaction_timeout')"
+)
 
 
 def lock(engine: Engine, name: str) -> AbstractContextManager[None]:
-    return _file_lock(engine, name) if engine.dialect.name == "sqlite" else _server_lock(engine, name)
-
-
-def _wait(name: str, take: Callable[[], object]) -> None:
-    if not take():
-        log.info("Waiting for another process to finish with %s.", name)
-        while not take():
-            time.sleep(POLL)
+    if engine.dialect.name != "sqlite":
+        return _server_lock(engine, name)
+    database = Path(str(engine.url.database))
+    return file_lock(database.with_name(f".{database.name}.{digest(name)}.lock"), name)
 
 
 @contextmanager
 def _server_lock(engine: Engine, name: str) -> Iterator[None]:
     key = digest(f"{engine.url.database} {name}")  # MySQL's lock names are shared by the whole server
-    on_postgres = engine.dialect.name == "postgresql"
-    take = func.pg_try_advisory_lock(cast(int(key[:15], 16), BigInteger)) if on_postgres else func.get_lock(key, 0)
-    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+    with engine.connect() as connection:
         try:
-            if not on_postgres:
+            if engine.dialect.name == "postgresql":
+                # In an open transaction, which a pooler keeps on one connection and which is no idle session.
+                connection.exec_driver_sql(_NO_TIME_LIMITS)
+                take = select(func.pg_try_advisory_xact_lock(cast(int(key[:15], 16), BigInteger)))
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
                 connection.exec_driver_sql("SET SESSION wait_timeout = 604800")  # a crawl outlasts the default
-            _wait(name, lambda: connection.scalar(select(take)))
+                take = select(func.get_lock(key, 0))
+            wait_for_lock(name, lambda: connection.scalar(take))
             yield
         finally:
             connection.invalidate()  # ending the session frees the lock, also when the server has gone
-
-
-@contextmanager
-def _file_lock(engine: Engine, name: str) -> Iterator[None]:
-    database = Path(str(engine.url.database))
-    path = database.with_name(f".{database.name}.{digest(name)}.lock")
-    file = FileLock(path, blocking=False)
-
-    def take() -> bool:
-        with suppress(Timeout):
-            file.acquire()
-        return file.is_locked
-
-    _wait(name, take)
-    try:
-        yield
-    finally:
-        path.unlink(missing_ok=True)  # or one would stay for each site and day
-        file.release()

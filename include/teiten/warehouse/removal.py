@@ -1,12 +1,12 @@
 """Decides, day by day, which of the items that were not seen are removed."""
 
-from collections import deque
+from collections import defaultdict, deque
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, bindparam, func, select, update
+from sqlalchemy import Column, Connection, Row, bindparam, func, select, update
 
-from teiten.model import digest, far_fewer
+from teiten.model import STALE_AFTER, digest, far_fewer, product_key
 from teiten.warehouse.days import DaySize, sizes_before, usual_size, with_acceptance
 from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, days, items, missed, spans
 from teiten.warehouse.writes import update_by_id
@@ -20,8 +20,9 @@ class _Absence(NamedTuple):
     last_day: date
     next_day: date
     removed_on: date | None
+    reason: str | None
     url: str
-    key_hash: str
+    key: str
 
 
 def decide_removals(connection: Connection, site_id: int, since: date) -> None:
@@ -32,7 +33,8 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
     levels = sizes_before(connection, site_id, since)
     absences = _absences(connection, site_id, since, later[-1].day)
     added = _count_by_day(connection, items.c.first_seen, since, items.c.site_id == site_id)
-    coming, unseen, removals, counts = deque(absences), list[_Absence](), dict[int, date](), []
+    coming, unseen, removals, counts = deque(absences), list[_Absence](), dict[int, tuple[date, str | None]](), []
+    products = _Products(connection, site_id, since, absences)
     for row in later:
         while coming and coming[0].last_day < row.day:
             unseen.append(coming.popleft())
@@ -40,8 +42,8 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
         may_remove = row.accepted or not far_fewer(
             min(row.reached, row.seen + row.deferred), usual_size(levels, row.day)
         )
-        removed = _removed(connection, site_id, row.day, row.complete, unseen) if may_remove and unseen else set()
-        removals |= dict.fromkeys(removed, row.day)
+        removed = _removed(connection, row, unseen, products) if may_remove and unseen else {}
+        removals |= {span_id: (row.day, reason) for span_id, reason in removed.items()}
         unseen = [absence for absence in unseen if absence.span_id not in removed]
         levels.append(DaySize(row.day, row.seen + len(unseen), row.listed, row.accepted))
         counts.append(
@@ -51,9 +53,11 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
                 "held": levels[-1].held,
                 "added": added.get(row.day, 0),
                 "removed": len(removed),
+                "stale": sum(absence.last_day <= row.day - STALE_AFTER for absence in unseen),
             }
         )
-    _store(connection, [(one, on) for one in absences if (on := removals.get(one.span_id)) != one.removed_on])
+    decided = ((one, removals.get(one.span_id, (None, None))) for one in absences)
+    _store(connection, [(one, on, why) for one, (on, why) in decided if (on, why) != (one.removed_on, one.reason)])
     changed = _count_changed(connection, site_id, since)
     rows = [row | {"changed": changed.get(row["which"], 0)} for row in counts]
     connection.execute(update(days).where(days.c.site_id == site_id, days.c.day == bindparam("which")), rows)
@@ -61,15 +65,53 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
 
 def _absences(connection: Connection, site_id: int, since: date, latest: date) -> list[_Absence]:
     span = spans.c
-    query = select(span.id, span.item_id, span.last_day, span.next_day, span.removed_on, span.url, items.c.key_hash)
+    ends = (span.last_day, span.next_day, span.removed_on, span.removal_reason)
+    query = select(span.id, span.item_id, *ends, span.url, items.c.item_key)
     query = query.join_from(spans, items).where(span.site_id == site_id, span.ends_on >= since, span.last_day < latest)
     return sorted((_Absence(*row) for row in connection.execute(query)), key=lambda absence: absence.last_day)
 
 
-def _removed(connection: Connection, site_id: int, day: date, complete: bool, unseen: list[_Absence]) -> set[int]:
-    query = select(missed.c.hash, missed.c.gone).where(missed.c.site_id == site_id, missed.c.day == day)
-    gone: dict[str, bool] = dict(connection.execute(query).all())
-    return {one.span_id for one in unseen if gone.get(one.key_hash, gone.get(digest(one.url), complete))}
+class _Products:
+    """On which days the product of an absent item was seen: its page or, with `key_parts`, its row."""
+
+    def __init__(self, connection: Connection, site_id: int, since: date, absences: list[_Absence]) -> None:
+        self._connection, self._absences = connection, absences
+        query = select(spans.c.url, items.c.item_key, spans.c.first_day, spans.c.last_day).join_from(spans, items)
+        self._query = query.where(spans.c.site_id == site_id, spans.c.ends_on > since, spans.c.last_day >= since)
+        self._seen: dict[int, dict[str, list[tuple[date, date]]]] = {}
+
+    def seen(self, absence: _Absence, day: date, key_parts: int) -> bool:
+        def product(url: str, key: str) -> str:
+            return product_key(key, key_parts) if key_parts else url
+
+        if key_parts not in self._seen:
+            wanted = {product(one.url, one.key) for one in self._absences}
+            found = self._seen[key_parts] = defaultdict(list)
+            for url, key, first, last in self._connection.execute(self._query):
+                if (name := product(url, key)) in wanted:
+                    found[name].append((first, last))
+        return any(first <= day <= last for first, last in self._seen[key_parts][product(absence.url, absence.key)])
+
+
+def _removed(
+    connection: Connection, loaded: Row[Any], unseen: list[_Absence], products: _Products
+) -> dict[int, str | None]:
+    """With their reasons. Release 0.1 stored none for a page that was gone."""
+    query = select(missed.c.hash, missed.c.gone, missed.c.reason).filter_by(site_id=loaded.site_id, day=loaded.day)
+    said = {row.hash: row for row in connection.execute(query)}
+    removed: dict[int, str | None] = {}
+    for one in unseen:
+        names = map(digest, (one.key, product_key(one.key, loaded.key_parts), one.url))
+        if found := [said[name] for name in names if name in said]:
+            if all(row.gone for row in found):
+                removed[one.span_id] = found[0].reason
+        elif (loaded.key_parts and products.seen(one, loaded.day, loaded.key_parts)) or (
+            loaded.by_page and products.seen(one, loaded.day, 0)
+        ):
+            removed[one.span_id] = "left its page"
+        elif loaded.confirmed:
+            removed[one.span_id] = "no longer listed"
+    return removed
 
 
 def _count_changed(connection: Connection, site_id: int, since: date) -> dict[date, int]:
@@ -86,8 +128,11 @@ def _count_by_day(connection: Connection, day: Column[date], since: date, *where
     return dict(connection.execute(query).all())
 
 
-def _store(connection: Connection, decided: list[tuple[_Absence, date | None]]) -> None:
-    ends = [{"row_id": one.span_id, "removed_on": on, "ends_on": on or one.next_day} for one, on in decided]
+def _store(connection: Connection, decided: list[tuple[_Absence, date | None, str | None]]) -> None:
+    ends = [
+        {"row_id": one.span_id, "removed_on": on, "ends_on": on or one.next_day, "removal_reason": why}
+        for one, on, why in decided
+    ]
     update_by_id(connection, spans, ends)
-    latest = [{"row_id": one.item_id, "removed_on": on} for one, on in decided if one.next_day == NEVER]
+    latest = [{"row_id": one.item_id, "removed_on": on} for one, on, _ in decided if one.next_day == NEVER]
     update_by_id(connection, items, latest)

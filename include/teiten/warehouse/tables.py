@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Date,
@@ -99,6 +100,7 @@ spans = Table(
     Column("ends_on", Date, nullable=False),
     Column("digest", Hash, nullable=False),
     *_values(),
+    Column("removal_reason", String(20)),
     Index("spans_by_item", "item_id", "next_day"),
     Index("spans_by_end", "site_id", "ends_on"),
     **TABLE_OPTIONS,
@@ -120,6 +122,10 @@ days = Table(
     Column("changed", Integer, nullable=False),
     Column("removed", Integer, nullable=False),
     Column("loaded_at", Moment, nullable=False),
+    Column("confirmed", Boolean, nullable=False, server_default=false()),
+    Column("by_page", Boolean, nullable=False, server_default=false()),
+    Column("key_parts", Integer, nullable=False, server_default="0"),
+    Column("stale", Integer, nullable=False, server_default="0"),
     **TABLE_OPTIONS,
 )
 
@@ -129,6 +135,7 @@ missed = Table(
     *_site_and_day(),
     Column("hash", Hash, primary_key=True),
     Column("gone", Boolean, nullable=False),
+    Column("reason", String(20)),
     **TABLE_OPTIONS,
 )
 
@@ -151,6 +158,7 @@ steps = Table(
     Column("figures", JsonText, nullable=False),
     Column("started_at", Moment, nullable=False),
     Column("finished_at", Moment),
+    Column("began", BigInteger, nullable=False, server_default="0"),
     **TABLE_OPTIONS,
 )
 
@@ -159,6 +167,7 @@ day_stats = Table(
     metadata,
     *_site_and_day(),
     Column("stats", JsonText, nullable=False),
+    Column("began", BigInteger, nullable=False, server_default="0"),
     **TABLE_OPTIONS,
 )
 

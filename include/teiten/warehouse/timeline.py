@@ -16,6 +16,7 @@ class Span(NamedTuple):
     last_day: date
     next_day: date = NEVER  # the first day of the item's next span
     removed_on: date | None = None
+    removal_reason: str | None = None
 
 
 class DayNeighbours(NamedTuple):
@@ -30,7 +31,7 @@ def place(spans: Sequence[Span], slot: DayNeighbours, digest: str | None, follow
     """The spans with the day saying `digest`, or that the item was not seen; equal neighbours are always joined.
 
     `spans` are consecutive, and `following` is where the item's next one begins. Parts of a split span share
-    its id, and removals from the day on are left for `settle` to decide afresh.
+    its id, and removals from the day on are left for `decide_removals` to decide afresh.
     """
     pieces = [] if digest is None else [Span(None, digest, slot.day, slot.day)]
     for span in spans:
@@ -53,6 +54,6 @@ def place(spans: Sequence[Span], slot: DayNeighbours, digest: str | None, follow
             joined.append(span)
     starts = [*(span.first_day for span in joined), following][1:]
     return [
-        Span(*span[:4], start, span.removed_on if span.removed_on and span.removed_on < slot.day else None)
+        Span(*span[:4], start, *(span[5:] if span.removed_on and span.removed_on < slot.day else ()))
         for span, start in zip(joined, starts, strict=True)
     ]

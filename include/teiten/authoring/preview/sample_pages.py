@@ -89,7 +89,7 @@ class LivePages:
             if one.page is None:
                 trouble = f"{one.url} cannot be had: {one.error}."
                 continue
-            found = finder.find(one.page) if lead.role == "list" else finder.in_sitemap(one.page)
+            found = finder.on(one.page, lead.role)
             leads += frontier.add(lead, found)
             with_rows += [one] * bool(found.rows)
         if not (with_rows or frontier.items):

@@ -1,5 +1,6 @@
 """A start that stands for many list pages, by {page} or {cursor}."""
 
+import re
 from dataclasses import dataclass, replace
 
 from teiten.config.address import CURSOR, PAGE
@@ -9,6 +10,20 @@ from teiten.page.address import normalise
 from teiten.page.template import into_address, into_body
 
 PAST_THE_END = (400, 404, 410, 416, 422)
+_NAMES = r"p|pg|pn|paged?|page_?(?:no|num|number|index)|current_?page|offset|start|from|skip|cursor|after"
+_IN_QUERY = re.compile(rf"(?<=[?&])(?:{_NAMES})=([^&]*)&?", re.I)
+_IN_PATH = re.compile(r"[/_-](?:page|pg|p)[/_=-]?(\d+|\{page[^}]*\})(?=(?:/|\.html?)?(?:\?|$))", re.I)
+
+
+def without_paging(url: str) -> str:
+    path, _, query = _IN_PATH.sub("", _IN_QUERY.sub("", url)).partition("?")
+    return f"{path.removesuffix('.html').rstrip('/')}?{query.rstrip('&')}"
+
+
+def page_number(url: str) -> int:
+    """0 if the address shows none."""
+    found = _IN_QUERY.search(url) or _IN_PATH.search(url)
+    return int(found[1]) if found and found[1].isdecimal() and len(found[1]) < 10 else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +43,10 @@ class Pagination:
         if not (address := normalise(into_address(url, CURSOR, self.cursor))):
             raise UsageError(f"{self.url} is not an address that can be asked for.")
         return Request(address, "POST", into_body(body, CURSOR, self.cursor).encode()) if body else Request(address)
+
+    @property
+    def goes_on(self) -> bool:
+        return CURSOR in self.url + self.body or bool(PAGE.search(self.url + self.body))
 
     def next(self, cursor: str | None) -> "Pagination | None":
         text = self.url + self.body

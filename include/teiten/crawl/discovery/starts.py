@@ -25,5 +25,5 @@ def frontier_of(site: Site, day: date, *, only_dated: bool = False) -> Frontier:
     pages = [one.request for address in site.pages for one in series(address)]
     frontier = Frontier(scope_of(site, day), starts, pages)
     if len(starts) + len(pages) < len(site.addresses):
-        frontier.gap("addresses without {day} are not asked for on a past day")
+        frontier.unasked = "addresses without {day} are not asked for on a past day"
     return frontier

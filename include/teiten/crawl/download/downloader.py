@@ -1,5 +1,6 @@
 """Turns one request into an entry of the day's capture, asking only if the archive cannot answer."""
 
+import os
 from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
@@ -10,12 +11,14 @@ from teiten.archive.manifest import Entry, Outcome, entry_key
 from teiten.archive.records import RecordReader
 from teiten.archive.writer import CaptureWriter
 from teiten.crawl.download.browser.markup import PARTIAL
+from teiten.crawl.download.conditional import Conditions, validators_of
 from teiten.crawl.download.notices import Notices
-from teiten.crawl.download.recent_days import RecentDays
+from teiten.crawl.download.recent_days import DISCOVERY, RecentDays
 from teiten.crawl.download.source import CacheValidators, PageSource, status_text
 from teiten.errors import DamageError
+from teiten.extract.paging import total_in
 from teiten.model import Request, Response, Role, digest
-from teiten.net.errors import RefusedError, RequestError
+from teiten.net.errors import RefusedError, RequestError, StoppedError
 from teiten.page.document import Page
 
 
@@ -40,11 +43,14 @@ class Downloader:
         notices: Notices,
         now: Callable[[], datetime],
         past: bool,
+        conditions: Conditions,
+        total_header: str,
     ) -> None:
         """On a `past` day no good answer is asked for again, since today's would replace it."""
         self._source, self._writer, self._records, self._now = source, writer, records, now
         self._capture, self._copies, self._past = writer.capture, recent_days.copies, past
-        self.notices = notices
+        self.notices, self.conditions, self._total_header = notices, conditions, total_header.lower()
+        self._crawl = os.urandom(4).hex()
         standing = self._capture.best if past else self._capture.this_pass
         self._done = {key: entry for key, entry in standing.items() if entry.good}
         self._failed = {key for key, entry in self._capture.this_pass.items() if entry.outcome == "failed"}
@@ -60,11 +66,13 @@ class Downloader:
     def failed_before(self, request: Request, role: Role) -> bool:
         return entry_key(role, request.id) in self._failed
 
-    def download(self, request: Request, role: Role, *, read: bool = False, fresh: bool = False) -> Download:
+    def download(
+        self, request: Request, role: Role, *, read: bool = False, fresh: bool = False, second: bool = False
+    ) -> Download:
         """With `read`, a page that is `ok` comes with its content. Nothing is stored until `keep`."""
-        key = entry_key(role, request.id)
+        key = entry_key("second" if second else role, request.id)
         answered = key in self._done and (self._past or not fresh)
-        entry, response = (self._done[key], None) if answered else self._ask(request, role, fresh)
+        entry, response = (self._done[key], None) if answered else self._ask(request, role, fresh, second)
         unstored = None if entry.record else response
         if not (read and entry.outcome == "ok"):
             return Download(entry, unstored)
@@ -72,11 +80,16 @@ class Downloader:
             response = response or self._records.response(entry)
         except DamageError:
             self.forget(key)
-            return self.download(request, role, read=True)
+            return self.download(request, role, read=True, second=second)
         return Download(entry, unstored, Page.of(response), response.headers.get(PARTIAL, ""))
 
-    def keep(self, download: Download, *, listed: bool = True, items: int = 0, lists: int = 0) -> Entry:
-        entry, capture = replace(download.entry, listed=listed, items=items, lists=lists), self._capture
+    def keep(
+        self, download: Download, *, listed: bool = True, items: int = 0, lists: int = 0, emptied: bool = False
+    ) -> Entry:
+        entry, capture = (
+            replace(download.entry, listed=listed, items=items, lists=lists, emptied=emptied),
+            self._capture,
+        )
         if download.unstored or entry != capture.this_pass.get(entry.key) or entry.key in capture.dropped:
             self._writer.add(entry, download.unstored)
         return capture.this_pass[entry.key]
@@ -87,46 +100,58 @@ class Downloader:
         return self.keep(Download(entry), listed=listed)
 
     def forget(self, key: str) -> None:
-        """Its record is damaged or holds no content, so the page has to be asked for and stored again."""
+        """Its record is damaged, out of date or holds no content, so the page has to be asked for and stored again."""
         self._done.pop(key, None)
         self._copies.pop(key, None)
 
-    def _ask(self, request: Request, role: Role, fresh: bool) -> tuple[Entry, Response | None]:
+    def _ask(self, request: Request, role: Role, fresh: bool, second: bool) -> tuple[Entry, Response | None]:
         copy = self._copies.get(entry_key(role, request.id))
         # A rendered page can change while the document that it grows from does not.
-        conditional = (
-            copy and not fresh and request.method == "GET" and copy.origin == self._source.origin(role) == "fetched"
-        )
-        validators = (
-            CacheValidators(copy.final_url or copy.url, copy.etag, copy.modified) if copy and conditional else None
-        )
+        plain = not fresh and request.method == "GET" and self._source.origin(role) == "fetched"
+        comparable = copy if copy and plain and not second and copy.origin == "fetched" else None
+        validators = self.conditions.for_copy(comparable) if comparable else None
         try:
             response = self._source.get(request, role, validators, fresh=fresh)
         except RequestError as error:
             outcome: Outcome = "refused" if isinstance(error, RefusedError) else "failed"
-            return replace(self._entry(request, role, outcome), error=str(error)), None
+            return replace(self._entry(request, role, outcome, second), error=str(error)), None
         if response.status == 304 and copy and validators:
-            return replace(copy, status=304, at=self._time()), None
+            crawl = self._crawl * (role == "sitemap")
+            return replace(
+                copy, status=304, at=self._time(), full_read=copy.full_read or copy.at[:10], crawl=crawl
+            ), None
+        etag, modified = validators_of(response)
         outcome = "ok" if 200 <= response.status < 300 else "gone" if response.status in (404, 410) else "failed"
         entry = replace(
-            self._entry(request, role, outcome),
+            self._entry(request, role, outcome, second),
             status=response.status,
             error="" if outcome == "ok" else status_text(response),
             final_url="" if response.url == request.url else response.url,
             content_type=response.content_type,
             digest=digest(response.content),
-            etag=response.headers.get("etag", ""),
-            modified=response.headers.get("last-modified", ""),
+            etag=etag,
+            modified=modified,
+            total=total_in(response.headers.get(self._total_header, "")) if role == "list" else None,
         )
         if outcome == "ok" and (fault := self.notices.fault(response, role, entry.digest)):
             return replace(entry, outcome="failed", error=fault), response
+        if comparable and outcome == "ok" and not validators:
+            self.conditions.compare(comparable, entry, lambda held: self._not_modified(request, role, held))
         if copy and outcome == "ok" and (copy.digest, copy.content_type) == (entry.digest, entry.content_type):
             return replace(entry, record=copy.record), response
         return entry, response
 
-    def _entry(self, request: Request, role: Role, outcome: Outcome) -> Entry:
-        body = digest(request.body) if request.body else ""
-        return Entry(request.url, role, outcome, self._time(), request.method, body, self._source.origin(role))
+    def _not_modified(self, request: Request, role: Role, validators: CacheValidators) -> bool:
+        try:
+            return self._source.get(request, role, validators).status == 304
+        except (RequestError, StoppedError):
+            return False
+
+    def _entry(self, request: Request, role: Role, outcome: Outcome, second: bool = False) -> Entry:
+        body, origin = digest(request.body) if request.body else "", self._source.origin(role)
+        kept_as: Role = "second" if second else role
+        crawl = self._crawl * (role in DISCOVERY)
+        return Entry(request.url, kept_as, outcome, self._time(), request.method, body, origin, crawl=crawl)
 
     def _time(self) -> str:
         return self._now().isoformat(timespec="seconds")

@@ -38,7 +38,7 @@ class Notices:
     """Recognises notices, for any thread. A page is one only if the site's rules find nothing else on it."""
 
     def __init__(self, site: Site, day: date) -> None:
-        self._day, self._finder, self._reader = day, LinkFinder(site), page_reader(site)
+        self._day, self._finder, self._reader = day, LinkFinder(site, day), page_reader(site)
         self._last_digest = ""
         self._repeated: dict[str, bool] = {}  # for content that came twice in a row, whether it holds nothing
 
@@ -66,7 +66,7 @@ class Notices:
         A page that gives no item, but shows values that no other page has, only needs a mended rule. On a `past` day
         a page has to be the same as another, since an answer of today would replace it.
         """
-        served = [entry for entry in entries if entry.outcome == "ok"]
+        served = [entry for entry in entries if entry.outcome == "ok" and entry.role != "second"]
         copies, found = Counter(entry.digest for entry in served), dict[str, frozenset[str]]()
         for entry in served:
             if entry.role == "follow" or (past and copies[entry.digest] < 2):
@@ -75,7 +75,8 @@ class Notices:
                 page = Page.of(records.response(entry))
             except DamageError:
                 continue  # it is asked for again in any case
-            ends_a_series = entry.role == "list" and page.content.lstrip()[:1] in (b"{", b"[") and page.data
+            links = self._finder.find(page) if entry.role == "list" else None
+            ends_a_series = links and links.is_json and not (links.fault or links.error)
             if not ends_a_series and (values := self._finds(page, entry.role)) is not None:
                 found[entry.key] = values
         alike = Counter(found.values())
@@ -87,7 +88,7 @@ class Notices:
     def _finds(self, page: Page, role: Role) -> frozenset[str] | None:
         """The texts that the rules find on a page that gives no item and leads to none. None for any other page."""
         if role in ("list", "sitemap"):
-            links = self._finder.find(page) if role == "list" else self._finder.in_sitemap(page)
+            links = self._finder.on(page, role)
             return None if links.items or links.rows or (role == "sitemap" and links.lists) else frozenset()
         if role == "follow" or not self._reader:
             return None if page.data else frozenset()

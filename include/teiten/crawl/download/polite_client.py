@@ -14,6 +14,7 @@ from teiten.crawl.download.source import CacheValidators, status_text
 from teiten.crawl.download.throttle import Throttle
 from teiten.crawl.download.truncation import TruncationCheck
 from teiten.model import Request, Response
+from teiten.net.address_policy import AddressPolicy
 from teiten.net.client import Client
 from teiten.net.cookies import Cookies
 from teiten.net.errors import RefusedError, RequestError, StoppedError, TransientError
@@ -51,6 +52,11 @@ class PoliteClient:
     @property
     def paced(self) -> bool:
         return any(throttle.gap for throttle in list(self._throttles.values()))
+
+    @property
+    def slowest(self) -> float:
+        """The longest gap between requests that a host's refusals led to."""
+        return max((throttle.slowest for throttle in list(self._throttles.values())), default=0)
 
     def retried(self, attempt: Callable[[], Response]) -> Response:
         """The last response, whatever its status; RequestError if there was none."""
@@ -121,9 +127,9 @@ class PoliteClient:
 
     def _read_robots(self, home: str) -> Robots | RequestError:
         try:
-            response = self.retried(lambda: self.follow(Request(f"{home}/robots.txt"), Cookies(), robots=False))
+            response = self.retried(lambda: self._robots_file(home))
         except RefusedError:
-            return Robots(None, "")  # the RFC counts endless redirects as no file, and another host is not asked
+            return Robots(None, "")  # the RFC counts endless redirects as no file
         except RequestError as error:
             return error
         if _may_pass(response):
@@ -131,6 +137,17 @@ class PoliteClient:
         robots = Robots(response, self._client.user_agent)
         self._throttle(home).at_least(robots.delay)
         return robots
+
+    def _robots_file(self, home: str) -> Response:
+        """Its redirects are followed to any host, as the RFC has it, but not from a public one to a private one."""
+        request, cookies, public = Request(f"{home}/robots.txt"), Cookies(), AddressPolicy(())
+        for _ in range(MAX_REDIRECTS + 1):
+            if request.url not in self._scope and public.why_not(request.url) and not public.why_not(home):
+                raise RequestError(f"it redirects to {request.url}, which is not known to be a public address")
+            if not (onward := redirected(request, response := self.send(request, {}, cookies))):
+                return response
+            request = onward
+        raise RefusedError(f"redirects more than {MAX_REDIRECTS} times")
 
     def _count_retry(self, state: RetryCallState) -> None:
         if state.outcome and isinstance(error := state.outcome.exception(), TransientError):

@@ -3,10 +3,14 @@
 import logging
 import threading
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
+
+from msgspec.structs import replace
 
 from teiten.archive.day import ArchivedDay
-from teiten.archive.manifest import Capture, Entry
+from teiten.archive.manifest import Capture, Entry, in_order
+from teiten.archive.plan import Plan
+from teiten.archive.records import RecordReader
 from teiten.errors import DamageError
 
 log = logging.getLogger(__name__)
@@ -15,42 +19,63 @@ DISCOVERY = ("list", "sitemap")
 
 
 class RecentDays:
-    def __init__(self, today: ArchivedDay, capture: Capture) -> None:
-        self._today = today
+    def __init__(self, today: ArchivedDay, capture: Capture, settings: str) -> None:
+        """`settings` is the digest of those that shape today's requests."""
+        self._today, self._settings = today, settings
         self._lock = threading.Lock()
         self._todays_lists = [entry for entry in capture.best.values() if entry.role in DISCOVERY]
         self._links: dict[str, tuple[int, int]] | None = None
-        self.copies = {key: entry for key, entry in capture.best.items() if entry.outcome == "ok"}
+        self.plan: Plan | None = None
+        """Of the latest earlier day."""
+        self.false_304 = capture.end.false_304 if capture.end else None
+        self.copies = self._copies_in(capture)
         """Pages that need not be stored again. All are of this month, so that a month can be deleted whole."""
-        for earlier in self._captures(min(WEEK, today.day.day - 1)):
-            for key, entry in earlier.best.items():
-                if entry.outcome == "ok":
-                    self.copies.setdefault(key, entry)
-            if not earlier.incomplete:
+        older: dict[str, Entry] = {}
+        for day, earlier in self._captures(WEEK):
+            if earlier.end and not self.plan:
+                self.plan, self.false_304 = earlier.plan, self.false_304 or earlier.end.false_304
+            if day.month == today.day.month:
+                older = self._copies_in(earlier) | older
+            if not earlier.plan.incomplete or (self.plan and day.month != today.day.month):
                 break
+        self.copies = self._sound([one for key, one in older.items() if key not in self.copies]) | self.copies
 
-    def emptied(self, entry: Entry) -> bool:
+    def _copies_in(self, capture: Capture) -> dict[str, Entry]:
+        alike = all(one.settings == self._settings for one in capture.passes)
+        served = ((key, entry) for key, entry in capture.best.items() if entry.outcome == "ok")
+        return {key: entry if alike else replace(entry, etag="", modified="") for key, entry in served}
+
+    def _sound(self, entries: list[Entry]) -> dict[str, Entry]:
+        with RecordReader(self._today) as records:
+            damage = records.damage(in_order(entries))
+        for cause in sorted(set(damage.values())):
+            log.warning("%s Today's crawl goes on without it.", cause)
+        return {entry.key: entry for entry in entries if entry.key not in damage}
+
+    def emptied(self, key: str, items: int, lists: int) -> bool:
         """Whether a list page lacks the links that it had within the last week."""
-        if entry.items:
+        if items:
             return False
         with self._lock:
             if self._links is None:
                 self._links = self._most_links()
-        items, lists = self._links.get(entry.key, (0, 0))
-        return items > 0 or (lists > 0 and not entry.lists)
+        had_items, had_lists = self._links.get(key, (0, 0))
+        return had_items > 0 or (had_lists > 0 and not lists)
 
     def _most_links(self) -> dict[str, tuple[int, int]]:
         most: dict[str, tuple[int, int]] = {}
-        past = (entry for capture in self._captures(WEEK) for entry in capture.best.values() if entry.role in DISCOVERY)
+        past = (
+            entry for _, capture in self._captures(WEEK) for entry in capture.best.values() if entry.role in DISCOVERY
+        )
         for entry in (*self._todays_lists, *past):
             most[entry.key] = max(most.get(entry.key, (0, 0)), (entry.items, entry.lists))
         return most
 
-    def _captures(self, days: int) -> Iterator[Capture]:
+    def _captures(self, days: int) -> Iterator[tuple[date, Capture]]:
         today = self._today
         for back in range(1, days + 1):
             try:
                 if capture := ArchivedDay(today.archive, today.site, today.day - timedelta(back)).committed():
-                    yield capture
+                    yield today.day - timedelta(back), capture
             except DamageError as error:
                 log.warning("%s Today's crawl goes on without it.", error)

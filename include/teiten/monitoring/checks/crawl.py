@@ -20,7 +20,13 @@ def crawl(night: CheckInputs, limits: CrawlLimits) -> Verdict:
             f"{lost:,} of {count(asked, 'item page')} could not be had; for example {stats.examples.get('server')}."
         )
         return Verdict("crawl", "alert", detail, "many pages did not arrive")
+    if stats.overdue and _unreached_share(stats) > max(0.5, night.tolerated(_unreached_share) + 0.1):
+        said = night.steps["fetch"].message if "fetch" in night.steps else ""
+        detail = f"The day ended with {stats.deferred:,} of {count(asked + stats.deferred, 'item page')} not asked for."
+        return Verdict("crawl", "alert", f"{detail} {said}".strip(), "the crawl is too slow")
     caveat = f" Discovery was incomplete: {stats.incomplete}." if stats.incomplete else ""
+    if night.loaded and night.loaded.stale:
+        caveat += f" Stale, after a week unread: {count(night.loaded.stale, 'item')}."
     return Verdict("crawl", "ok", f"{asked - lost:,} of {count(asked, 'item page')} arrived.{caveat}")
 
 
@@ -49,6 +55,10 @@ def _unfinished(night: CheckInputs) -> Verdict | None:
 
 def _asked(stats: DayStats) -> int:
     return stats.tried + stats.unserved + stats.gone
+
+
+def _unreached_share(stats: DayStats) -> float:
+    return stats.deferred / max(_asked(stats) + stats.deferred, 1)
 
 
 def _lost_share(stats: DayStats) -> float:

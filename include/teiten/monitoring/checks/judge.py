@@ -5,7 +5,7 @@ from teiten.model import CHECKS, Verdict
 from teiten.monitoring.checks.crawl import crawl
 from teiten.monitoring.checks.inputs import CheckInputs
 from teiten.monitoring.checks.new_items import new_items
-from teiten.monitoring.checks.pages import pages
+from teiten.monitoring.checks.pages import pages, shortfall
 from teiten.monitoring.checks.parse import parse
 from teiten.monitoring.checks.values import values
 
@@ -16,7 +16,13 @@ def judge(night: CheckInputs, settings: Health) -> list[Verdict]:
         loaded = night.loaded
         found += [
             pages(
-                night.good, today, settings.pages, not loaded or loaded.may_remove, night.arriving, night.largest_batch
+                night.good,
+                today,
+                settings.pages,
+                not loaded or loaded.may_remove,
+                night.arriving,
+                night.largest_batch,
+                night.tolerated(shortfall),
             )
         ]
         found += [parse(night, today, settings.parse)]

@@ -8,6 +8,8 @@ from teiten.config.monitoring import PagesLimits
 from teiten.model import DayStats, Verdict, count
 from teiten.monitoring.checks.inputs import GoodDay
 
+SHORTFALL = 0.02  # of the whole site
+
 
 def pages(
     good: Sequence[GoodDay],
@@ -16,8 +18,15 @@ def pages(
     may_remove: bool = True,
     arriving: float = 0,
     batch: int = 0,
+    tolerated: float = 0,
 ) -> Verdict:
-    """`arriving` is how many new items a good day brings, and `batch` the most that one has lately."""
+    """`arriving` is how many new items a good day brings, and `batch` the most that one has lately.
+
+    `tolerated` is the shortfall against stated totals that a person has accepted.
+    """
+    if shortfall(today) > tolerated + SHORTFALL:
+        detail = f"Lists fall {count(today.short, 'item')} short of their totals; for example {today.shortest}."
+        return Verdict("pages", "alert", detail, "lists fall short of their totals")
     found = f"Discovery reached {count(today.discovered, 'page')}"
     if band := expected_pages(good, limits, arriving, batch):
         mean, low, high = band
@@ -34,6 +43,10 @@ def pages(
         detail = f"{found}, far fewer than the site held. Nothing is removed until the day is accepted."
         return Verdict("pages", "alert", detail, "far fewer pages")
     return Verdict("pages", "ok", f"{found}.")
+
+
+def shortfall(stats: DayStats) -> float:
+    return stats.short / max(stats.discovered + stats.short, 1)
 
 
 def expected_pages(

@@ -3,7 +3,7 @@
 from typing import Any
 
 from alembic import op
-from sqlalchemy import ClauseElement, Column, Integer, MetaData, Table
+from sqlalchemy import ClauseElement, Column, Integer, MetaData, Table, inspect
 
 from teiten.warehouse.columns import TABLE_OPTIONS
 
@@ -16,6 +16,11 @@ def create_table(name: str, *parts: Any) -> None:
     table.create(connection, checkfirst=True)
     for index in table.indexes:
         index.create(connection, checkfirst=True)
+
+
+def add_column(table: str, column: Column[Any]) -> None:
+    if column.name not in {one["name"] for one in inspect(op.get_bind()).get_columns(table)}:
+        op.add_column(table, column)
 
 
 def create_view(name: str, query: ClauseElement) -> None:

@@ -1,0 +1,100 @@
+"""What a day's crawl plan makes of its readings: which unseen items are gone, and which have to stay."""
+
+from collections.abc import Callable, Iterator
+
+from teiten.archive.manifest import Entry
+from teiten.archive.plan import Plan
+from teiten.config.site import Site
+from teiten.errors import UnreadableError
+from teiten.extract.links import LinkFinder
+from teiten.extract.not_found import canonical_address, says_not_found
+from teiten.model import DayStats, Problem, Reading, Removal, digest, far_fewer, product_key
+from teiten.page.document import Page
+from teiten.page.scope import origin
+
+
+class Absences:
+    """Pass each of a day's readings through `of`, from any thread, and then each through `note`."""
+
+    def __init__(self, site: Site, plan: Plan, entries: list[Entry], page_of: Callable[[Entry], Page]) -> None:
+        self._site, self._plan, self._page_of, self._finder = site, plan, page_of, LinkFinder(site)
+        self._left = plan.left()
+        self._missing = set() if plan.shrunk else {mark for group in plan.missing for mark in group.marks}
+        self._reached = {mark for group in plan.reached for mark in group.marks}
+        self._unread = set(self._reached)
+        lists = [entry for entry in entries if entry.role == "list" and entry.outcome == "ok"]
+        self._list_urls, self._list_digests = {one.url for one in lists}, {one.digest for one in lists}
+        self._hidden = ""
+
+    def of(self, entry: Entry, reading: Reading | None) -> Reading | None:
+        if entry.role != "item":
+            why = self._plan.unreadable.get(entry.url) if entry.role != "second" else None
+            if why and not (reading and reading.problems):
+                reading = reading or Reading(entry.url, log_only=True)
+                reading.problems, reading.source = [Problem("parse", why)], ""
+            return reading
+        if reading is None or self._site.rows:
+            return reading
+        if entry.url in self._reached:
+            reading.listed = True
+            return reading
+        if entry.listed:  # by the link rules of the time
+            return reading if reading.items or not self._reached else None
+        if not (reading.items or reading.removal) and entry.outcome == "ok" and self._is_replaced(entry):
+            reading.gone, reading.removal, reading.unread, reading.source = True, "page replaced", False, ""
+        if entry.url in self._missing and (reading.removal or entry.url in self._left):
+            # The everyday way to go, which is neither counted nor logged.
+            return Reading(entry.url, removal=reading.removal or "no longer listed", log_only=True)
+        return reading
+
+    def _is_replaced(self, entry: Entry) -> bool:
+        """By a not-found page, a list or the home page."""
+        others = {f"{origin(entry.url)}/", *self._list_urls}
+        if entry.final_url in others or entry.digest in self._list_digests:
+            return True
+        try:
+            page = self._page_of(entry)
+            above = entry.final_url and entry.url.startswith(entry.final_url.rstrip("/") + "/")
+            is_list = canonical_address(page) in others or (above and self._finder.find(page).items)
+            return bool(is_list) or says_not_found(page)
+        except UnreadableError:
+            return False
+
+    def note(self, reading: Reading) -> None:
+        site = self._site
+        if site.lists_hold_rows:
+            keys = (*(item.key for item in reading.items), *reading.unread_keys)
+            self._unread.difference_update(digest(product_key(key, site.key_parts)) for key in keys)
+        self._unread.discard(reading.url)
+        # What was last seen at such a page's address says nothing about what it holds today.
+        moving = (site.dated and site.key) or (site.rows and not site.start)
+        if moving and reading.unread and not reading.unread_keys and (reading.problems or not reading.digest):
+            self._hidden = self._hidden or f"{reading.url} was not read, and does not tell which items it hides"
+
+    def not_archived(self) -> Iterator[Reading]:
+        """Pages that today's link rules lead to and the day's crawl did not."""
+        if self._plan.incomplete or self._site.lists_hold_rows:
+            return
+        for url in sorted(self._unread):
+            yield Reading(
+                url, problems=[Problem("server", "the link rules of the time did not lead to it")], unread=True
+            )
+
+    def by_hash(self) -> dict[str, Removal | None]:
+        """The items that have left their lists, and with None those that were listed and not read."""
+
+        def hashed(mark: str) -> str:
+            return digest(mark) if "://" in mark else mark
+
+        left: dict[str, Removal | None] = dict.fromkeys(map(hashed, self._left), "no longer listed")
+        return left | dict.fromkeys(map(hashed, self._unread))
+
+    def describe(self, stats: DayStats) -> None:
+        plan, site = self._plan, self._site
+        stats.incomplete, stats.confirmed = plan.incomplete or self._hidden, plan.confirmed and not self._hidden
+        stats.by_page = not (site.lists_hold_rows or self._hidden)
+        stats.key_parts = site.key_parts if site.rows else 0
+        if short := [one for one in plan.lists if one.total and far_fewer(one.count, one.total)]:
+            worst = max(short, key=lambda one: one.gap)
+            stats.short = sum(one.gap for one in short)
+            stats.shortest = f"{worst.url} gave {worst.count:,} of the {worst.total:,} that it states"
