@@ -124,11 +124,9 @@ def test_damage_is_named_and_fetching_again_replaces_the_pages(home, harm):
     assert home.prices() == PRICES
 
 
-def test_a_day_that_points_into_a_lost_segment_fails_once_and_then_stores_its_own_pages(home):
+def test_a_day_that_points_into_a_lost_segment_stores_its_own_pages(home):
     home.run(1)
     home.archive.remove(home.stored(".warc.gz")[0])
-    with pytest.raises(DamageError):
-        home.run(2)
     home.run(2)
     assert home.prices(2) == PRICES
     assert {entry.record.segment[:2] for entry in home.archived(2).committed().entries()} == {"02"}

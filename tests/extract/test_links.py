@@ -1,7 +1,7 @@
 import pytest
 
 from teiten.config.site import Site
-from teiten.extract.links import LinkFinder, PageLinks
+from teiten.extract.links import LinkFinder
 from teiten.page.document import Page
 
 SHOP = "https://shop.example"
@@ -37,6 +37,6 @@ def test_rows_are_counted():
     assert len(find(rows="//li", key="title").rows) == 5
 
 
-def test_a_rule_that_fails_finds_nothing_and_warns(caplog):
-    assert find(links={"items": "//a[unknown()]"}) == PageLinks([], rows=[])
-    assert f"links.items fails on {SHOP}/" in caplog.text
+def test_a_rule_that_fails_finds_nothing_and_is_the_pages_fault():
+    found = find(links={"items": "//a[unknown()]"})
+    assert not found.items and found.fault.startswith("links.items: ")

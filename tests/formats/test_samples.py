@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -72,17 +73,22 @@ def test_the_warehouse_gives_the_answers_that_it_gave(sample, database, monkeypa
 def test_the_archive_is_sound_and_the_history_goes_on(sample):
     with opened(sample) as home:
         load(home, home.site(), day(32))
-        assert home.run(on=35)["load"].figures["seen"] == 12
-        assert [finding.status for name in ("shop", "former") for finding in check_stored(home, name, None)] == [
-            "ok"
-        ] * 2
+        if home.archived(35).so_far().best:  # a crawl that was killed
+            assert home.run(on=35)["load"].figures["seen"] == 12
+        names = [row.name for row in home.rows("sites")]
+        assert [finding.status for name in names for finding in check_stored(home, name, None)] == ["ok"] * 2
         check_answers(home, only=("export", "changes", "log"))
 
 
-def test_the_archive_alone_gives_the_same_items(sample):
+@pytest.mark.parametrize("order", [(30, 31, 32, 33, 34), (34, 31, 33, 30, 32)])
+def test_the_archive_alone_gives_the_same_items_in_any_order(sample, order):
+    with opened(sample) as home:
+        names = [row.name for row in home.rows("sites") if row.name != "former"]
+        accepted = [row.day for row in home.rows("accepted_days")]
     shutil.rmtree(sample / "archive" / "parsed")
     with opened(sample, TEITEN_DATABASE=f"sqlite:///{sample}/new.db") as home:
-        for number in range(30, 35):
-            home.run(on=number)
-        accept_day(home.warehouse, home.warehouse.find_site("shop"), day(33), "aki", home.now())
+        for number, name in product(order, names):
+            home.run(on=number, name=name)
+        for one in accepted:
+            accept_day(home.warehouse, home.warehouse.find_site("shop"), one, "aki", home.now())
         check_answers(home, only=("export", "changes", "history", "log"))

@@ -81,7 +81,10 @@ class DayCrawl:
                     len(group.marks) for group in earlier.reached + [g for g in earlier.missing if not g.left]
                 )
                 known = replace(known, usually=usually, with_variants=earlier.with_variants)
-            expected = Expected.of(recent_days.plan, capture.plan, known) if site.follows_lists else None
+            finder = LinkFinder(site, day)
+            expected = (
+                Expected.of(recent_days.plan, capture.plan, known, finder.fingerprint) if site.follows_lists else None
+            )
             recent_days.plan = None  # it is as large as the site
             for key in (*damaged, *again):
                 downloader.forget(key)
@@ -94,7 +97,7 @@ class DayCrawl:
                 rule_check,
                 known,
                 expected,
-                LinkFinder(site, day),
+                finder,
                 self.out_of_time,
                 self.progress,
             )

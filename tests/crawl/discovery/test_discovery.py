@@ -85,13 +85,21 @@ def test_sitemap_depth_and_pages_a_day_are_limited(shop, home, monkeypatch):
     assert "limit of 10 pages a day" in home.run(2)["fetch"].summary
 
 
-@pytest.mark.parametrize("end", [Answer(status=404), Answer(status=400), links([]), links(PATHS[9:]), links(PATHS[:3])])
+@pytest.mark.parametrize("end", [Answer(status=404), links([]), links(PATHS[9:]), links(PATHS[:3])])
 def test_numbered_pages_end_however_the_shop_ends_them(shop, home, end):
     shop.routes |= {f"/n?from={at}": links(PATHS[at : at + 3]) for at in range(0, 12, 3)}
     shop.fallback = lambda visit: end if visit.path.startswith("/n") else Answer(status=404)
     home.write(shop.site(start=shop.url + "/n?from={page:0:3}"))
     assert "incomplete" not in home.run()["fetch"].summary
     assert home.prices() == PRICES and len(shop.paths("/n")) <= 7 and home.rows("page_log") == []
+
+
+@pytest.mark.parametrize(("size", "complete"), [(5, True), (4, False)])
+def test_a_refusal_ends_a_list_only_after_a_page_that_is_not_full(shop, home, size, complete):
+    shop.routes |= {f"/n/{n + 1}": links(PATHS[n * size : (n + 1) * size]) for n in range(3)}
+    shop.routes["/n/4"] = Answer(status=400)
+    home.write(shop.site(start=shop.url + "/n/{page}"))
+    assert ("may go on" not in home.run()["fetch"].summary) == complete and home.prices() == PRICES
 
 
 def test_numbered_pages_go_past_one_that_fails(shop, home):

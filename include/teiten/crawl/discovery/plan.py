@@ -23,15 +23,24 @@ class Expected:
     before: list[ListState] = field(default_factory=list)
 
     @classmethod
-    def of(cls, yesterday: Plan | None, today: Plan | None, known: KnownPages) -> "Expected":
-        """The latest earlier day's plan, and an earlier pass's, say which lists gave the items."""
+    def of(cls, yesterday: Plan | None, today: Plan | None, known: KnownPages, rules: str) -> "Expected":
+        """The latest earlier day's plan, and an earlier pass's, say which lists gave the items.
+
+        What they reached and the warehouse lacks is expected too, unless it has proved no item or other `rules` found it.
+        """
         expected, held = cls(before=yesterday.baselines() if yesterday else []), known.marks
         expected.items = dict.fromkeys(held or (), ())
         for plan in filter(None, (yesterday, today)):
             for group in plan.missing:
                 carried = plan is today or (held is None and not group.left)
                 expected.items |= {mark: group.lists for mark in group.marks if carried or mark in expected.items}
-            expected.items |= {mark: group.lists for group in plan.reached for mark in group.marks}
+            alike, no_items = held is None or plan.rules == rules, () if plan is today else known.last_tried
+            expected.items |= {
+                mark: group.lists
+                for group in plan.reached
+                for mark in group.marks
+                if mark in expected.items or (alike and mark not in no_items)
+            }
         expected.left = today.left() if today else set()
         return expected
 
