@@ -32,12 +32,17 @@ def test_run_then_export_and_changes(shop, home):
     url = f"{shop.url}/p/1"
     assert home.command("export", "shop", "--format", "jsonl").stdout == (
         f'{{"key":"{url}","url":"{url}","first_seen":"2025-05-01","last_seen":"2025-05-02",'
-        '"fields":{"title":"Item 1","price":{"amount":4.90,"currency":"USD"}}}\n'
+        '"fields":{"title":"Item 1","price":{"amount":4.90,"currency":"USD"}},"stale":false}\n'
     )
     assert "5.50 USD" in home.command("export", "shop", "--day", "yesterday").stdout
     changed, removed = map(json.loads, home.command("changes", "shop", "--format", "jsonl").stdout.splitlines())
     assert (changed["field"], changed["old"]["amount"], changed["new"]["amount"]) == ("price", 5.5, 4.9)
-    assert removed == {"key": f"{shop.url}/p/2", "url": f"{shop.url}/p/2", "kind": "removed"}
+    assert removed == {
+        "key": f"{shop.url}/p/2",
+        "url": f"{shop.url}/p/2",
+        "kind": "removed",
+        "reason": "page not found",
+    }
 
 
 def test_no_csv_cell_is_a_formula(shop, home):
@@ -66,13 +71,13 @@ def test_wrong_usage_exits_with_2(home, words, message):
     assert done.returncode == 2 and message in done.stderr and done.stdout == ""
 
 
-def test_an_unreachable_database_is_one_message_without_the_password(home):
+def test_an_unreachable_database_is_named_without_the_password_and_the_pages_are_archived(home):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         home.variables["TEITEN_DATABASE"] = f"postgresql://me:hush@127.0.0.1:{unused.getsockname()[1]}/shops"
         done = home.command("run", "shop")
-    (line,) = done.stderr.splitlines()
-    assert done.returncode == 1 and line.startswith("Cannot use the warehouse") and "hush" not in line
+    assert done.returncode == 1 and "failed: Cannot use the warehouse" in done.stderr.splitlines()[-1]
+    assert "hush" not in done.stderr and home.archived(1).committed().total == 3
 
 
 def test_a_disk_that_takes_no_more_harms_nothing_and_running_again_completes_the_day(shop, home):

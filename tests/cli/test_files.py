@@ -41,8 +41,8 @@ def test_history_by_key_or_address(shop, home):
 
 def test_page_prints_what_was_archived(shop, home):
     assert home.command("page", "shop", f"{shop.url}/p/1", "--day", str(day(31))).stdout == product("Item 1", "$4.25")
-    done = home.command("page", "shop", f"{shop.url}/p/2", "--day", str(day(31)))
-    assert done.returncode == 2 and "/p/2" in done.stderr
+    done = home.command("page", "shop", f"{shop.url}/p/9", "--day", str(day(31)))
+    assert done.returncode == 2 and "/p/9" in done.stderr
 
 
 def test_all_sites_go_into_one_parquet_file_with_typed_columns(shop, home):

@@ -109,7 +109,7 @@ def test_variants_inherit_override_and_fail_one_by_one():
     assert [(item.key, item.fields["price"]["amount"]) for item in reading.items] == [("Coat|S", 5), ("Coat|L", 6)]
     assert reading.unread_keys == ["Coat|XL"] and reading.problems[0].message.startswith("variant 4: ")
     plain = read(page.partition("<ul>")[0], {"title": "//h1", "price": PRICE}, key="title", variants=variants)
-    assert [(item.key, item.fields["size"]) for item in plain.items] == [("Coat", None)] and plain.unread
+    assert [(item.key, item.fields["size"]) for item in plain.items] == [("Coat", None)] and plain.plain == ["Coat"]
 
 
 def test_variants_from_structured_data():

@@ -178,7 +178,7 @@ def contents(home):
 
 
 def _counts(column):
-    return column not in ("id", "site_id") and not column.endswith("_at")
+    return column not in ("id", "site_id", "began") and not column.endswith("_at")
 
 
 @contextmanager

@@ -147,7 +147,7 @@ def test_the_log_holds_exactly_what_was_sent(shop, home, hook, caplog):
     caplog.clear()
     tell(home)
     sent = json.loads(hook.visits[-1].body)
-    assert caplog.messages == [
+    assert [record.message for record in caplog.records if record.name.startswith("teiten")] == [
         "Nothing is sent about shop: each channel has already had these alerts.",
         f"Sent to json://…:\n{sent['title']}\n\n{sent['message']}",
     ]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from teiten.errors import CrawlError, NothingArchivedError, ParseError, UsageError
+from teiten.monitoring.verdicts import CheckRunner
 from teiten.warehouse.loading import accept_day
 from tests.home import Home, day
 from tests.shop import Answer, links, product
@@ -202,6 +203,10 @@ def test_a_crawl_ends_green_and_partial_when_the_live_day_runs_out(shop, home):
     outcomes = home.run(2)
     assert outcomes["fetch"].figures["deferred"] > 20
     assert outcomes["load"].figures["held"] == 40 and home.rows("page_log") == []
+    assert "The pace was" in outcomes["fetch"].summary
+    list(CheckRunner(home, days=lambda _: [day(2)]).run(["shop"]))
+    (verdict,) = home.rows("verdicts", check_name="crawl", day=day(2))
+    assert verdict.status == "alert" and "item pages not asked for" in verdict.detail
 
 
 def test_fixed_pages_need_no_list(shop, home):

@@ -38,10 +38,11 @@ def warehouse(database):
 def load(warehouse, site_id, number, contents, now=NOW, field="n"):
     readings = [Reading(url, [Item(key, {field: value})]) for key, (url, value) in contents.seen.items()]
     readings += [Reading(url, unread=True) for url in contents.unread]
-    readings += [Reading(url, gone=True) for url in contents.gone]
+    readings += [Reading(url, gone=True, removal="page not found") for url in contents.gone]
     found = len(contents.seen)
     incomplete = "" if contents.complete else "a list failed"
     stats = DayStats(items=found, listed_items=found, reached=len(readings), incomplete=incomplete)
+    stats.confirmed = contents.complete
     return load_day(warehouse, site_id, day(number), stats, readings, now)
 
 
@@ -59,7 +60,7 @@ def invent(rng):
 
 def model(days, accepted):
     """Yields each day's number, items and changes."""
-    held, first_seen, levels = {}, {}, []
+    held, first_seen, levels, size = {}, {}, [], 0
     for number, today in sorted(days.items()):
         week = [level for level in levels if level[0] >= number - 7] or levels[-1:]
         since = max((at for at, level in enumerate(week) if level[0] in accepted), default=0)
@@ -79,7 +80,8 @@ def model(days, accepted):
                 changes.add((key, "changed", held[key][1], value))
             first_seen.setdefault(key, number)
             held[key] = (url, value, number)
-        levels.append((number, len(today.seen) if number in accepted else len(held)))
+        size = min(len(held), max(size, len(today.seen) + len(today.unread) + len(today.gone)))
+        levels.append((number, len(today.seen) if number in accepted else size))
         yield number, {k: (url, v, day(first_seen[k]), day(last)) for k, (url, v, last) in held.items()}, changes
 
 

@@ -6,7 +6,7 @@ from lxml import html
 
 from teiten.model import digest
 from teiten.warehouse.item_history import histories_at, history_by_hash
-from teiten.web import paging
+from teiten.web import context
 from tests.home import Home, day
 from tests.shop import Answer, product
 from tests.web.hosting import hosted
@@ -81,7 +81,7 @@ def test_days_out_of_stock_are_shaded(web, home, shop):
 
 @pytest.mark.parametrize("path", ["items", "changes"])
 def test_pages_hold_every_item_once(web, home, shop, monkeypatch, path):
-    monkeypatch.setattr(paging, "ROWS", 2)
+    monkeypatch.setattr(context, "ROWS", 2)
     crawl(home, shop, dict.fromkeys(range(5), 10))
     pages = [web.get(f"sites/shop/{path}", page=number) for number in (1, 2, 3, 4)]
     assert sorted(title for page in pages for title in titles(page)) == [f"Item {n}" for n in range(5)]

@@ -278,8 +278,12 @@ class Crawler:
             return ""
         return f"{entries[0].url} failed ({entries[0].error})"
 
+    def _item_pages(self) -> dict[Request, Entry]:
+        """Where lists hold the rows, a known address is a page that a list once had, and may lie past its end."""
+        return {} if self.site.lists_hold_rows else self._result.items
+
     def _nearly_all_failed(self) -> str:
-        for what, entries in (("item pages", self._result.items), ("requests for follow", self._result.follows)):
+        for what, entries in (("item pages", self._item_pages()), ("requests for follow", self._result.follows)):
             asked = [entry for entry in entries.values() if entry.outcome != "deferred"]
             failed = [entry for entry in asked if entry.outcome == "failed"]
             if failed and len(failed) >= NEARLY_ALL * len(asked):
@@ -287,7 +291,7 @@ class Crawler:
         return ""
 
     def _all_blank(self) -> str:
-        served = [entry for entry in (self._result.items or self._result.lists).values() if entry.outcome == "ok"]
+        served = [entry for entry in (self._item_pages() or self._result.lists).values() if entry.outcome == "ok"]
         blank = [entry for entry in served if self.downloader.notices.is_blank(entry)]
         if blank and len(blank) >= NEARLY_ALL * len(served):
             return (

@@ -6,6 +6,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from teiten.archive.manifest import Capture, Entry, entry_key
+from teiten.archive.plan import Plan
 from teiten.archive.records import RecordReader
 from teiten.config.address import CURSOR, PAGE
 from teiten.config.site import Site
@@ -30,7 +31,7 @@ def holds_items(site: Site, entry: Entry) -> bool:
 class CapturedPages:
     """Reads the entries of one day's capture. Safe to share between threads."""
 
-    def __init__(self, site: Site, day: date, capture: Capture, records: RecordReader) -> None:
+    def __init__(self, site: Site, day: date, capture: Capture, records: RecordReader, plan: Plan) -> None:
         self.site, self.day, self._capture, self.records = site, day, capture, records
         self.reader, self.entries = ItemReader(site), capture.entries()
         notices = cache(lambda: Notices(site, day))
@@ -46,7 +47,7 @@ class CapturedPages:
         self._lists = {one.url for one in self.entries if one.role == "list"}
         targets = {one.final_url for one in self.entries}
         direct = (one for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url)
-        self._direct = {one.url for one in direct if one.url in targets}
+        self._direct = {one.url for one in direct if one.url in targets} - plan.left()
 
     def read(self, entry: Entry, ruled: Reading | None = None) -> Reading | None:
         """`ruled` is what the rules make of the page, if that is known already."""

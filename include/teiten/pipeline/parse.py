@@ -95,8 +95,8 @@ def parsed(
     if not (capture := archived.committed()):
         raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
     with RecordReader(archived, site.encoding) as records:
-        pages = CapturedPages(site, day, capture, records)
         plan = replan(site, day, capture, records)
+        pages = CapturedPages(site, day, capture, records, plan)
         absences = Absences(site, plan, pages.entries, lambda entry: Page.of(records.response(entry)))
         tally, causes = StatsCounter(site), _Causes()
         earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None

@@ -17,7 +17,9 @@ SAMPLE = 5
 
 
 def advice_for_old_pages(archive: Archive, site: Site, day: date, stats: DayStats) -> str:
-    """Empty unless the rules read the latest archived day."""
+    """Empty unless the rules read the latest archived day. No rule would read pages that are broken as a whole."""
+    if 2 * (stats.problems.get("parse", 0) - sum(field.failed for field in stats.fields.values())) > stats.failed:
+        return ""
     later = [one for one in captured_days(archive, site.name) if one > day]
     if not (later and _reads(archive, site, later[-1])):
         return ""
@@ -64,7 +66,7 @@ def _reads(archive: Archive, site: Site, day: date) -> bool:
         if not (capture := archived.committed()):
             return False
         with RecordReader(archived, site.encoding, scattered=True) as records:
-            pages = CapturedPages(site, day, capture, records)
+            pages = CapturedPages(site, day, capture, records, capture.plan)
             wanted = filter(pages.needs_rules, pages.entries)
             sample = nsmallest(SAMPLE, wanted, key=lambda entry: shuffled(entry.url))
             read = sum(bool(pages.apply_rules(entry).items) for entry in sample)

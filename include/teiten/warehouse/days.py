@@ -21,12 +21,13 @@ class DaySize:
 
     day: date
     held: int
+    size: int  # `held`, less what piled up while removals had to wait
     listed: int
     accepted: bool
 
 
 def usual_size(earlier: Sequence[DaySize], day: date) -> float:
-    """The median held in the week before, or on the last loaded day if that is longer ago.
+    """The median size in the week before, or that on the last loaded day if that is longer ago.
 
     An accepted day starts the count afresh from what discovery listed on it, which leaves out the items
     that were only found at their known addresses.
@@ -35,7 +36,7 @@ def usual_size(earlier: Sequence[DaySize], day: date) -> float:
     for level in reversed(earlier):
         if counts and level.day < day - WEEK:
             break
-        counts.append(level.listed if level.accepted else level.held)
+        counts.append(level.listed if level.accepted else level.size)
         if level.accepted:
             break
     return median(counts) if counts else 0
@@ -82,4 +83,4 @@ def with_acceptance(site_id: int) -> Select[Any]:
 
 def sizes_before(connection: Connection, site_id: int, day: date) -> list[DaySize]:
     query = with_acceptance(site_id).where(days.c.day < day).order_by(days.c.day.desc()).limit(WEEK.days)
-    return [DaySize(row.day, row.held, row.listed, row.accepted) for row in connection.execute(query)][::-1]
+    return [DaySize(row.day, row.held, row.size, row.listed, row.accepted) for row in connection.execute(query)][::-1]

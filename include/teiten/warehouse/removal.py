@@ -45,12 +45,15 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
         removed = _removed(connection, row, unseen, products) if may_remove and unseen else {}
         removals |= {span_id: (row.day, reason) for span_id, reason in removed.items()}
         unseen = [absence for absence in unseen if absence.span_id not in removed]
-        levels.append(DaySize(row.day, row.seen + len(unseen), row.listed, row.accepted))
+        held = row.seen + len(unseen)
+        size = min(held, max(row.reached, row.seen + row.deferred, levels[-1].size if levels else 0))
+        levels.append(DaySize(row.day, held, size, row.listed, row.accepted))
         counts.append(
             {
                 "which": row.day,
                 "may_remove": may_remove,
-                "held": levels[-1].held,
+                "held": held,
+                "size": size,
                 "added": added.get(row.day, 0),
                 "removed": len(removed),
                 "stale": sum(absence.last_day <= row.day - STALE_AFTER for absence in unseen),

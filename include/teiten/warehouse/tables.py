@@ -125,6 +125,7 @@ days = Table(
     Column("confirmed", Boolean, nullable=False, server_default=false()),
     Column("by_page", Boolean, nullable=False, server_default=false()),
     Column("key_parts", Integer, nullable=False, server_default="0"),
+    Column("size", Integer, nullable=False, server_default="0"),
     Column("stale", Integer, nullable=False, server_default="0"),
     **TABLE_OPTIONS,
 )

@@ -53,6 +53,20 @@ def test_sitemaps_in_every_form(shop, home):
     assert home.prices() == PRICES and not {"/about", "/p/no"} & set(shop.paths())
 
 
+def test_a_comment_after_a_sitemaps_address_and_feeds_as_sitemaps(shop, home):
+    urls = [shop.url + path for path in PATHS]
+    items = "".join(f"<item><title>x</title><link>{url}</link></item>" for url in urls[:6])
+    entries = "".join(f'<entry><link rel="enclosure" href="/p/no"/><link href="{url}"/></entry>' for url in urls[6:])
+    shop.routes |= {
+        "/robots.txt": f"Sitemap: {shop.url}/rss # new items\rSitemap: {shop.url}/atom#all",
+        "/rss": f'<rss version="2.0"><channel><link>{shop.url}/p/no</link>{items}</channel></rss>',
+        "/atom": f'<feed xmlns="http://www.w3.org/2005/Atom"><link href="/p/no"/>{entries}</feed>',
+    }
+    home.write(from_sitemap(shop, "/robots.txt"))
+    assert "incomplete" not in home.run()["fetch"].summary
+    assert home.prices() == PRICES and "/p/no" not in shop.paths()
+
+
 @pytest.mark.parametrize("part", [Answer(status=404), "<h1>Oops", sitemap([]), sitemap(PATHS[9:])[:-120]])
 def test_a_lost_or_cut_sitemap_removes_nothing(shop, home, part):
     shop.routes |= {"/map.xml": index(["/a", "/b"]), "/a": sitemap(PATHS[:9]), "/b": sitemap(PATHS[9:])}

@@ -134,7 +134,7 @@ def test_a_second_pass_that_got_only_notices_says_so_and_changes_nothing(shop, h
     with pytest.raises(CrawlError, match=r"a notice in place of the page.*keeps the pages of its earlier pass"):
         home.run(new_pass="noon")
     shop.routes = dict.fromkeys(shop.routes, lambda visit: f"<h1>Zamknięte</h1><p>{visit.time}")
-    assert home.run(new_pass="evening")["fetch"].summary.startswith("This pass reached no item")
+    assert "/list came back empty" in home.run(new_pass="evening")["fetch"].summary
     shop.routes["/list"] = links(f"/p/{n}" for n in PRICES)
     assert home.run(new_pass="night")["parse"].summary.startswith("The latest pass gave no item on 8 pages")
     assert home.prices() == PRICES

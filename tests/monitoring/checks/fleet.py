@@ -52,7 +52,7 @@ class Watch:
 
     def night(self, items):
         """The alerts of the next night, by check."""
-        today, tally = day(len(self.arrivals) + 1), StatsCounter(self.site, "")
+        today, tally = day(len(self.arrivals) + 1), StatsCounter(self.site)
         for key, fields in items.items():
             tally.add(Reading(f"/p/{key}", [Item(str(key), fields)], digest="-"))
         others = sum(items.get(key) != fields for key, fields in self.before.items())

@@ -66,7 +66,7 @@ def archived_pages(deployment: Deployment, site: Site, day: date) -> Iterator[Ar
     archived = ArchivedDay(deployment.archive, site.name, day)
     capture = capture_of(archived)
     with RecordReader(archived, site.encoding, scattered=True) as records:
-        yield ArchivedPages(site, day, CapturedPages(site, day, capture, records), records)
+        yield ArchivedPages(site, day, CapturedPages(site, day, capture, records, capture.plan), records)
 
 
 class LivePages:

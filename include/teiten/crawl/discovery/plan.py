@@ -26,7 +26,7 @@ class Expected:
     def of(cls, yesterday: Plan | None, today: Plan | None, known: KnownPages, rules: str) -> "Expected":
         """The latest earlier day's plan, and an earlier pass's, say which lists gave the items.
 
-        What they reached and the warehouse lacks is expected too, unless it has proved no item or other `rules` found it.
+        What they reached and the warehouse lacks counts too, unless it proved no item or other `rules` found it.
         """
         expected, held = cls(before=yesterday.baselines() if yesterday else []), known.marks
         expected.items = dict.fromkeys(held or (), ())

@@ -29,7 +29,7 @@ VALUES = ("url", "title", "price", "currency", "brand", "sku", "in_stock", "fiel
 BOUNDS = ("first_day", "next_day", "removed_on", "removal_reason")
 A_WEEK_AGO = {"sqlite": "date('now', '-7 days')", "postgresql": "CURRENT_DATE - 7"}
 sites = table("sites", column("id"), column("name"), column("retired", Boolean))
-days = table("days", column("complete"), column("confirmed"))
+days = table("days", *map(column, ("complete", "confirmed", "held", "size")))
 items = table("items", *map(column, ("id", "site_id", "item_key", "first_seen", "last_seen", "removed_on", *VALUES)))
 spans = table("spans", *map(column, ("site_id", "item_id", "digest", *BOUNDS, *VALUES)))
 
@@ -37,9 +37,9 @@ spans = table("spans", *map(column, ("site_id", "item_id", "digest", *BOUNDS, *V
 def upgrade() -> None:
     for name in ("confirmed", "by_page"):
         add_column("days", Column(name, Boolean, nullable=False, server_default=false()))
-    for name in ("key_parts", "stale"):
+    for name in ("key_parts", "size", "stale"):
         add_column("days", Column(name, Integer, nullable=False, server_default="0"))
-    op.execute(days.update().values(confirmed=days.c.complete))
+    op.execute(days.update().values(confirmed=days.c.complete, size=days.c.held))
     add_column("missed", Column("reason", String(20)))
     add_column("spans", Column("removal_reason", String(20)))
     for name in ("steps", "day_stats"):
