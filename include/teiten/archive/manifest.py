@@ -119,6 +119,7 @@ class Capture:
     superseded: dict[str, list[Entry]] = field(default_factory=dict)  # other pages that the request gave, latest last
     dropped: set[str] = field(default_factory=set)
     plan: Plan = field(default_factory=lambda: Plan(incomplete="the crawl did not finish"))
+    listed_earlier: set[str] = field(default_factory=set)  # by the day's other crawls, if the last was incomplete
     end: End | None = None
     lost: int = 0
 
@@ -136,7 +137,8 @@ class Capture:
             self.passes.append(line)
             self.this_pass = {}
         elif isinstance(line, Plan):
-            self.plan = line
+            earlier = {mark for group in self.plan.reached for mark in group.marks} if line.incomplete else set()
+            self.plan, self.listed_earlier = line, self.listed_earlier | earlier if line.incomplete else set()
         elif isinstance(line, End):
             self.dropped.update(key for key in line.dropped if key in self.best)
             self.end, self.lost = line, max(0, line.total - self.total)

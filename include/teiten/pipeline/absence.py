@@ -16,9 +16,12 @@ from teiten.page.scope import origin
 class Absences:
     """Pass each of a day's readings through `of`, from any thread, and then each through `note`."""
 
-    def __init__(self, site: Site, plan: Plan, entries: list[Entry], page_of: Callable[[Entry], Page]) -> None:
+    def __init__(
+        self, site: Site, plan: Plan, listed_earlier: set[str], entries: list[Entry], page_of: Callable[[Entry], Page]
+    ) -> None:
         self._site, self._plan, self._page_of, self._finder = site, plan, page_of, LinkFinder(site)
         self._left = plan.left()
+        self._listed_earlier = listed_earlier - self._left
         self._missing = set() if plan.shrunk else {mark for group in plan.missing for mark in group.marks}
         self._reached = {mark for group in plan.reached for mark in group.marks}
         self._unread = set(self._reached)
@@ -35,7 +38,7 @@ class Absences:
             return reading
         if reading is None or self._site.rows:
             return reading
-        if entry.url in self._reached:
+        if entry.url in self._reached or (entry.url in self._listed_earlier and not reading.removal):
             reading.listed = True
             return reading
         if entry.listed:  # by the link rules of the time

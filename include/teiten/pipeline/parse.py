@@ -97,7 +97,9 @@ def parsed(
     with RecordReader(archived, site.encoding) as records:
         plan = replan(site, day, capture, records)
         pages = CapturedPages(site, day, capture, records, plan)
-        absences = Absences(site, plan, pages.entries, lambda entry: Page.of(records.response(entry)))
+        absences = Absences(
+            site, plan, capture.listed_earlier, pages.entries, lambda entry: Page.of(records.response(entry))
+        )
         tally, causes = StatsCounter(site), _Causes()
         earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None
         with read_pages(pages, absences, plan.with_variants, earlier, progress or logged_progress()) as (

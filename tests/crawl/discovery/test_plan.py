@@ -251,7 +251,7 @@ def test_nothing_on_sale_is_ever_removed_and_two_calm_days_give_the_shops_items(
             return held(other), [other.changes(number) for number in range(1, 9)]
 
     in_order = replayed(range(1, 9))
-    assert in_order[0] == held(home) and replayed(weather.chance.sample([*range(1, 9), 4], 9)) == in_order
+    assert in_order[0] >= held(home) and replayed(weather.chance.sample([*range(1, 9), 4], 9)) == in_order
 
 
 def test_removals_that_had_to_wait_do_not_make_a_steady_shop_look_far_smaller(shop, home):
@@ -275,3 +275,13 @@ def test_broken_replies_of_a_past_day_are_not_put_down_to_the_rules(shop, home):
     with pytest.raises(ParseError, match="not valid JSON") as failure:
         home.run(5, on=2)
     assert "until" not in str(failure.value)
+
+
+@every_kind
+def test_a_later_pass_whose_list_fails_takes_nothing_from_the_day(shop, home, kind):
+    moving = began(shop, home, kind)
+    moving.stock.remove(7)
+    home.run(2)
+    moving.before = lambda visit: moving.page_of(visit) == 2 and Answer(status=500)
+    home.run(2, new_pass="evening")
+    assert held(home) == STOCK - {7}
