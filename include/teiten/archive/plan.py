@@ -10,7 +10,8 @@ class ListState(msgspec.Struct, omit_defaults=True, frozen=True, gc=False):
     url: str  # of its first page
     count: int = 0  # of its items
     pages: int = 0  # that showed items of their own
-    size: int = 0  # of its largest page
+    size: int = 0  # of a full page, once it has had several
+    last: str = ""  # the mark at its end
     total: int | None = None  # as the shop states it
     fault: str = ""  # why it is incomplete
     failed: bool = False  # a page is missing, so the figures say nothing of the list
@@ -28,6 +29,7 @@ class Sighting(msgspec.Struct, array_like=True, frozen=True, gc=False):
     gap: int = 0
     count: int = 0
     last: str = ""  # the mark at its end
+    pages: int = 0
 
 
 class Group(msgspec.Struct, omit_defaults=True, gc=False):
@@ -51,6 +53,7 @@ class Plan(msgspec.Struct, tag="plan", omit_defaults=True):
     missing: list[Group] = []
     unreadable: dict[str, str] = {}  # list pages that came and cannot be read, and why
     with_variants: list[str] = []  # the marks of the products of which the site held variants
+    cut_off: str = ""  # the address of a list that ends on a full page, and has lost its last item
 
     def left(self) -> set[str]:
         return {mark for group in self.missing if group.left for mark in group.marks}

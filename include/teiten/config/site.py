@@ -219,6 +219,11 @@ class Site(MonitoringConfig):
         return bool(self.rows and self.start)
 
     @property
+    def numbered(self) -> bool:
+        """Whether a list is paged by {page} or {cursor}, and so is asked for one page past its end."""
+        return any(PAGE.search(start.text) or CURSOR in start.text for start in self.start)
+
+    @property
     def follows_lists(self) -> bool:
         """From day to day. A dated site's lists belong to one day each, and fixed pages are all in the site file."""
         return bool(self.start or self.sitemaps) and not self.dated

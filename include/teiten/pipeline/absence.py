@@ -47,7 +47,8 @@ class Absences:
             reading.gone, reading.removal, reading.unread, reading.source = True, "page replaced", False, ""
         if entry.url in self._missing and (reading.removal or entry.url in self._left):
             # The everyday way to go, which is neither counted nor logged.
-            return Reading(entry.url, removal=reading.removal or "no longer listed", log_only=True)
+            unlisted: Removal = "page moved" if entry.final_url in self._reached else "no longer listed"
+            return Reading(entry.url, removal=reading.removal or unlisted, log_only=True)
         return reading
 
     def _is_replaced(self, entry: Entry) -> bool:

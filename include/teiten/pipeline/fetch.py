@@ -9,11 +9,12 @@ from math import inf
 
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
-from teiten.archive.manifest import Capture
+from teiten.archive.manifest import Capture, Entry
 from teiten.config.days import live_until
 from teiten.config.site import Site
 from teiten.crawl.capture import DayCrawl
 from teiten.crawl.crawler import CrawlResult
+from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.discovery.starts import frontier_of
 from teiten.crawl.download.fetcher import Fetcher
 from teiten.crawl.download.polite_client import PoliteClient
@@ -88,7 +89,7 @@ def fetch(
         if rule_check.hopeless:
             remedy = "Mend the site file, then clear fetch or repeat `teiten run` while the day is live."
             raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
-        outcome.summary = _summary(result, outcome.figures)
+        outcome.summary = _summary(site, result, outcome.figures)
         if (slowest := fetcher.polite_client.slowest) >= 1 or outcome.figures["deferred"]:
             slowed = f"; the shop's refusals slowed it to one every {slowest:.1f} s at worst" * (slowest >= 1)
             outcome.summary += f" The pace was {pace:,.1f} requests a minute{slowed}."
@@ -146,7 +147,10 @@ def _figures(result: CrawlResult, polite_client: PoliteClient, rule_check: RuleC
     }
 
 
-def _summary(result: CrawlResult, figures: dict[str, int]) -> str:
+def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
+    def past_the_end(entry: Entry) -> bool:
+        return site.numbered and entry.role == "list" and entry.status in PAST_THE_END and not result.plan.incomplete
+
     retries = [f"{name.removeprefix('retries_')} ×{n:,}" for name, n in figures.items() if name.startswith("retries_")]
     items = sum(entry.outcome != "deferred" for entry in result.items.values())
     said = [
@@ -160,7 +164,7 @@ def _summary(result: CrawlResult, figures: dict[str, int]) -> str:
         ("gone", ""),
         ("refused", ""),
     ):
-        entries = [e for e in result.entries() if e.outcome == outcome and e.role != "second"]
+        entries = [e for e in result.entries() if e.outcome == outcome and e.role != "second" and not past_the_end(e)]
         if example := min(entries, key=lambda entry: entry.url, default=None):
             verb = {"gone": "not found", "refused": "left alone"}.get(outcome, outcome)
             said.append(f"{count(len(entries), 'page')} {verb}, such as {example.url} ({example.error}).{advice}")
@@ -170,6 +174,12 @@ def _summary(result: CrawlResult, figures: dict[str, int]) -> str:
         )
     if result.plan.incomplete:
         said.append(f"Discovery is incomplete: {result.plan.incomplete}.")
+    if staying := sum(len(group.marks) for group in result.plan.missing if not group.left):
+        said.append(f"Lists lack {count(staying, 'item')}, and are not confirmed without them.")
+    if result.plan.cut_off:
+        said.append(f"{result.plan.cut_off} ends on a full page and has lost its last item; check links.lists.")
+    if site.links.total and result.plan.lists and all(one.total is None for one in result.plan.lists):
+        said.append("links.total finds no number on any list.")
     if result.seconds:
         said.append(f"Read {count(len(result.seconds), 'list page')} a second time, to be sure of what has left.")
     if result.plan.shrunk:

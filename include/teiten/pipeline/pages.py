@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from teiten.archive.manifest import Capture, Entry, entry_key
 from teiten.archive.plan import Plan
 from teiten.archive.records import RecordReader
-from teiten.config.address import CURSOR, PAGE
 from teiten.config.site import Site
 from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.download.notices import Notices, was_notice
@@ -43,7 +42,7 @@ class CapturedPages:
             ):
                 self.entries[at] = replace(entry, outcome="ok", error="")
         self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
-        self._numbered = any(PAGE.search(start.text) or CURSOR in start.text for start in site.start)
+        self._numbered = site.numbered
         self._lists = {one.url for one in self.entries if one.role == "list"}
         targets = {one.final_url for one in self.entries}
         direct = (one for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url)

@@ -66,8 +66,8 @@ def test_an_unstable_order_removes_nothing(shop, home, kind):
 @pytest.mark.parametrize("kind", ["numbered", "rows"])
 @pytest.mark.parametrize(
     "refusal",
-    [Answer(status=400), Answer(status=403), Answer(status=404), Answer('{"error": "Result window is too large"}')],
-    ids=["400", "403", "404", "error"],
+    [*(Answer(status=n) for n in (400, 403, 404)), Answer('{"error": "Too deep"}'), Answer('{"rows": []}')],
+    ids=["400", "403", "404", "error", "empty"],
 )
 def test_items_that_new_ones_push_past_the_shops_paging_limit_stay(shop, home, kind, refusal):
     if kind == "numbered" and refusal.status == 200:
@@ -285,3 +285,37 @@ def test_a_later_pass_whose_list_fails_takes_nothing_from_the_day(shop, home, ki
     moving.before = lambda visit: moving.page_of(visit) == 2 and Answer(status=500)
     home.run(2, new_pass="evening")
     assert held(home) == STOCK - {7}
+
+
+def test_a_lost_next_link_removes_nothing_also_when_few_items_lie_behind_it(shop, home):
+    moving = began(shop, home, "links")
+    moving.before = lambda visit: moving.page_of(visit) == 4 and links(f"/p/{n}" for n in moving.stock[15:20])
+    for number in (2, 3, 4):
+        assert "ends on a full page and has lost its last item" in home.run(number)["fetch"].summary
+        assert held(home) == set(moving.stock)
+        moving.stock.insert(0, 100 + number)
+
+
+@pytest.mark.parametrize("end", [Answer(status=400), None], ids=["refusal", "empty"])
+def test_a_list_that_shrinks_to_full_pages_loses_the_item_that_left(shop, home, end):
+    moving = began(shop, home, "rows", range(21))
+    moving.stock.remove(3)
+    moving.before = lambda visit: (moving.page_of(visit) or 0) > 4 and end
+    home.run(2)
+    assert "failed" not in home.run(3)["fetch"].summary
+    assert held(home) == set(moving.stock)
+
+
+def test_a_pinned_item_holds_no_removal_back_where_the_total_is_met(shop, home):
+    moving = MovingShop(shop, "rows", [17, *STOCK])
+    moving.before = lambda visit: setattr(moving, "total", len(set(moving.stock)))
+    home.write(moving.site(total={"json": "total"}))
+    home.run(1)
+    moving.stock.remove(3)
+    home.run(2)
+    assert held(home) == STOCK - {3}
+
+
+def test_a_total_that_is_not_found_is_reported(shop, home):
+    began(shop, home, "links", total={"css": "#totl"})
+    assert "links.total finds no number" in home.run(2)["fetch"].summary

@@ -1,7 +1,8 @@
 """Judges one list: incomplete, complete or confirmed."""
 
 from collections import Counter
-from statistics import median
+from collections.abc import Container
+from statistics import median_low
 
 from teiten.archive.plan import ListState, Sighting
 from teiten.crawl.discovery.lists import ListPage, PagedList
@@ -32,9 +33,8 @@ class JudgedList:
         sizes = [len(page.links.marks) for page in self._own]
         totals = [total for page in self._pages if (total := _total(page)) is not None]
         self._total, self._url = max(totals, default=None), self._pages[0].queued.request.url
-        paged_before = [before.size] * (before.pages > 1)
-        full = bool(others := sizes[:-1] or paged_before) and bool(sizes) and sizes[-1] >= median(others)
-        self._may_go_on = full and (self._total is None or self._total > len(self.marks))
+        size, self._last = median_low(sizes[:-1] or [before.size]), next(reversed(self.marks), "")
+        self._may_go_on = bool(size and sizes) and sizes[-1] >= size and not self._total_met()
         failure = next(filter(None, map(_failure, self._pages)), "") or self._mixed()
         fault = failure or self._repeated() or self._refused() or self._emptied() or self._short()
         self.state = ListState(
@@ -42,7 +42,8 @@ class JudgedList:
             self._url,
             len(self.marks),
             len(sizes),
-            max(sizes, default=0),
+            size,
+            self._last,
             self._total,
             fault,
             failed=bool(failure),
@@ -51,14 +52,17 @@ class JudgedList:
 
     def sighting(self) -> Sighting:
         gap = min(self.state.gap, self._before.gap) if self.state.failed else self.state.gap
-        return Sighting(self.paged.path, gap, len(self.marks), next(reversed(self.marks), ""))
+        return Sighting(self.paged.path, gap, len(self.marks), self._last, len(self._own))
 
-    def rules_out(self, then: Sighting) -> bool:
+    def rules_out(self, then: Sighting, known: Container[str]) -> bool:
         """Whether an item that the list gave then, and does not give now, has left it."""
-        # A paging limit may answer 404, like any end. It shows in that the list is no shorter and has lost its end.
-        ends_unseen = self._may_go_on and any(page.entry and page.entry.outcome == "gone" for page in self._tail)
-        pushed_out = ends_unseen and len(self.marks) >= then.count and then.last not in self.marks
-        return self.state.confirmed and self.state.gap <= then.gap and not pushed_out
+        return self.state.confirmed and self.state.gap <= then.gap and not self.hides_its_end(then, known)
+
+    def hides_its_end(self, then: Sighting, known: Container[str]) -> bool:
+        """A paging limit and a lost next link look like any end, but follow a full page and cut off the last item."""
+        pushed_out = len(self.marks) >= then.count and self._last in known
+        link_lost = len(self._own) < then.pages and not self._tail
+        return self._may_go_on and then.last not in self.marks and (pushed_out or link_lost)
 
     def _mixed(self) -> str:
         tries = {page.entry.crawl for page in self._pages if page.entry and page.entry.good}
@@ -70,7 +74,10 @@ class JudgedList:
         shown = {frozenset(page.links.marks) for page in self._pages if page.links.marks and id(page) not in trailing}
         times = Counter(mark for marks in shown for mark in marks if not mark.startswith(ROW_WITHOUT_KEY))
         twice = min((mark for mark, n in times.items() if n > 1 and not n == len(shown) > 2), default="")
-        return f"the list {self._url} shows {twice if '://' in twice else 'an item'} twice" * bool(twice)
+        if not twice or self._total == len(self.marks):
+            return ""
+        advice = "; if it always does, links.total tells whether all are there" * (self._total is None)
+        return f"the list {self._url} shows {twice if '://' in twice else 'an item'} twice{advice}"
 
     def _refused(self) -> str:
         for page in self._tail:
@@ -78,8 +85,10 @@ class JudgedList:
                 continue
             closed = entry.outcome == "refused" and self._own and not self._total_met()
             why = entry.error if entry.outcome in ("failed", "refused") else self._error_reply(page)
-            if why and (self._may_go_on or closed):
-                return f"the list {self._url} may go on, but {entry.url} is refused ({why})"
+            same_end = entry.status in PAST_THE_END and self._last == self._before.last and not self._before.fault
+            if why and (closed or (self._may_go_on and not (same_end and self._total is None))):
+                advice = "; links.total tells where it ends" * (self._total is None)
+                return f"the list {self._url} may go on, but {entry.url} is refused ({why}){advice}"
         return ""
 
     def _total_met(self) -> bool:
@@ -94,7 +103,8 @@ class JudgedList:
 
     def _emptied(self) -> str:
         """A list that ends a whole page earlier is believed on the second day."""
-        if not (self._tail and self._may_go_on and len(self._own) < self._before.pages):
+        earlier = len(self._own) < self._before.pages and self._last != self._before.last
+        if not (self._tail and self._may_go_on and earlier):
             return ""
         return f"the list page {self._tail[0].queued.request.url} came back empty"
 
@@ -147,6 +157,6 @@ def _failure(page: ListPage) -> str:
     promised = queued.depth == 0 or queued.role == "sitemap" or (queued.series and queued.series.cursor)
     if has_failed(page) or (entry.outcome != "ok" and (promised or entry.emptied)):
         return f"{what} failed ({entry.error})"
-    if entry.emptied and not page.links.marks and len(page.links.lists) <= entry.lists:
+    if entry.emptied and _total(page) != 0 and not page.links.marks and len(page.links.lists) <= entry.lists:
         return f"{what} came back empty"
     return page.limit

@@ -21,6 +21,10 @@ class Expected:
     items: dict[str, Sightings] = field(default_factory=dict)  # by their marks, with the lists that last gave them
     left: set[str] = field(default_factory=set)  # by an earlier pass of the day
     before: list[ListState] = field(default_factory=list)
+    seen: set[str] = field(default_factory=set)  # on a replay, what the crawl reached
+
+    def __contains__(self, mark: object) -> bool:
+        return mark in self.items or mark in self.seen
 
     @classmethod
     def of(cls, yesterday: Plan | None, today: Plan | None, known: KnownPages, rules: str) -> "Expected":
@@ -47,7 +51,8 @@ class Expected:
     @classmethod
     def by(cls, plan: Plan) -> "Expected":
         """What the plan's own crawl expected and did not reach."""
-        return cls({mark: group.lists for group in plan.missing for mark in group.marks}, before=plan.before)
+        items = {mark: group.lists for group in plan.missing for mark in group.marks}
+        return cls(items, before=plan.before, seen={mark for group in plan.reached for mark in group.marks})
 
 
 class Planner:
@@ -108,10 +113,17 @@ class Planner:
             groups,
             {request.url: why for request, page in self._pages.items() if (why := unreadable(page))},
             sorted(with_variants),
+            self._cut_off(),
         )
 
     def _have_left(self, lists: Sightings) -> bool:
-        return all(one.rules_out(then) if then else one.state.confirmed for one, then in self._needed(lists))
+        known = self._expected
+        return all(one.rules_out(then, known) if then else one.state.confirmed for one, then in self._needed(lists))
+
+    def _cut_off(self) -> str:
+        needed = (pair for lists in set(self.missing.values()) for pair in self._needed(lists))
+        known = self._expected
+        return min((one.state.url for one, then in needed if then and one.hides_its_end(then, known)), default="")
 
     def _needed(self, lists: Sightings) -> list[tuple[JudgedList, Sighting | None]]:
         """A list that is gone answers through the nearest that led to it, and the new ones, one of which it may be."""
