@@ -18,7 +18,12 @@ for site in planned_sites(__file__):
         catchup=False,
         # Otherwise a cleared task would read the site file as it was before the fix.
         rerun_with_latest_version=True,
-        params={"refetch": Param(False, type="boolean", description="Ask the shop again for a live day's pages.")},
+        params={
+            "refetch": Param(False, type="boolean", description="Ask the shop again for a live day's pages."),
+            "force": Param(
+                False, type="boolean", description="Replace a loaded day even if today's rules make it worse."
+            ),
+        },
         default_args={
             "owner": "teiten",
             "pool": site.pool,

@@ -41,6 +41,10 @@ class SupersededError(ParseError):
     """A parse of the same day, which began later and with other rules, has already stored its result."""
 
 
+class WorseError(ParseError):
+    """Today's rules would take items or values from a loaded day, or make them implausible."""
+
+
 class NothingArchivedError(TeitenError):
     """A past day with no pages: it is skipped, not failed."""
 

@@ -12,8 +12,19 @@ import msgspec
 
 Role = Literal["list", "sitemap", "second", "item", "follow"]  # "second" is a list page's or a sitemap's second read
 Removal = Literal[
-    "page not found", "page says gone", "page replaced", "page moved", "left its page", "no longer listed"
+    "page not found",
+    "page says gone",
+    "page replaced",
+    "page moved",
+    "left its page",
+    "no longer listed",
+    "rule edited",
 ]
+RULE_EDITED: Removal = "rule edited"
+ReadBy = Mapping[str, str]
+"""How a day was read: a fingerprint for each field, and under these two names of what decides which items it has."""
+ITEM_RULES, LINK_RULES = "", " links"
+_LABEL = " ⟨"
 ROW_WITHOUT_KEY = "?"
 """In a crawl plan an item's mark is its page's address or, with `rows`, its key's digest.
 
@@ -54,8 +65,14 @@ def joined_key(parts: Sequence[str]) -> str:
     return "|".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in parts)
 
 
+def labelled_key(key: str, label: str) -> str:
+    """Of one of the products that share a key."""
+    return key if _LABEL in key else f"{key}{_LABEL}{label}⟩"
+
+
 def product_key(key: str, parts: int) -> str:
     """Of the product whose variant has this key. `parts` is how many make a product's key, or 0 with no variants."""
+    key = key.partition(_LABEL)[0]
     found = re.findall(r"(?:[^\\|]|\\.)+", key, re.S) if parts else []
     return joined_key([re.sub(r"\\(.)", r"\1", one) for one in found[:parts]]) if len(found) > parts else key
 
@@ -116,6 +133,7 @@ class Response:
     wire: bytes
     content: bytes
     encoding: str | None = None  # what the site file says that it is in
+    moved: bool = False  # it came through redirects, all of them permanent
 
     @property
     def content_type(self) -> str:
@@ -148,6 +166,8 @@ class Reading(msgspec.Struct, omit_defaults=True, gc=False):
     removal: Removal | None = None  # why the items last seen on it are removed, unless another page gives them
     variants: bool = False  # the rule found some
     plain: list[str] = []  # the keys of products for sale in which it found none
+    unpriced: list[tuple[str, str]] = []  # the key and the required price field of each sold-out item that lacks it
+    shows_price: bool = False  # such a page has one all the same
     unread: bool = False  # in whole or in part, so the page protects the keys last seen on it
     unread_keys: list[str] = []  # of rows that failed, which may have been on another page before
     listed: bool = True  # false where discovery lost the page and it was asked for at its known address
@@ -162,6 +182,7 @@ class FieldStats(msgspec.Struct, omit_defaults=True):
 
     type: str
     many: bool = False
+    rule: str = ""  # its fingerprint
     present: int = 0
     empty: int = 0  # items that loaded without it
     failed: int = 0  # pages on which it was missing, unreadable or invalid
@@ -181,12 +202,13 @@ class DayStats(msgspec.Struct):
     discovered: int = 0  # item pages that discovery reached, or rows
     tried: int = 0  # item pages that the shop served, or their rows
     failed: int = 0  # of those, the ones that gave no item
+    partly_failed: int = 0  # pages on which some variants failed, and others loaded
     unserved: int = 0  # item pages that could not be had
     deferred: int = 0  # item pages left for another day
     gone: int = 0  # linked, and answered 404 or 410
     ended: int = 0  # matched the rule `gone`, or was neither linked nor found
     items: int = 0
-    duplicates: int = 0  # items left out because another page has their key
+    duplicates: int = 0  # items whose key another page has too
     listed_items: int = 0  # items from pages that discovery reached
     reached: int = 0  # listed_items, and one for each page that discovery reached and that gave none
     incomplete: str = ""  # why discovery was not complete
@@ -234,6 +256,32 @@ class Difference(NamedTuple):
     url: str
     old: Fields | None
     new: Fields | None
+
+
+class SeenValues(NamedTuple):
+    """An item when it was last seen, as of some day."""
+
+    day: date
+    url: str
+    fields: Fields
+
+
+class Pair(NamedTuple):
+    """A stored item as of two days. None where the site did not hold it."""
+
+    item_id: int
+    key: str
+    old: SeenValues | None
+    new: SeenValues | None
+
+
+class Comparison(NamedTuple):
+    """A pair's values when both days are read alike. It has `dropped` out if today's rules make it no item."""
+
+    item_id: int
+    old: Fields | None = None
+    new: Fields | None = None
+    dropped: bool = False
 
 
 class Arrivals(NamedTuple):

@@ -12,6 +12,7 @@ from teiten.errors import UsageError
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import capture_lock
 from teiten.warehouse.days import loaded_days
+from teiten.warehouse.site_uses import unused
 from teiten.warehouse.sites import site_names
 
 
@@ -23,8 +24,8 @@ def must_be_known(deployment: Deployment, name: str) -> None:
 
 @contextmanager
 def crawls_locked(deployment: Deployment, name: str) -> Iterator[None]:
-    """Waits for the site's crawls of every day that can be live, and keeps new ones waiting."""
-    with ExitStack() as locks:
+    """Waits for the site's runs, and for its crawls that began without the warehouse. New ones are kept waiting."""
+    with unused(deployment.warehouse, name), ExitStack() as locks:
         for offset in range(-2, 2):
             locks.enter_context(capture_lock(deployment, name, deployment.now().date() + timedelta(offset)))
         yield

@@ -51,14 +51,14 @@ class SiteTasks:
     def parse(self) -> dict[str, int]:
         from teiten.pipeline.parse import parse
 
-        return self._run(parse)
+        return self._run(partial(parse, force=_forced()))
 
     def load(self) -> dict[str, int]:
         from teiten.monitoring.recheck import recheck
         from teiten.pipeline.load import load
 
         def load_and_recheck(deployment: Deployment, site: Site, day: date) -> "StepResult":
-            outcome = load(deployment, site, day)
+            outcome = load(deployment, site, day, force=_forced())
             recheck(deployment, site.name, day)
             get_current_context()["outlet_events"][self.asset].extra = {"site": site.name, "day": day.isoformat()}
             return outcome
@@ -78,6 +78,19 @@ class SiteTasks:
             recheck(deployment, self.name, day_at(deployment.sites.monitoring(self.name), moment_of(context)))
 
     def _run(self, step: Callable[[Deployment, Site, date], "StepResult"]) -> dict[str, int]:
-        with task_errors(), open_deployment(self.root) as deployment:
+        from teiten.pipeline.site_use import using_site
+
+        context = get_current_context()
+        with (
+            task_errors(),
+            open_deployment(self.root) as deployment,
+            using_site(deployment, self.name, backfill=is_backfill(context)),
+        ):
             site = deployment.sites.load_to_run(self.name)
-            return step(deployment, site, day_at(site, moment_of(get_current_context()))).figures
+            return step(deployment, site, day_at(site, moment_of(context))).figures
+
+
+def _forced() -> bool:
+    """A DAG file that does not declare the parameter still passes it on from the run's configuration."""
+    context = get_current_context()
+    return (context["dag_run"].conf or {}).get("force", context["params"].get("force")) is True

@@ -65,6 +65,7 @@ class Entry(msgspec.Struct, tag="request", omit_defaults=True, frozen=True, gc=F
     listed: bool = True  # false where discovery lost the item and it was asked for at its known address
     items: int = 0  # item links or rows on a list page
     lists: int = 0  # links to other list pages
+    moved: bool = False  # to `final_url`, for good
     emptied: bool = False  # a list page lacks the links that it had lately
     total: int | None = None  # from the header that links.total names
     crawl: str = ""  # tells the tries that read a list's pages apart

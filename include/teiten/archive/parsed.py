@@ -21,18 +21,22 @@ _T = TypeVar("_T")
 decode_reading = msgspec.json.Decoder(Reading, float_hook=Decimal).decode
 
 
-class _Header(msgspec.Struct):
+class ParseHeader(msgspec.Struct):
+    """What holds for the day as a whole."""
+
     format: int
     fingerprint: str  # of the rules and the parser
     stats: DayStats
     unseen: dict[str, Removal | None] = {}  # by digests: why an item is removed, or None if it has to stay
+    shared: list[str] = []  # keys that different products have
+    moved: dict[str, str] = {}  # for an item page, the address that redirects to it for good
 
 
 class _Source(msgspec.Struct):
     source: str = ""
 
 
-_decode_header, _decode_source = msgspec.json.Decoder(_Header).decode, msgspec.json.Decoder(_Source).decode
+_decode_header, _decode_source = msgspec.json.Decoder(ParseHeader).decode, msgspec.json.Decoder(_Source).decode
 
 
 @contextmanager
@@ -85,18 +89,16 @@ class ParsedDay:
         except DamageError:
             return None
 
-    def write(
-        self, fingerprint: str, stats: DayStats, readings: Iterable[Reading], unseen: dict[str, Removal | None]
-    ) -> None:
+    def write(self, header: ParseHeader, readings: Iterable[Reading]) -> None:
         with write_lines(self._archive, self._path) as write:
-            write(to_json(_Header(FORMAT, fingerprint, stats, unseen)))
+            write(to_json(header))
             for reading in readings:
                 write(to_json(reading))
 
-    def read(self) -> tuple[DayStats, Iterator[Reading], dict[str, Removal | None]]:
+    def read(self) -> tuple[ParseHeader, Iterator[Reading]]:
         lines = read_lines(self._archive, self._path, FORMAT)
         header = self._decoded(_decode_header, next(lines))
-        return header.stats, (self._decoded(decode_reading, line) for line in lines), header.unseen
+        return header, (self._decoded(decode_reading, line) for line in lines)
 
     def recall(self, fingerprint: str, into: ParseCache) -> None:
         """The latest sound parse with these rules, of this day or of the week before."""

@@ -8,7 +8,7 @@ import typer
 
 from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import exit_status, open_deployment, say
-from teiten.errors import UsageError
+from teiten.errors import DeliveryError, UsageError
 
 if TYPE_CHECKING:
     from teiten.model import Incident
@@ -96,8 +96,14 @@ def accept(sites: Sites, by: By = None) -> None:
       teiten incidents accept books
     """
     from teiten.monitoring import incidents
+    from teiten.publishing.publish import publish_latest
 
-    _each(sites, lambda deployment, site: incidents.accept(deployment, site, by or getuser()))
+    def accept_and_publish(deployment: "Deployment", site: str) -> "Incident":
+        incident = incidents.accept(deployment, site, by or getuser())
+        publish_latest(deployment, site)
+        return incident
+
+    _each(sites, accept_and_publish)
 
 
 @incidents.command()
@@ -143,7 +149,7 @@ def _each(sites: list[str], change: Callable[["Deployment", str], "Incident"]) -
         for site in dict.fromkeys(sites):
             try:
                 incident = change(deployment, site)
-            except UsageError as error:
+            except (UsageError, DeliveryError) as error:
                 say(str(error))
                 status = exit_status(error)
             else:

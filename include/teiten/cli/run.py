@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,7 @@ from teiten.errors import NothingArchivedError, TeitenError, UsageError, Warehou
 
 if TYPE_CHECKING:
     from teiten.config.site import Site
+    from teiten.model import Progress
     from teiten.pipeline.deployment import Deployment
 
 
@@ -27,6 +29,7 @@ def run(
     all_sites: Annotated[bool, typer.Option("--all", help="Every site.")] = False,
     day: Annotated[str, typer.Option(help="A date, yesterday, a month or FROM..TO.")] = "today",
     refetch: Annotated[bool, typer.Option("--refetch", help="Ask for every page of a live day again.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace a loaded day even if that makes it worse.")] = False,
     dry_run: Annotated[
         bool,
         typer.Option("--dry-run", help="Print what reading the archived days again would change. Nothing is fetched."),
@@ -66,7 +69,9 @@ def run(
             _ = deployment.archive  # what is wrong with the stores is said once, not for each site
             with suppress(WarehouseError):  # pages are archived without it
                 _ = deployment.warehouse
-        status = max(status, _rehearse(deployment, days, format) if dry_run else _run_days(deployment, days, new_pass))
+        status = max(
+            status, _rehearse(deployment, days, format) if dry_run else _run_days(deployment, days, new_pass, force)
+        )
     raise typer.Exit(status)
 
 
@@ -126,25 +131,37 @@ def _reported(site: "Site", day: date, statuses: list[int], skipped: list[date] 
 
 
 def _run_days(
-    deployment: "Deployment", days: list[tuple["Site", date]], new_pass: str | None = None, fetching: bool = True
+    deployment: "Deployment",
+    days: list[tuple["Site", date]],
+    new_pass: str | None = None,
+    force: bool = False,
+    fetching: bool = True,
 ) -> int:
     from teiten.config.days import slot_at
     from teiten.monitoring.recheck import recheck
     from teiten.pipeline.run import read_day, run_day
+    from teiten.pipeline.site_use import using_site
     from teiten.publishing.publish import publish
 
     statuses, asked = [0], Counter(site.name for site, _ in days)
     skipped: dict[str, list[date]] = {name: [] for name, number in asked.items() if number > 7}
-    for site, day in days:
-        with _reported(site, day, statuses, skipped.get(site.name)), progress_bar(f"{site.name} {day}") as progress:
-            if fetching:
-                slot = slot_at(site, deployment.now()) if day == deployment.today(site) else None
-                run_day(deployment, site, day, new_pass=new_pass or slot, refetch=bool(new_pass), progress=progress)
-            else:
-                read_day(deployment, site, day, progress=progress)
-            recheck(deployment, site.name, day)
-            if site.publishes:
-                publish(deployment, site, day, quiet=not fetching)
+
+    def run_one(site: "Site", day: date, progress: "Progress | None") -> None:
+        if fetching:
+            token = new_pass or (slot_at(site, deployment.now()) if day == deployment.today(site) else None)
+            run_day(deployment, site, day, new_pass=token, refetch=bool(new_pass), force=force, progress=progress)
+        else:
+            read_day(deployment, site, day, progress=progress)
+        recheck(deployment, site.name, day)
+        if site.publishes:
+            publish(deployment, site, day, quiet=not fetching)
+
+    for _, its_days in groupby(days, lambda pair: pair[0].name):
+        site, first = (some := list(its_days))[0]
+        with _reported(site, first, statuses), using_site(deployment, site.name):
+            for _, day in some:
+                with _reported(site, day, statuses, skipped.get(site.name)), progress_bar(f"{site.name} {day}") as bar:
+                    run_one(site, day, bar)
     for name, empty in skipped.items():
         if empty:
             say(f"{name}: skipped {len(empty):,} of the days from {empty[0]} to {empty[-1]}, which have no pages.")

@@ -17,6 +17,11 @@ def holds_day(address: str) -> bool:
     return _DAY.search(address) is not None
 
 
+def day_parts(address: str, day: date) -> list[str]:
+    """What its placeholders for the day become."""
+    return [on_day(match[0], day) for match in _DAY.finditer(address)]
+
+
 def on_day(address: str, day: date) -> str:
     return _DAY.sub(lambda match: day.strftime(match[1] or "%Y-%m-%d"), address)
 

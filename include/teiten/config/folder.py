@@ -1,23 +1,30 @@
 """The folder of site files: which sites there are, and each one with what it extends."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from datetime import date
 from functools import cache, cached_property, reduce
+from os.path import normpath
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
+from teiten.config.address import on_day
 from teiten.config.file_names import DEFAULTS, ENDINGS, NAME_RULE, is_site_name, misnamed
 from teiten.config.mistakes import explain
 from teiten.config.monitoring import Alerts, MonitoringConfig
+from teiten.config.publishing import Export
 from teiten.config.salvage import channels_in, is_optional, readable_part, valid_part
-from teiten.config.section import nearest
+from teiten.config.section import OneOrMore, nearest
 from teiten.config.site import Site
 from teiten.config.yaml_file import Location, YamlValues, read_yaml
 from teiten.errors import SiteFileError, UsageError
 
 log = logging.getLogger(__name__)
+_EXPORTS: TypeAdapter[tuple[Export, ...]] = TypeAdapter(Annotated[tuple[Export, ...], OneOrMore])
 Read = Callable[[Path], YamlValues]
 
 
@@ -49,14 +56,30 @@ class SiteFolder:
         if "name" in source.values:
             raise source.place(("name",)).error('unknown key "name". A site takes its name from its file.')
         try:
-            return Site.model_validate(source.values | {"name": name})
+            site = Site.model_validate(source.values | {"name": name})
         except ValidationError as error:
             raise explain(error, source) from None
+        if clash := self.export_clash(site):
+            raise SiteFileError(clash)
+        return site
+
+    def export_clash(self, site: Site) -> str:
+        """A name with {site} in it is the site's own, so only for others are all the files read."""
+        for number, export in enumerate(site.exports):
+            file = self._file_of(export, site.name)
+            rivals = [site.name for one in site.exports[:number] if self._file_of(one, site.name) == file]
+            if "{site}" not in export.to:
+                rivals += [name for name in self._writers.get(file, ()) if name != site.name]
+            if rivals:
+                remedy = "Give each export a name of its own" if rivals[0] == site.name else "Put {site} in the name"
+                place = self.source(site.name).place(("exports", number))
+                return str(place.error(f"exports: {export.to} is also written by {rivals[0]}. {remedy}."))
+        return ""
 
     def load_leniently(self, name: str) -> tuple[Site, str]:
         """Also gives the mistakes passed over: those under `health`, `alerts` and `retention`, and misnamed defaults.
 
-        They must not stop a crawl, whose pages cannot be fetched later.
+        They must not stop a crawl, whose pages cannot be fetched later. Nor does an export that another site writes.
         """
         try:
             site, mistake = self.load(name), ""
@@ -184,6 +207,20 @@ class SiteFolder:
     @cached_property
     def _misnamed(self) -> dict[Path, str]:
         return misnamed(self._files())
+
+    @cached_property
+    def _writers(self) -> dict[str, list[str]]:
+        """The sites that export to each file."""
+        found = defaultdict(list)
+        for name in self.names():
+            with suppress(UsageError, ValidationError):
+                for export in _EXPORTS.validate_python(self.source(name).values.get("exports", ())):
+                    found[self._file_of(export, name)].append(name)
+        return found
+
+    def _file_of(self, export: Export, name: str) -> str:
+        address = on_day(export.of_site(name), date(2001, 2, 3))
+        return address if "://" in address else normpath(self.path.absolute().parent.parent / address)
 
     def _lost_defaults(self) -> list[Path]:
         return [file for file, stem in self._misnamed.items() if stem == DEFAULTS]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -11,6 +12,7 @@ from lxml import etree
 from teiten.config.rule import FieldRule
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
+from teiten.extract.auto import product
 from teiten.extract.field import Field, FieldOutcome, key_text
 from teiten.extract.links import follow_links
 from teiten.extract.presence import PresenceRule
@@ -19,13 +21,18 @@ from teiten.extract.scope import RuleScope
 from teiten.model import Item, Problem, Reading, Request, digest, joined_key
 from teiten.page.document import Page
 
-PARSER_VERSION = 2
+PARSER_VERSION = 3
 """Raise it whenever the same page and rules can give another reading, so that stored readings are not reused."""
 MAX_KEY = 2000
 NOT_FOLLOWED = FieldOutcome(why="follow leads to no page", missing=True)
 NO_VARIANTS = FieldOutcome(why="the page has no variants", missing=True)
 Followed = Callable[[Request], Page | None]
 """The reply to a `follow` request. None if the shop has no such page; UnreadableError if it could not be had."""
+
+
+@cache
+def parser_version() -> str:
+    return f"{PARSER_VERSION} {version('teiten')} {etree.__version__}"
 
 
 @dataclass
@@ -56,12 +63,12 @@ class ItemReader:
         if site.follow:  # its address is cleaned like any link
             self._written |= site.links.model_dump(include={"drop_params", "rewrite"}, exclude_defaults=True)
             self._written |= {"params": sorted(site.fetch.params)}
-        self.runs_own_code = any(key == "python" and isinstance(value, str) for key, value in _within(self._written))
+        self.runs_own_code = any(key == "python" and isinstance(value, str) for key, value in within(self._written))
 
     def fingerprint(self, day: date) -> str:
         """Equal for two days, or two site files, on which a page reads the same. It cannot see into `python` rules."""
-        sides = [(value < day, value <= day) for _, value in _within(self._written) if isinstance(value, date)]
-        return digest(f"{PARSER_VERSION} {version('teiten')} {etree.__version__} {self._written} {sides}")
+        sides = [(value < day, value <= day) for _, value in within(self._written) if isinstance(value, date)]
+        return digest(f"{parser_version()} {self._written} {sides}")
 
     def read(self, page: Page, url: str, day: date, followed: Followed = lambda _: None) -> Reading:
         """`url` is the address that was asked for, and `page.url` is where redirects ended."""
@@ -83,6 +90,8 @@ class ItemReader:
         if not (reading.items or reading.problems):
             why = "no field's rule finds anything" if candidates else "the rule for rows finds nothing"
             return Reading(url, problems=[Problem("no_content", f"{why} on this page")], unread=True)
+        if reading.unpriced and not self._rows:
+            reading.shows_price = bool(product(page, self._site.currency).get("price"))
         return reading
 
     def is_gone(self, page: Page, url: str, day: date) -> bool:
@@ -145,6 +154,7 @@ class ItemReader:
             rule = self._rules[name] if candidate.is_variant else self._site.fields[name]
             is_key = name in candidate.key_fields
             if sold_out and rule.type == "price" and (outcome.missing or outcome.priceless) and not is_key:
+                reading.unpriced += [(key, name)] * (rule.required and not outcome.priceless)
                 continue
             if rule.required or is_key:
                 failed = True
@@ -170,11 +180,11 @@ def page_reader(site: Site) -> ItemReader | None:
     return ItemReader(alone) if own else None
 
 
-def _within(part: Any) -> Iterator[tuple[Any, Any]]:
+def within(part: Any) -> Iterator[tuple[Any, Any]]:
     for key, value in part.items() if isinstance(part, dict) else enumerate(part):
         yield key, value
         if isinstance(value, dict | list | tuple):
-            yield from _within(value)
+            yield from within(value)
 
 
 def _exists(one: Field, scopes: dict[str, RuleScope]) -> bool:

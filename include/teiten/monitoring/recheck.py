@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from teiten.archive.day import ArchivedDay
 from teiten.model import CHECKS, Verdict
+from teiten.monitoring.doubt import settle_doubts
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.verdicts import judged_days, store_verdicts
@@ -23,7 +24,8 @@ def mark_rereading(deployment: Deployment, site: str, days: Sequence[date]) -> N
 
 
 def recheck(deployment: Deployment, site: str, day: date) -> None:
-    """Judges a day again, and the later ones that compare with it, if it has been judged before."""
+    """Follows each load. Judges a day again, and the later ones that compare with it, if it has verdicts."""
+    settle_doubts(deployment, site)
     site_id = deployment.warehouse.find_site(site) or 0
     with deployment.warehouse.lock(f"the verdicts of {site}"):
         with deployment.warehouse.reading() as connection:

@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 from teiten.config.days import due_time, is_scheduled, latest_due, live_until, months_before
 from teiten.config.monitoring import MonitoringConfig
 from teiten.errors import UsageError, WarehouseError
+from teiten.extract.plausibility.item_changes import SAMPLE, Sample, SampledItem
 from teiten.model import DayStats, Verdict
 from teiten.monitoring.checks.incident import next_incident
-from teiten.monitoring.checks.inputs import SAMPLE, CheckInputs, GoodDay, Sample, SampledItem
+from teiten.monitoring.checks.inputs import CheckInputs, GoodDay
 from teiten.monitoring.checks.judge import judge
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.check_inputs import CheckQueries
 from teiten.warehouse.database import through_deadlocks
+from teiten.warehouse.day_marks import store_doubt
 from teiten.warehouse.incidents import latest_incident, save_incident
 from teiten.warehouse.sites import paused_sites
 from teiten.warehouse.verdicts import leave_pending, store_verdicts, stored_verdicts
@@ -128,6 +130,8 @@ class CheckRunner:
             for one in judged:
                 earlier = stored_verdicts(connection, site_id, one.day) if one.red else ()
                 store_verdicts(connection, site_id, one.day, one.verdicts, now)
+                for verdict in (v for v in one.verdicts if v.check == "values" and v.status != "pending"):
+                    store_doubt(connection, site_id, one.day, verdict.detail * (verdict.status == "alert"))
                 if self.settles:
                     leave_pending(connection, site_id, one.day, one.verdicts[0].status == "pending")
                 if self.incidents and one.current:

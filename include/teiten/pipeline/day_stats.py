@@ -5,6 +5,7 @@ from collections import Counter
 from statistics import median
 
 from teiten.config.site import Site
+from teiten.extract.read_by import read_by
 from teiten.extract.shapes import shape, shown, size
 from teiten.model import DayStats, Fields, FieldStats, Reading, digest
 
@@ -13,9 +14,9 @@ SAMPLE = 500
 
 class StatsCounter:
     def __init__(self, site: Site) -> None:
-        self._by_rows = site.rows is not None
+        self._by_rows, rules = site.rows is not None, read_by(site)
         self._stats = DayStats(
-            fields={name: FieldStats(rule.type, rule.many) for name, rule in site.item_fields.items()},
+            fields={name: FieldStats(rule.type, rule.many, rules[name]) for name, rule in site.item_fields.items()},
         )
         # The items with the highest key digests, which are mostly the same ones every day.
         self._sample: list[tuple[str, Fields]] = []
@@ -50,7 +51,14 @@ class StatsCounter:
         elif found or kinds:
             stats.tried += max(units, 1)
             # A page whose only item lost to another address was read well.
-            stats.failed += reading.failed_rows if self._by_rows and units else reading.unread and not found
+            stats.failed += (
+                reading.failed_rows
+                if self._by_rows and units
+                else reading.unread
+                and not found
+                and any(one.field or one.kind != "invalid" for one in reading.problems)
+            )
+            stats.partly_failed += bool(found and reading.unread and not self._by_rows)
         for item in reading.items:
             self._count(item.fields, reading.url)
             (heapq.heappush if len(self._sample) < SAMPLE else heapq.heappushpop)(

@@ -5,8 +5,10 @@ from datetime import date
 
 from teiten.config.site import Site
 from teiten.output.listing import CHANGE_COLUMNS, Row
+from teiten.pipeline.day_parse import parsed
 from teiten.pipeline.deployment import Deployment
-from teiten.pipeline.parse import parsed
+from teiten.pipeline.shared_keys import SharedKeys
+from teiten.warehouse.identity import known_shared
 from teiten.warehouse.items import fields_by_key, items_on
 from teiten.warehouse.writes import batches
 
@@ -17,9 +19,12 @@ def preview_changes(deployment: Deployment, site: Site, day: date) -> Iterator[R
     """Against what the day holds now: items that it would gain or lose, and values that would differ."""
     warehouse, where, seen = deployment.warehouse, {"site": site.name, "day": day}, set[str]()
     site_id = warehouse.find_site(site.name) or 0
+    shared = SharedKeys(site, known_shared(warehouse, site_id))
     with parsed(deployment, site, day) as result:
         result.check()
-        for batch in batches((reading.url, item) for reading in result.readings for item in reading.items):
+        for batch in batches(
+            (reading.url, item) for reading in map(shared.labelled, result.readings) for item in reading.items
+        ):
             loaded = fields_by_key(warehouse, site_id, day, [item.key for _, item in batch], seen=True)
             seen.update(loaded)
             for url, item in batch:

@@ -17,6 +17,7 @@ from teiten.crawl.crawler import CrawlResult
 from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.discovery.starts import frontier_of
 from teiten.crawl.download.fetcher import Fetcher
+from teiten.crawl.download.past_pages import UNDATED, PastPages
 from teiten.crawl.download.polite_client import PoliteClient
 from teiten.crawl.rule_check import RuleCheck
 from teiten.errors import CrawlError, NothingArchivedError, ParseError, WarehouseError
@@ -25,6 +26,7 @@ from teiten.pipeline.credentials import credentials_for
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.error_tracking import track_errors
 from teiten.pipeline.step import StepResult, capture_lock, logged_progress, recorded
+from teiten.warehouse.days import loaded_days
 from teiten.warehouse.items import known_pages
 
 
@@ -48,6 +50,10 @@ def fetch(
         if not (live or site.dated):
             outcome.summary = _replay_summary(capture, day)
             return outcome
+        if not (live or capture.best) and day in loaded_days(deployment.warehouse, site.name):
+            raise NothingArchivedError(
+                f"The pages of {day} are no longer in the archive, so its items stay as they are."
+            )
         budget, frontier, rule_check = (
             site.fetch.budget,
             frontier_of(site, day, only_dated=not live),
@@ -74,7 +80,8 @@ def fetch(
         with Fetcher(
             site.fetch, frontier.scope, access, allowed, deployment.settings.chromium, encoding=site.encoding
         ) as fetcher:
-            result = capturing.run(fetcher, frontier, rule_check, new_pass, again)
+            source = fetcher if live or site.fetch.undated_pages else PastPages(fetcher, site, day)
+            result = capturing.run(source, frontier, rule_check, new_pass, again)
         outcome.figures = _figures(result, fetcher.polite_client, rule_check, len(capture.passes))
         pace = outcome.figures["requests"] / (time.monotonic() - began) * 60
         outcome.figures["requests_a_minute"] = round(pace)
@@ -82,6 +89,11 @@ def fetch(
             group = ErrorGroup(site.name, str(day), "crawl", "", outcome.figures["failed"], site.addresses[0], failure)
             with suppress(WarehouseError):
                 track_errors(deployment, site, site_id, day, [group] * bool(site_id))
+        if result.items and all(entry.error.endswith(UNDATED) for entry in result.items.values()):
+            entry = next(iter(result.items.values()))
+            raise NothingArchivedError(
+                f"{day} is past, and none of its item pages can be had: {entry.url} ({entry.error})."
+            )
         if result.failure:
             kept = "The day keeps the pages of its earlier pass" if capture.passes[1:] else "What was fetched is kept"
             remedy = "A retry, or clearing fetch while the day is live, asks for the rest."
@@ -105,7 +117,7 @@ def fetch(
             idle = "Nothing was asked for, since the archive holds the day's pages; refetch asks for them again."
             outcome.summary = f"{idle} {outcome.summary}"
         if not live:
-            outcome.summary += " The day is past: archived pages stand, and others are as the shop serves them now."
+            outcome.summary += " The day is past, so the pages that were archived stand."
     return outcome
 
 

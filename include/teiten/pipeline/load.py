@@ -10,6 +10,7 @@ from teiten.errors import DamageError
 from teiten.extract.reader import ItemReader
 from teiten.model import DayStats, Progress, Reading, count
 from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.how_read import how_read
 from teiten.pipeline.parse import parse
 from teiten.pipeline.step import StepResult, logged_progress, recorded
 from teiten.warehouse.database import through_deadlocks
@@ -20,20 +21,28 @@ log = logging.getLogger(__name__)
 UNSURE = "their pages were not read, or their lists were not confirmed without them"
 
 
-def load(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> StepResult:
+def load(
+    deployment: Deployment, site: Site, day: date, *, force: bool = False, progress: Progress | None = None
+) -> StepResult:
+    """`force` is for the parse that it may have to do first."""
     parsed = ParsedDay(deployment.archive, site.name, day)
 
     @through_deadlocks
     def put(site_id: int) -> tuple[DayStats, LoadedDay]:
-        stats, readings, unseen = parsed.read()
-        counted = _counted(readings, stats.items, progress or logged_progress())
-        return stats, load_day(deployment.warehouse, site_id, day, stats, counted, deployment.now(), unseen)
+        with deployment.warehouse.lock(f"the loads of {site.name}"):
+            how, keys = how_read(deployment, site, site_id, day)
+            header, readings = parsed.read()
+            counted = _counted(map(keys.labelled, readings), header.stats.items, progress or logged_progress())
+            now = deployment.now()
+            return header.stats, load_day(
+                deployment.warehouse, site_id, day, header.stats, counted, now, header.unseen, how
+            )
 
     with recorded(deployment, site, day, "load") as (site_id, outcome):
         if (read_by := parsed.fingerprint()) != ItemReader(site).fingerprint(day):
             if read_by:
                 log.info("The rules have changed since parse ran, so the day is parsed again first.")
-            parse(deployment, site, day, progress=progress)
+            parse(deployment, site, day, force=force, progress=progress)
         try:
             stats, loaded = put(site_id)
         except DamageError as error:

@@ -1,5 +1,6 @@
 """What one entry of a capture says about items."""
 
+from collections import Counter
 from datetime import date
 from functools import cache
 
@@ -73,6 +74,12 @@ class CapturedPages:
             # A page that only leads to other lists, or the one after the last. The crawl plan says if it is amiss.
             reading.problems, reading.unread = [], False
         return reading
+
+    def moved(self) -> dict[str, str]:
+        """For an item page, the one address that redirects to it for good. It matters only without a `key`."""
+        moved = [one for one in self.entries if one.role == "item" and one.moved and one.final_url in self._direct]
+        times = Counter(one.final_url for one in moved)
+        return {one.final_url: one.url for one in moved if times[one.final_url] == 1 and not self.site.key}
 
     def needs_rules(self, entry: Entry) -> bool:
         return entry.outcome == "ok" and holds_items(self.site, entry) and not self._led_astray(entry)

@@ -1,12 +1,17 @@
-"""A day's readings, and which page has each key."""
+"""A day's readings, with what only the whole day can tell: which page has each key, and which rules are broken."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import IO
 
 from teiten.archive.parsed import decode_reading
 from teiten.config.site import Site
+from teiten.extract.keys import is_placeholder, label_of, name_of
 from teiten.extract.shapes import shown
-from teiten.model import Problem, Reading, digest, to_json
+from teiten.model import Item, Problem, Reading, digest, labelled_key, to_json
+
+SOME, MOST = 0.05, 0.5
+MANY_PRODUCTS = 5
 
 
 class Readings:
@@ -15,55 +20,106 @@ class Readings:
     def __init__(self, spool: IO[bytes], site: Site, with_variants: Iterable[str]) -> None:
         """`with_variants` are the marks of the products that had some."""
         self._spool, self._site, self._with_variants = spool, site, set(with_variants)
-        self._winners: dict[str, str] = {}  # for each key's digest, the smallest address that gives it
+        self._firsts: dict[
+            str, tuple[str, int]
+        ] = {}  # for each key's digest: an address, and a hash of the product's name
+        self._repeated: dict[str, dict[int, str]] = {}  # for a key that comes again, each product's smallest address
         self._unlisted: set[str] = set()  # addresses that win only over each other
-        self._shared: set[str] = set()
-        self._variants = False
+        self._placeholders: set[str] = set()
+        self._variants, self._items = False, 0
+        self._prices = [name for name, rule in site.item_fields.items() if rule.type == "price" and rule.required]
+        self._priced, self._priceless = Counter[str](), Counter[str]()  # by field: items with it, and failures
+
+    @property
+    def shared(self) -> list[str]:
+        """The keys that different products have, unless the rule for the key is broken."""
+        repeated = {key for key in self._repeated if self._is_shared(key) and not self._is_on_most(key)}
+        return sorted(self._placeholders | repeated)
 
     def add(self, reading: Reading) -> None:
         self._variants |= reading.variants
+        self._items += len(reading.items)
         if not reading.listed:
             self._unlisted.add(reading.url)
-        for key in (digest(item.key) for item in reading.items):
-            if key in self._winners:
-                self._shared.add(key)
-                self._winners[key] = min(self._winners[key], reading.url, key=lambda url: (url in self._unlisted, url))
-            else:
-                self._winners[key] = reading.url
+        for item in reading.items:
+            first = self._firsts.setdefault(digest(item.key), seen := (reading.url, self._name(item)))
+            if first is not seen:
+                products = self._repeated.setdefault(item.key, {first[1]: first[0]})
+                products[seen[1]] = min(products.get(seen[1], reading.url), reading.url, key=self._rank)
+            if is_placeholder(self._site, item.key):
+                self._placeholders.add(item.key)
+            self._priced.update(name for name in self._prices if item.fields.get(name) is not None)
+        self._priceless.update(one.field for one in reading.problems if one.field in self._prices)
         self._spool.write(to_json(reading) + b"\n")
 
     def __iter__(self) -> Iterator[Reading]:
         """Each key comes once."""
         self._spool.seek(0)
-        given: set[str] = set()
+        given, shared = set[str](), set(self.shared)
         for reading in map(decode_reading, self._spool):
-            if self._shared and reading.items:
-                reading.items = [item for item in reading.items if self._wins(reading, item.key, given)]
+            if reading.unpriced:
+                self._without_unpriced(reading)
+            if (self._repeated or shared) and reading.items:
+                reading.items = [one for item in reading.items if (one := self._keyed(reading, item, shared, given))]
                 if not (reading.items or reading.unread or self._site.rows):
                     reading.removal = "left its page"
             if reading.plain and not self._variants:
                 self._without_bare_products(reading)
             yield reading
 
+    def _without_unpriced(self, reading: Reading) -> None:
+        """A sold-out page may show no price. But if the rule fails elsewhere, it is the rule that does not find it."""
+        for key, name in reading.unpriced:
+            failing = self._priceless[name] / max(self._priceless[name] + self._priced[name], 1)
+            if failing > MOST or (reading.shows_price and (failing >= SOME or not self._priced[name])):
+                self._fail(reading, {key}, Problem("parse", "its rule finds nothing, here and on other pages", name))
+
     def _without_bare_products(self, reading: Reading) -> None:
         """A rule that finds variants on no page is broken, and their product must not take their place."""
         marks = {key: digest(key) if self._site.lists_hold_rows else reading.url for key in reading.plain}
-        if bare := {key for key, mark in marks.items() if mark in self._with_variants}:
-            reading.items = [item for item in reading.items if item.key not in bare]
-            reading.problems += [Problem("parse", "its rule finds none on any page", "variants")] * len(bare)
-            reading.failed_rows += len(bare) * bool(self._site.rows)
-            reading.unread_keys += sorted(bare)
+        bare = {key for key, mark in marks.items() if mark in self._with_variants}
+        self._fail(reading, bare, Problem("parse", "its rule finds none on any page", "variants"))
+
+    def _fail(self, reading: Reading, keys: set[str], problem: Problem) -> None:
+        if failed := [item.key for item in reading.items if item.key in keys]:
+            reading.items = [item for item in reading.items if item.key not in keys]
+            reading.problems += [problem] * len(failed)
+            reading.failed_rows += len(failed) * bool(self._site.rows)
+            reading.unread_keys += failed
             reading.unread, reading.source = True, ""
 
-    def _wins(self, reading: Reading, key: str, given: set[str]) -> bool:
-        hashed = digest(key)
-        if hashed not in self._shared:
-            return True
-        if self._winners[hashed] == reading.url and hashed not in given:
-            given.add(hashed)
-            return True
-        if reading.listed:  # otherwise it is the address that the item has moved from
-            problem = Problem("invalid", f'the key "{shown(key)}" is taken from {self._winners[hashed]}')
-            reading.problems.append(problem)
+    def _keyed(self, reading: Reading, item: Item, shared: set[str], given: set[str]) -> Item | None:
+        """One product at several addresses loads from the smallest. Different ones each get a label."""
+        products = self._repeated.get(item.key, {})
+        if not (products or item.key in shared):
+            return item
         reading.source = ""
-        return False
+        if self._is_on_most(item.key):
+            reading.problems.append(Problem("invalid", f'most products have the key "{shown(item.key)}"'))
+            reading.unread = True
+            return None
+        first, key = min(products.values(), key=self._rank, default=reading.url), item.key
+        if key in shared:
+            key = labelled_key(key, label_of(self._site, reading.url, item.fields))
+        winner = products.get(self._name(item), reading.url) if key != item.key else first
+        wins = winner == reading.url and key not in given
+        if reading.listed and not (wins and first == reading.url):  # otherwise the item has moved from this address
+            said = f"is also that of {first}, so it gets a label" if wins else f"is taken from {winner}"
+            reading.problems.append(Problem("invalid", f'the key "{shown(item.key)}" {said}'))
+        given.update([key] * wins)
+        return Item(key, item.fields) if wins else None
+
+    def _name(self, item: Item) -> int:
+        return hash(name_of(self._site, item.fields)) if self._site.key else 0
+
+    def _rank(self, url: str) -> tuple[bool, str]:
+        return url in self._unlisted, url
+
+    def _is_shared(self, key: str) -> bool:
+        urls = self._repeated[key].values()
+        return len(urls if self._site.rows else set(urls)) > 1
+
+    def _is_on_most(self, key: str) -> bool:
+        return (
+            len(self._repeated.get(key, ())) > max(MOST * self._items, MANY_PRODUCTS) and key not in self._placeholders
+        )

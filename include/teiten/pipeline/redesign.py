@@ -31,8 +31,7 @@ def advice_for_old_pages(archive: Archive, site: Site, day: date, stats: DayStat
     else:
         lines = []
         for name in failing or [name for name, rule in site.fields.items() if not (rule.value or rule.url)]:
-            written = site.item_fields[name].model_dump(mode="json", by_alias=True, exclude_defaults=True)
-            lines += _first_of(name, written, until, "  ")
+            lines += until_lines(site, name, until)
     return "\n".join(
         [
             f"The rules are right for the pages from {since} on. The days up to {until} need the old"
@@ -41,6 +40,12 @@ def advice_for_old_pages(archive: Archive, site: Site, day: date, stats: DayStat
             *([f"If the shop did not show the field then, give it `since: {since}` instead."] * bool(failing)),
         ]
     )
+
+
+def until_lines(site: Site, name: str, until: date) -> list[str]:
+    """A field's rule, with room for the old one."""
+    written = site.item_fields[name].model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    return _first_of(name, written, until, "  ")
 
 
 def _first_of(name: str, rule: dict[str, object], until: date, indent: str) -> list[str]:

@@ -19,16 +19,19 @@ def run_day(
     *,
     new_pass: str | None = None,
     refetch: bool = False,
+    force: bool = False,
     progress: Progress | None = None,
 ) -> list[StepResult]:
     fetched = fetch(deployment, site, day, new_pass=new_pass, refetch=refetch, progress=progress)
-    return [fetched, *read_day(deployment, site, day, progress=progress)]
+    return [fetched, *read_day(deployment, site, day, force=force, progress=progress)]
 
 
-def read_day(deployment: Deployment, site: Site, day: date, *, progress: Progress | None = None) -> list[StepResult]:
+def read_day(
+    deployment: Deployment, site: Site, day: date, *, force: bool = False, progress: Progress | None = None
+) -> list[StepResult]:
     """The steps that need no network."""
     return [
         store_raw(deployment, site, day),
-        parse(deployment, site, day, progress=progress),
+        parse(deployment, site, day, force=force, progress=progress),
         load(deployment, site, day, progress=progress),
     ]

@@ -2,14 +2,12 @@
 
 from datetime import date
 
-from teiten.config.address import on_day
-from teiten.config.publishing import Export, format_of
 from teiten.config.site import Site
-from teiten.errors import DeliveryError, TeitenError
-from teiten.output.formats import write_to
+from teiten.errors import DeliveryError, SiteFileError
+from teiten.monitoring.doubt import settle_doubts
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import StepResult, recorded
-from teiten.publishing.exports import export_changes, export_items
+from teiten.publishing.export_files import write_exports
 from teiten.publishing.watches import send_watches
 from teiten.warehouse.days import loaded_days
 
@@ -17,34 +15,25 @@ from teiten.warehouse.days import loaded_days
 def publish(deployment: Deployment, site: Site, day: date, *, quiet: bool = False) -> StepResult:
     """`quiet` is for a backfill. One export or channel that fails does not stop the others."""
     with recorded(deployment, site, day, "publish") as (site_id, outcome):
-        said, failures = [], []
-        for export in site.exports:
-            try:
-                said.append(_export(deployment, site, day, export))
-            except TeitenError as error:
-                failures.append(str(error))
+        settle_doubts(deployment, site.name)
+        said, failures = [], list[DeliveryError | SiteFileError]()
+        try:
+            if site.exports:
+                said.append(write_exports(deployment, site, site_id, day))
+        except (DeliveryError, SiteFileError) as error:
+            failures.append(error)
         try:
             if site.watches:
                 said.append("A backfill tells nobody." if quiet else send_watches(deployment, site, site_id, day))
         except DeliveryError as error:
-            failures.append(str(error))
+            failures.append(error)
         if failures:
-            raise DeliveryError(" ".join(failures))
+            raise type(failures[-1])(" ".join(map(str, failures)))
         outcome.summary = " ".join(said)
     return outcome
 
 
-def _export(deployment: Deployment, site: Site, day: date, export: Export) -> str:
-    template, covered = export.of_site(site.name), export.days_covered(day)
-    address = on_day(template, day)
-    later = (one for one in loaded_days(deployment.warehouse, site.name) if one > covered[-1])
-    if any(on_day(template, one) == address for one in later):
-        return f"{address} is for a later day, and was left as it is."
-    listing = (
-        export_items(deployment, site.name, day)
-        if export.what == "items"
-        else export_changes(deployment, site.name, covered)
-    )
-    local = "://" not in address and not address.startswith("~")
-    write_to(listing, format_of(address) or "", str(deployment.settings.root / address) if local else address)
-    return f"Wrote {address}."
+def publish_latest(deployment: Deployment, name: str) -> None:
+    """After a person accepted a day: sends what was held back, and rewrites the files that have changed."""
+    if (site := deployment.sites.usable(name)) and site.publishes:
+        publish(deployment, site, loaded_days(deployment.warehouse, name)[-1])

@@ -1,11 +1,12 @@
 """How a text changed, in one line."""
 
 import re
-from difflib import SequenceMatcher
+
+from rapidfuzz.distance import Levenshtein
 
 from teiten.extract.shapes import shown
 
-CONTEXT, LONGEST, MOST_TOKENS = 30, 400, 3000
+CONTEXT, LONGEST = 30, 400
 _TOKEN = re.compile(r"[A-Za-z0-9\xc0-\u052f]+|.", re.S)  # scripts without spaces go by the character
 
 
@@ -15,8 +16,7 @@ def text_diff(old: str, new: str) -> str:
     start = _alike(before, after)
     end = _alike(before[start:][::-1], after[start:][::-1])
     a, b = before[start : len(before) - end], after[start : len(after) - end]
-    small = len(a) + len(b) <= MOST_TOKENS
-    blocks = SequenceMatcher(None, a, b, autojunk=False).get_matching_blocks() if small else []
+    blocks = [(one.a, one.b, one.size) for one in Levenshtein.editops(a, b).as_matching_blocks()]
     # A space or a letter that two rewritten passages happen to share would only chop them up.
     shared = [(i, j, n) for i, j, n in blocks if len("".join(a[i : i + n]).strip()) > 2]
     said, at, to = [_around("".join(before[:start]), lead=False)], 0, 0

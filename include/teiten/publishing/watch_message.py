@@ -18,8 +18,14 @@ SHORT_TEXT = 40
 
 
 def watch_message(
-    site: str, day: date, watches: Sequence[Watch], fields: Mapping[str, FieldRule], changed: Mapping[str, Difference]
+    site: str,
+    day: date,
+    watches: Sequence[Watch],
+    fields: Mapping[str, FieldRule],
+    changed: Mapping[str, Difference],
+    last_prices: Mapping[str, Fields],
 ) -> Message | None:
+    """`last_prices` are those from before an item sold out or left."""
     compiled = [(watch, watch.watched(fields), {n: Validation(f) for n, f in watch.where.items()}) for watch in watches]
     lines: list[str] = []
     items, room = 0, MAX_LENGTH
@@ -28,7 +34,9 @@ def watch_message(
         values = one.new or one.old or {}
         for watch, names, filters in compiled:
             if all(_passes(values.get(name), check) for name, check in filters.items()):
-                events |= dict.fromkeys(_events(watch, names, one.old, one.new))
+                returned = watch.when == "price_falls" and key in last_prices
+                old = (one.old or {}) | last_prices[key] if returned else one.old
+                events |= dict.fromkeys(_events(watch, names, old, one.new))
         items += bool(events)
         if events and room > 0:
             title = inert(shown(values.get("title")) or key, 100)
@@ -63,7 +71,7 @@ def _falls(watch: Watch, old: Any, new: Any) -> bool:
     """`below` is told once, as the price crosses it."""
     if not isinstance(new, dict):
         return False
-    if not isinstance(old, dict):  # it was sold out, with no price
+    if not isinstance(old, dict):  # it has never had a price
         return watch.below is not None and not watch.by and new["amount"] < watch.below
     if old["currency"] != new["currency"] or new["amount"] >= old["amount"]:
         return False

@@ -25,7 +25,11 @@ _BEGUN = select(func.min(steps.c.day)).where(steps.c.site_id == _SITE, steps.c.s
 _KNOWN_SINCE = select(sites.c.created_at).where(sites.c.id == _SITE)
 _RUN_AFTER = select(steps.c.day).where(steps.c.site_id == _SITE, steps.c.day > _DAY).distinct()
 _ACCEPTED = select(accepted_days.c.day).where(accepted_days.c.site_id == _SITE)
-_ALERTED = select(verdicts.c.day).where(verdicts.c.site_id == _SITE, verdicts.c.status == "alert")
+_ALERTED = (
+    select(verdicts.c.day)
+    .where(verdicts.c.site_id == _SITE, verdicts.c.status == "alert")
+    .union(select(days.c.day).where(days.c.site_id == _SITE, days.c.doubt != ""))
+)
 _PENDING = select(verdicts.c.day).where(
     verdicts.c.site_id == _SITE, verdicts.c.check_name == "crawl", verdicts.c.left_pending
 )

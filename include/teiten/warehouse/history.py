@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from teiten.model import Item, digest, to_json
+from teiten.model import Fields, Item, digest, to_json
 from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, VALUE_COLUMNS, brands, items, spans
 from teiten.warehouse.timeline import DayNeighbours, Span, place
 from teiten.warehouse.writes import Values, batches, insert_if_absent, update_by_id, upsert
@@ -33,17 +33,19 @@ class SeenItem(NamedTuple):
         return cls(url, item, fields, digest(fields)[:FIELDS_DIGEST] + digest(url)[FIELDS_DIGEST:])
 
     def values(self) -> Values:
-        fields = self.item.fields
-        price, in_stock = fields.get("price"), fields.get("in_stock")
-        amount, currency = (price["amount"], price["currency"]) if isinstance(price, dict) else (price, None)
-        return {
-            "url": self.url,
-            "price": amount if _fits_money(amount) else None,
-            "currency": currency,
-            "in_stock": in_stock if isinstance(in_stock, bool) else None,
-            "fields": self.fields,
-            **{n: str(fields[n]) if type(fields.get(n)) in (str, int) else None for n in ("title", "brand", "sku")},
-        }
+        return {"url": self.url, "fields": self.fields} | columns_of(self.item.fields)
+
+
+def columns_of(fields: Fields) -> Values:
+    """The fields that have columns of their own."""
+    price, in_stock = fields.get("price"), fields.get("in_stock")
+    amount, currency = (price["amount"], price["currency"]) if isinstance(price, dict) else (price, None)
+    return {
+        "price": amount if _fits_money(amount) else None,
+        "currency": currency,
+        "in_stock": in_stock if isinstance(in_stock, bool) else None,
+        **{n: str(fields[n]) if type(fields.get(n)) in (str, int) else None for n in ("title", "brand", "sku")},
+    }
 
 
 @dataclass
@@ -90,7 +92,7 @@ class DayWriter:
         if not new:
             return
         day, values = self._slot.day, {key_hash: seen_item.values() for key_hash, seen_item in new.items()}
-        rows = [self._item_row(h, new[h].item.key, day, day, None) | values[h] for h in new]
+        rows = [_item_row(self._site_id, new[h].item.key, (day, day, None), self._now) | values[h] for h in new]
         upsert(self._connection, items, rows, _ITEM_KEY)
         ids = self._find(list(new))
         self._seen.update(ids.values())
@@ -105,7 +107,7 @@ class DayWriter:
         query = select(spans.c.item_id, *_SPAN).where(*from_the_day_on, spans.c.first_day <= (slot.after or slot.day))
         for item_id, *span in self._connection.execute(query):
             nearby[item_id].append(Span(*span))
-        first_days = self._first_days([item_id for item_id in seen_items if item_id not in nearby])
+        first_days = _first_days(self._connection, [item_id for item_id in seen_items if item_id not in nearby])
         for item_id, seen_item in seen_items.items():
             old = sorted(nearby[item_id], key=lambda span: span.first_day)
             new = place(old, slot, seen_item and seen_item.digest, old[-1].next_day if old else first_days[item_id])
@@ -137,14 +139,16 @@ class DayWriter:
             run(update(spans).where(spans.c.id.in_(edits.extended)).values(last_day=day))
             run(update(items).where(items.c.id.in_(edits.extended_items)).values(last_seen=day, updated_at=self._now))
         if edits.split:
-            copied = {row.pop("id"): row for row in self._values(spans.c.id.in_(list(edits.split)), spans.c.id)}
+            copied = {
+                row.pop("id"): row for row in _values(self._connection, spans.c.id.in_(list(edits.split)), spans.c.id)
+            }
             edits.added += [row | copied[original] for original, row in edits.split.items()]
         if edits.deleted:
             run(delete(spans).where(spans.c.id.in_(edits.deleted)))
         update_by_id(self._connection, spans, edits.moved)
         self._insert(edits.added)
         if edits.reshaped_items:
-            self._refresh(edits.reshaped_items)
+            refresh_items(self._connection, self._site_id, edits.reshaped_items, self._now)
 
     def _insert(self, rows: list[Values]) -> None:
         if rows:
@@ -155,42 +159,38 @@ class DayWriter:
         ]
         insert_if_absent(self._connection, brands, lookups)
 
-    def _refresh(self, item_ids: list[int]) -> None:
-        first_days = self._first_days(item_ids)
-        latest = spans.c.item_id.in_(item_ids) & (spans.c.next_day == NEVER) & (items.c.id == spans.c.item_id)
-        more = (spans.c.item_id, items.c.key_hash, items.c.item_key, spans.c.last_day, spans.c.removed_on)
-        rows = [
-            self._item_row(r["key_hash"], r["item_key"], first_days[r["item_id"]], r["last_day"], r["removed_on"])
-            | {name: r[name] for name in VALUE_COLUMNS}
-            for r in self._values(latest, *more)
-        ]
-        upsert(self._connection, items, rows, _ITEM_KEY)
-        if never_seen := [item_id for item_id in item_ids if item_id not in first_days]:
-            self._connection.execute(delete(items).where(items.c.id.in_(never_seen)))
-
-    def _first_days(self, item_ids: list[int]) -> dict[int, date]:
-        if not item_ids:
-            return {}
-        query = select(spans.c.item_id, func.min(spans.c.first_day)).where(spans.c.item_id.in_(item_ids))
-        return dict(self._connection.execute(query.group_by(spans.c.item_id)).all())
-
-    def _values(self, where: ColumnElement[bool], *more: ColumnElement[Any]) -> list[Values]:
-        return [dict(row) for row in self._connection.execute(select(*_VALUES, *more).where(where)).mappings()]
-
-    def _item_row(self, key_hash: str, key: str, first: date, last: date, removed_on: date | None) -> Values:
-        return {
-            "site_id": self._site_id,
-            "key_hash": key_hash,
-            "item_key": key,
-            "first_seen": first,
-            "last_seen": last,
-            "removed_on": removed_on,
-            "created_at": self._now,
-            "updated_at": self._now,
-        }
-
     def _span_row(self, item_id: int, span: Span) -> Values:
         return {"site_id": self._site_id, "item_id": item_id, "digest": span.digest} | _bounds(span)
+
+
+def refresh_items(connection: Connection, site_id: int, item_ids: list[int], now: datetime) -> None:
+    """Makes their rows equal to their latest spans, and deletes those that have none."""
+    first_days = _first_days(connection, item_ids)
+    latest = spans.c.item_id.in_(item_ids) & (spans.c.next_day == NEVER) & (items.c.id == spans.c.item_id)
+    rows = [
+        _item_row(site_id, r["item_key"], (first_days[r["item_id"]], r["last_day"], r["removed_on"]), now)
+        | {name: r[name] for name in VALUE_COLUMNS}
+        for r in _values(connection, latest, spans.c.item_id, items.c.item_key, spans.c.last_day, spans.c.removed_on)
+    ]
+    upsert(connection, items, rows, _ITEM_KEY)
+    if never_seen := [item_id for item_id in item_ids if item_id not in first_days]:
+        connection.execute(delete(items).where(items.c.id.in_(never_seen)))
+
+
+def _first_days(connection: Connection, item_ids: list[int]) -> dict[int, date]:
+    if not item_ids:
+        return {}
+    query = select(spans.c.item_id, func.min(spans.c.first_day)).where(spans.c.item_id.in_(item_ids))
+    return dict(connection.execute(query.group_by(spans.c.item_id)).all())
+
+
+def _values(connection: Connection, where: ColumnElement[bool], *more: ColumnElement[Any]) -> list[Values]:
+    return [dict(row) for row in connection.execute(select(*_VALUES, *more).where(where)).mappings()]
+
+
+def _item_row(site_id: int, key: str, life: tuple[date, date, date | None], now: datetime) -> Values:
+    days = dict(zip(("first_seen", "last_seen", "removed_on"), life, strict=True))
+    return {"site_id": site_id, "key_hash": digest(key), "item_key": key, "created_at": now, "updated_at": now} | days
 
 
 def _fits_money(amount: Any) -> bool:

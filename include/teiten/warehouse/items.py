@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import chain
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Executable, func, select
+from sqlalchemy import ColumnElement, Connection, Executable, exists, func, null, select
 
 from teiten.config.site import Site
-from teiten.model import Fields, KnownPages, digest, from_json, product_key
+from teiten.model import RULE_EDITED, Fields, KnownPages, digest, from_json, product_key
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.days import latest_day, sizes_before, usual_size
-from teiten.warehouse.tables import items, page_log, spans
+from teiten.warehouse.tables import comparisons, items, page_log, spans
 from teiten.warehouse.writes import BATCH, batches
 
 
@@ -41,6 +42,19 @@ class Change:
 
 def held_on(site_id: int, day: date) -> ColumnElement[bool]:
     return (spans.c.site_id == site_id) & (spans.c.ends_on > day) & (spans.c.first_day <= day)
+
+
+def is_compared(site_id: int) -> ColumnElement[bool]:
+    """Of a span whose beginning is no change in itself, since the day before was read another way."""
+    same = (comparisons.c.item_id == spans.c.item_id) & (comparisons.c.day == spans.c.first_day)
+    return exists().where(comparisons.c.site_id == site_id, same)
+
+
+def seen_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[tuple[str, str, str]]:
+    """The key, the address and the fields as JSON."""
+    query = select(items.c.item_key, spans.c.url, spans.c.fields).join_from(spans, items)
+    with warehouse.reading() as connection:
+        yield from _streamed(connection, query.where(held_on(site_id, day), spans.c.last_day >= day))
 
 
 def items_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[HeldItem]:
@@ -82,18 +96,28 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
     begun = (
         base.add_columns(spans.c.fields, old.c.fields, old.c.removed_on)
         .outerjoin(old, (old.c.item_id == spans.c.item_id) & (old.c.next_day == day))
-        .where(held_on(site_id, day), spans.c.first_day == day)
+        .where(held_on(site_id, day), spans.c.first_day == day, ~is_compared(site_id))
+    )
+    alike = (
+        base.add_columns(comparisons.c.new_fields, comparisons.c.old_fields, null())
+        .join(comparisons, (comparisons.c.site_id == site_id) & (comparisons.c.item_id == spans.c.item_id))
+        .where(held_on(site_id, day), comparisons.c.day == day, comparisons.c.new_fields.is_not(None))
     )
     ended = base.add_columns(spans.c.removal_reason).where(
-        spans.c.site_id == site_id, spans.c.ends_on == day, spans.c.removed_on == day
+        spans.c.site_id == site_id,
+        spans.c.ends_on == day,
+        spans.c.removed_on == day,
+        func.coalesce(spans.c.removal_reason, "") != RULE_EDITED,
     )
     with warehouse.reading() as connection:
-        for key, url, fields, old_fields, removed_on in _streamed(connection, begun):
+        for key, url, fields, old_fields, removed_on in chain(
+            _streamed(connection, begun), _streamed(connection, alike)
+        ):
             if old_fields is None or removed_on:
                 yield Change(key, url, "returned" if removed_on else "added")
                 continue
             before, after = from_json(old_fields), from_json(fields)
-            # A field that only one of the two days has was added to the site file or taken from it.
+            # Release 0.1 made no comparisons for a field that was added to the site file, or taken from it.
             for name in (name for name in after if name in before and before[name] != after[name]):
                 yield Change(key, url, "changed", name, before[name], after[name])
         for key, url, reason in _streamed(connection, ended):
@@ -110,7 +134,7 @@ def known_pages(warehouse: Warehouse, site_id: int, day: date, site: Site) -> Kn
             mark = url
             if site.lists_hold_rows:
                 rows.add(mark := digest(product))
-            if product != key:
+            if product != product_key(key, 0):
                 with_variants.add(mark)
         lately = page_log.c.day.between(day - timedelta(31), day - timedelta(1))
         logged = select(page_log.c.url, func.max(page_log.c.day)).where(page_log.c.site_id == site_id, lately)

@@ -1,14 +1,16 @@
 """Decides, day by day, which of the items that were not seen are removed."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from datetime import date
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, Row, bindparam, func, select, update
+from sqlalchemy import Column, Connection, Row, bindparam, exists, func, select, update
 
-from teiten.model import STALE_AFTER, digest, far_fewer, product_key
+from teiten.model import RULE_EDITED, STALE_AFTER, digest, far_fewer, from_json, product_key
+from teiten.warehouse.day_marks import revise
 from teiten.warehouse.days import DaySize, sizes_before, usual_size, with_acceptance
-from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, days, items, missed, spans
+from teiten.warehouse.items import is_compared
+from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, comparisons, days, items, missed, spans
 from teiten.warehouse.writes import update_by_id
 
 
@@ -23,6 +25,7 @@ class _Absence(NamedTuple):
     reason: str | None
     url: str
     key: str
+    former_keys: str | None
 
 
 def decide_removals(connection: Connection, site_id: int, since: date) -> None:
@@ -32,7 +35,7 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
         return
     levels = sizes_before(connection, site_id, since)
     absences = _absences(connection, site_id, since, later[-1].day)
-    added = _count_by_day(connection, items.c.first_seen, since, items.c.site_id == site_id)
+    added, dropped = _count_added(connection, site_id, since), _dropped(connection, site_id)
     coming, unseen, removals, counts = deque(absences), list[_Absence](), dict[int, tuple[date, str | None]](), []
     products = _Products(connection, site_id, since, absences)
     for row in later:
@@ -42,7 +45,15 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
         may_remove = row.accepted or not far_fewer(
             min(row.reached, row.seen + row.deferred), usual_size(levels, row.day)
         )
-        removed = _removed(connection, row, unseen, products) if may_remove and unseen else {}
+        ours = {
+            one.span_id for one in unseen if any(one.last_day < on <= row.day for on in dropped.get(one.item_id, ()))
+        }
+        found = _removed(connection, row, unseen, products) if unseen and (may_remove or ours) else {}
+        removed = {
+            span_id: RULE_EDITED if span_id in ours else reason
+            for span_id, reason in found.items()
+            if may_remove or (span_id in ours and reason == "left its page")  # its page gives other items now
+        }
         removals |= {span_id: (row.day, reason) for span_id, reason in removed.items()}
         unseen = [absence for absence in unseen if absence.span_id not in removed]
         held = row.seen + len(unseen)
@@ -55,12 +66,17 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
                 "held": held,
                 "size": size,
                 "added": added.get(row.day, 0),
-                "removed": len(removed),
+                "removed": sum(reason != RULE_EDITED for reason in removed.values()),
                 "stale": sum(absence.last_day <= row.day - STALE_AFTER for absence in unseen),
             }
         )
     decided = ((one, removals.get(one.span_id, (None, None))) for one in absences)
-    _store(connection, [(one, on, why) for one, (on, why) in decided if (on, why) != (one.removed_on, one.reason)])
+    altered = [(one, on, why) for one, (on, why) in decided if (on, why) != (one.removed_on, one.reason)]
+    _store(connection, altered)
+    if moved := {
+        day for one, on, _ in altered for day in (on, one.removed_on, min(one.next_day, later[-1].day)) if day
+    }:
+        revise(connection, site_id, [row.day for row in later if min(moved) <= row.day <= max(moved)])
     changed = _count_changed(connection, site_id, since)
     rows = [row | {"changed": changed.get(row["which"], 0)} for row in counts]
     connection.execute(update(days).where(days.c.site_id == site_id, days.c.day == bindparam("which")), rows)
@@ -69,7 +85,7 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
 def _absences(connection: Connection, site_id: int, since: date, latest: date) -> list[_Absence]:
     span = spans.c
     ends = (span.last_day, span.next_day, span.removed_on, span.removal_reason)
-    query = select(span.id, span.item_id, *ends, span.url, items.c.item_key)
+    query = select(span.id, span.item_id, *ends, span.url, items.c.item_key, items.c.former_keys)
     query = query.join_from(spans, items).where(span.site_id == site_id, span.ends_on >= since, span.last_day < latest)
     return sorted((_Absence(*row) for row in connection.execute(query)), key=lambda absence: absence.last_day)
 
@@ -104,7 +120,8 @@ def _removed(
     said = {row.hash: row for row in connection.execute(query)}
     removed: dict[int, str | None] = {}
     for one in unseen:
-        names = map(digest, (one.key, product_key(one.key, loaded.key_parts), one.url))
+        keys = (one.key, *(key for key in from_json(one.former_keys or "[]") if "://" not in key))
+        names = map(digest, (*(name for key in keys for name in (key, product_key(key, loaded.key_parts))), one.url))
         if found := [said[name] for name in names if name in said]:
             if all(row.gone for row in found):
                 removed[one.span_id] = found[0].reason
@@ -123,7 +140,23 @@ def _count_changed(connection: Connection, site_id: int, since: date) -> dict[da
     differs = func.substr(old.c.digest, 1, FIELDS_DIGEST) != func.substr(spans.c.digest, 1, FIELDS_DIGEST)
     follows = (old.c.item_id == spans.c.item_id) & (old.c.next_day == spans.c.first_day)
     where = (spans.c.site_id == site_id, spans.c.ends_on > since, follows, differs | old.c.removed_on.is_not(None))
-    return _count_by_day(connection, spans.c.first_day, since, *where)
+    begun = _count_by_day(connection, spans.c.first_day, since, *where, ~is_compared(site_id))
+    alike = (comparisons.c.site_id == site_id, comparisons.c.new_fields.is_not(None))
+    return Counter(begun) + Counter(_count_by_day(connection, comparisons.c.day, since, *alike))
+
+
+def _count_added(connection: Connection, site_id: int, since: date) -> dict[date, int]:
+    same = (comparisons.c.item_id == items.c.id) & (comparisons.c.day == items.c.first_seen)
+    ours = exists().where(comparisons.c.site_id == site_id, same)
+    return _count_by_day(connection, items.c.first_seen, since, items.c.site_id == site_id, ~ours)
+
+
+def _dropped(connection: Connection, site_id: int) -> dict[int, list[date]]:
+    """For each item, the days whose rules no longer make it one."""
+    found, query = defaultdict(list), select(comparisons.c.item_id, comparisons.c.day)
+    for item_id, day in connection.execute(query.where(comparisons.c.site_id == site_id, comparisons.c.dropped)):
+        found[item_id].append(day)
+    return found
 
 
 def _count_by_day(connection: Connection, day: Column[date], since: date, *where: Any) -> dict[date, int]:

@@ -55,6 +55,7 @@ sites = Table(
     Column("created_at", Moment, nullable=False),
     Column("paused", Boolean, nullable=False, server_default=false()),
     Column("retired", Boolean, nullable=False, server_default=false()),
+    Column("keyed_by", String(12), nullable=False, server_default=""),
     UniqueConstraint("name", name="sites_by_name"),
     **TABLE_OPTIONS,
 )
@@ -82,6 +83,7 @@ items = Table(
     Column("removed_on", Date),
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
+    Column("former_keys", LongText),
     UniqueConstraint("site_id", "key_hash", name="items_by_key"),
     Index("items_by_first_seen", "site_id", "first_seen"),
     **TABLE_OPTIONS,
@@ -127,6 +129,11 @@ days = Table(
     Column("key_parts", Integer, nullable=False, server_default="0"),
     Column("size", Integer, nullable=False, server_default="0"),
     Column("stale", Integer, nullable=False, server_default="0"),
+    Column("read_by", LongText),
+    Column("doubt", LongText),
+    Column("revision", Integer, nullable=False, server_default="0"),
+    Column("exported", Integer),
+    Column("forced_for", String(32), nullable=False, server_default=""),
     **TABLE_OPTIONS,
 )
 
@@ -137,6 +144,42 @@ missed = Table(
     Column("hash", Hash, primary_key=True),
     Column("gone", Boolean, nullable=False),
     Column("reason", String(20)),
+    **TABLE_OPTIONS,
+)
+
+comparisons = Table(
+    "comparisons",
+    metadata,
+    *_site_and_day(),
+    Column("item_id", Id, primary_key=True, autoincrement=False),
+    Column("dropped", Boolean, nullable=False),
+    *(
+        Column(f"{age}_{name}", kind)
+        for name, kind in (("price", Money), ("in_stock", Boolean), ("fields", JsonText))
+        for age in ("old", "new")
+    ),
+    **TABLE_OPTIONS,
+)
+
+moves = Table(
+    "moves",
+    metadata,
+    *_site_and_day(),
+    Column("old_hash", Hash, primary_key=True),
+    Column("new_hash", Hash, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+shared_keys = Table(
+    "shared_keys", metadata, _site(primary_key=True), Column("hash", Hash, primary_key=True), **TABLE_OPTIONS
+)
+
+site_uses = Table(
+    "site_uses",
+    metadata,
+    _site(primary_key=True),
+    Column("token", Hash, primary_key=True),
+    Column("until", Moment),
     **TABLE_OPTIONS,
 )
 

@@ -1,6 +1,7 @@
 """What the buttons of the board and of a site's page do, to one site or to many."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import Annotated
 
@@ -14,6 +15,9 @@ from teiten.model import count, storable
 from teiten.monitoring import incidents
 from teiten.monitoring.board import board_rows
 from teiten.monitoring.recheck import mark_rereading
+from teiten.pipeline.replay_guard import rules_digest
+from teiten.warehouse.day_marks import allow_worse
+from teiten.warehouse.days import loaded_days
 from teiten.web.context import RequestContext, Visiting
 
 router = APIRouter()
@@ -27,6 +31,7 @@ class ActionForm(BaseModel):
     to: str = Field("", max_length=200)
     until: str = ""
     days: str = ""
+    force: bool = False
     # Where the person was, to take them back there.
     back: str = ""
     day: str = ""
@@ -46,8 +51,16 @@ def fix(context: Visiting, order: Ordered) -> RedirectResponse:
 
 @router.post("/accept")
 def accept(context: Visiting, order: Ordered) -> RedirectResponse:
-    said = "Accepted as the new normal"
-    return _for_each(context, order, said, lambda site: incidents.accept(context.deployment, site, context.user.name))
+    deployment = context.deployment
+
+    def accept_and_publish(name: str) -> None:
+        incidents.accept(deployment, name, context.user.name)
+        if (site := deployment.sites.usable(name)) and site.publishes:
+            # A worker has the exports' folders and the channels' secrets. Failing that, the next load publishes.
+            with suppress(TeitenError):
+                context.user.reread(site, loaded_days(deployment.warehouse, name)[-1:])
+
+    return _for_each(context, order, "Accepted as the new normal", accept_and_publish)
 
 
 @router.post("/assign")
@@ -78,6 +91,8 @@ def reread(context: Visiting, order: Ordered) -> RedirectResponse:
     def start(site: str) -> None:
         monitoring = context.deployment.sites.monitoring(site)
         days = _days_to_reread(context, site, order.days.strip(), context.deployment.today(monitoring))
+        rules = rules_digest(context.deployment.sites.load_leniently(site)[0]) if order.force else ""
+        allow_worse(context.deployment.warehouse, context.deployment.warehouse.find_site(site) or 0, days, rules)
         context.user.reread(monitoring, days)
         mark_rereading(context.deployment, site, days)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from teiten.config.site import Site
+from teiten.extract.plausibility.item_changes import SAMPLE, SampledItem
 from teiten.model import Arrivals, Item, Reading, digest
-from teiten.monitoring.checks.inputs import SAMPLE, CheckInputs, GoodDay, SampledItem
+from teiten.monitoring.checks.inputs import CheckInputs, GoodDay
 from teiten.monitoring.checks.judge import judge
 from teiten.pipeline.day_stats import StatsCounter
 from tests.home import day

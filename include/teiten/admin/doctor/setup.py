@@ -100,7 +100,7 @@ def _folder(deployment: Deployment) -> str:
 
 
 def _sites(deployment: Deployment, names: Iterable[str]) -> Iterator[Diagnosis]:
-    sites, unheard, said, writers = deployment.sites, [], set[str](), dict[str, str]()
+    sites, unheard, said = deployment.sites, [], set[str]()
     for name in names:
         try:
             site = sites.load(name)
@@ -108,7 +108,7 @@ def _sites(deployment: Deployment, names: Iterable[str]) -> Iterator[Diagnosis]:
             found = [Diagnosis("site files", "failed", line) for line in str(error).splitlines()]
         else:
             unheard += [name] * (not site.alerts.channels)
-            found = [diagnosis_of(name, partial(_needs, deployment, site)), *_clashes(site, writers)]
+            found = [diagnosis_of(name, partial(_needs, deployment, site))]
             found += [Diagnosis(name, "warning", advice) for advice in advice_for(site)]
         for one in found:
             if one.status != "ok" and one.detail not in said:  # a shared file's fault is given once
@@ -117,13 +117,6 @@ def _sites(deployment: Deployment, names: Iterable[str]) -> Iterator[Diagnosis]:
     if unheard:
         whom = f"{count(len(unheard), 'site')}, such as {unheard[0]}"
         yield Diagnosis("alerts", "warning", f"Nobody is told about {whom}. Set alerts.channels in _defaults.yaml.")
-
-
-def _clashes(site: Site, writers: dict[str, str]) -> Iterator[Diagnosis]:
-    """`writers` holds the site that first named each file."""
-    for file in (export.of_site(site.name) for export in site.exports):
-        if (other := writers.setdefault(file, site.name)) != site.name:
-            yield Diagnosis(site.name, "failed", f"Its export {file} overwrites that of {other}. Put {{site}} in it.")
 
 
 def _needs(deployment: Deployment, site: Site) -> str:

@@ -127,6 +127,7 @@ class Downloader:
             status=response.status,
             error="" if outcome == "ok" else status_text(response),
             final_url="" if response.url == request.url else response.url,
+            moved=response.moved and response.url != request.url,
             content_type=response.content_type,
             digest=digest(response.content),
             etag=etag,

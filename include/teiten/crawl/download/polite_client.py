@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
@@ -71,7 +72,7 @@ class PoliteClient:
         self, request: Request, cookies: Cookies, validators: CacheValidators | None = None, *, robots: bool = True
     ) -> Response:
         """One attempt, to the end of its redirects."""
-        how = "is"
+        how, permanent = "is", True
         for _ in range(MAX_REDIRECTS + 1):
             if request.url not in self._scope:
                 raise RefusedError(f"{how} {request.url}, which is not on the site's hosts; `hosts` adds one")
@@ -84,8 +85,8 @@ class PoliteClient:
             if not onward and robots and (target := refresh_target(response)):
                 onward = Request(target)
             if not onward:
-                return response
-            request, how = onward, "redirects to"
+                return replace(response, moved=True) if permanent and how != "is" else response
+            request, how, permanent = onward, "redirects to", permanent and response.status in (301, 308)
         raise RefusedError(f"redirects more than {MAX_REDIRECTS} times")
 
     def permit(self, url: str) -> None:

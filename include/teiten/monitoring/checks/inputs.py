@@ -6,7 +6,8 @@ from datetime import date
 from statistics import fmean
 from typing import NamedTuple
 
-from teiten.model import Arrivals, DayStats, Fields, Step, StepRecord
+from teiten.extract.plausibility.item_changes import Sample
+from teiten.model import Arrivals, DayStats, Step, StepRecord
 
 
 class GoodDay(NamedTuple):
@@ -15,18 +16,6 @@ class GoodDay(NamedTuple):
     day: date
     stats: DayStats
     accepted: bool = False
-
-
-class SampledItem(NamedTuple):
-    """An item of a day's sample."""
-
-    url: str
-    fields: Fields
-
-
-Sample = Mapping[str, SampledItem]
-"""Items by their key's digest: all of a day's, or those with the lowest digests."""
-SAMPLE = 200
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ def parse(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict:
     tried, step = count(today.tried, "page"), night.steps.get("parse")
     stopped = step is not None and step.status == "failed"
     if step and stopped and not today.failed:
-        return Verdict("parse", "alert", step.message, "no item resulted")
+        return Verdict("parse", "alert", step.message, "a replay was refused" if today.items else "no item resulted")
     if failure_rate(today) <= allowed_rate(night, limits) and not stopped:
-        return Verdict("parse", "ok", f"{today.failed:,} of {tried} failed.")
+        return Verdict("parse", "ok", f"{today.failed + today.partly_failed:,} of {tried} failed.")
     causes = {}
     if blank := today.problems.get("no_content", 0):
         causes["pages hold none of the fields"] = (
@@ -46,4 +46,4 @@ def allowed_rate(night: CheckInputs, limits: ParseLimits) -> float:
 
 
 def failure_rate(stats: DayStats) -> float:
-    return stats.failed / max(stats.tried, 1)
+    return (stats.failed + stats.partly_failed) / max(stats.tried, 1)

@@ -2,13 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import partial
 from itertools import pairwise
 
 from teiten.config.monitoring import ValuesLimits
+from teiten.extract.plausibility.fields import NEVER_RIGHT, Finding, constant, emptied, reshaped, resized
+from teiten.extract.plausibility.item_changes import (
+    CONVERGED,
+    Sample,
+    changed_field,
+    moves,
+    only_trimmed,
+    replaced_keys,
+    swapped,
+)
 from teiten.model import DayStats, Verdict
-from teiten.monitoring.checks.fields import Finding, constant, emptied, reshaped, resized
-from teiten.monitoring.checks.inputs import GoodDay, Sample
-from teiten.monitoring.checks.item_changes import changed_field, moves, replaced_keys, swapped
+from teiten.monitoring.checks.inputs import GoodDay
 
 FINDINGS_NAMED = 4
 
@@ -44,10 +53,14 @@ def _findings(
         field, usual = today.fields[name], [one.stats.fields[name] for one in good if _has(one.stats, name, today)]
         if (gone := emptied(name, field, usual, limits)) and not _went_with_price_or_stock(name, today, before, after):
             yield gone
-        for found in filter(None, (test(name, field, usual, limits) for test in (constant, reshaped, resized))):
+        edited = field.rule != good[-1].stats.fields[name].rule and only_trimmed(before, after, name)
+        tests = (constant,) if edited and not any(map(field.shapes.get, NEVER_RIGHT)) else (constant, reshaped, resized)
+        for found in filter(None, (test(name, field, usual, limits) for test in tests)):
             moved = next((move for move in moves(before, after, name) if move.old != move.new), None)
             yield found._replace(evidence=f"{found.evidence}; {moved}." if moved else f"{found.evidence}.")
-        yield from filter(None, [changed_field(name, today, before, after, lambda: earlier(name), limits)])  # noqa: B023
+        by_item = changed_field(name, today, before, after, partial(earlier, name), limits)
+        if by_item and (not edited or by_item.cause.endswith(CONVERGED)):
+            yield by_item
 
 
 def _has(stats: DayStats, name: str, today: DayStats) -> bool:

@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations
 from math import log
 from typing import Any, NamedTuple
 
 from teiten.config.monitoring import ValuesLimits
+from teiten.extract.plausibility.fields import Finding
 from teiten.extract.shapes import shown, size
-from teiten.model import DayStats
-from teiten.monitoring.checks.fields import Finding
-from teiten.monitoring.checks.inputs import SAMPLE, Sample
+from teiten.model import DayStats, Fields
 
 ONE_WAY = 0.9
 _SALE = re.compile(
@@ -19,6 +18,19 @@ _SALE = re.compile(
     r"|oferta|sconto|saldi|korting|black friday|\brea\b|tilbud|wyprzedaż",
     re.I,
 )
+CONVERGED = "took one and the same value"
+
+
+class SampledItem(NamedTuple):
+    """An item of a day's sample."""
+
+    url: str
+    fields: Fields
+
+
+Sample = Mapping[str, SampledItem]
+"""Items by their key's digest: all of a day's, or those with the lowest digests."""
+SAMPLE = 200
 Earlier = Callable[[], Iterator[tuple[Sample, Sample]]]
 """Consecutive good days, latest first. They are read only when a finding has to be held against them."""
 
@@ -42,6 +54,12 @@ def moves(before: Sample, after: Sample, name: str) -> list[ValueChange]:
     return [ValueChange(url, old, new) for url, old, new in pairs if old is not None and new is not None]
 
 
+def only_trimmed(before: Sample, after: Sample, name: str) -> bool:
+    """Whether the texts that changed have only lost or gained a part, as when a rule is made to leave out a label."""
+    changed = [move for move in moves(before, after, name) if move.old != move.new]
+    return sum(isinstance(move.new, str) and bool(_label(move)) for move in changed) > ONE_WAY * len(changed)
+
+
 def replaced_keys(before: Sample, after: Sample, earlier: Earlier, limits: ValuesLimits) -> Finding | None:
     def share(old: Sample, new: Sample) -> float:
         # A full sample says nothing about digests above its highest.
@@ -57,7 +75,7 @@ def replaced_keys(before: Sample, after: Sample, earlier: Earlier, limits: Value
     return Finding(
         "",
         "most keys were replaced",
-        f"{evidence} If addresses moved, set key to a field that stays; after changing key, replay the earlier days.",
+        f"{evidence} If addresses moved, set key to a field that stays.",
     )
 
 
@@ -92,7 +110,7 @@ def changed_field(
         return [] if _one_way(changed) else _off_the_steps(changed) if amounts else changed
 
     def scattered(some: list[ValueChange]) -> list[ValueChange]:
-        return [move for move in nearly_all(some) if _jumps(move, 1.15)]
+        return [move for move in nearly_all(some) if jumps(move, 1.15)]
 
     def converged(some: list[ValueChange]) -> list[ValueChange]:
         """A placeholder, a heading or one recommendation, read in place of many different values."""
@@ -104,7 +122,7 @@ def changed_field(
         return hit if was_rare and len({str(move.old) for move in hit}) > 2 and not one_price_sale else []
 
     def jumped(some: list[ValueChange]) -> list[ValueChange]:
-        return [move for move in some if _jumps(move, limits.factor)]
+        return [move for move in some if jumps(move, limits.factor)]
 
     tests: list[tuple[Callable[[list[ValueChange]], list[ValueChange]], float, str]] = [
         (nearly_all, limits.changed, "changed")
@@ -116,9 +134,7 @@ def changed_field(
     if stats.type == "text" and _telling(compared):
         tests.append((_rewritten, limits.partly, "was rewritten"))
     if stats.type in ("price", "number", "text", "url"):
-        tests.append(
-            (converged, limits.converged if _telling(compared) else 2 * limits.partly, "took one and the same value")
-        )
+        tests.append((converged, limits.converged if _telling(compared) else 2 * limits.partly, CONVERGED))
     for pick, threshold, verb in tests:
         hit = pick(compared)
         share = len(hit) / len(compared)
@@ -175,7 +191,7 @@ def _order(value: Any) -> Any:
     return value["amount"] if isinstance(value, dict) else len(value) if isinstance(value, list) else value
 
 
-def _jumps(move: ValueChange, factor: float) -> bool:
+def jumps(move: ValueChange, factor: float) -> bool:
     low, high = sorted((abs(size(move.old) or 0), abs(size(move.new) or 0)))
     return high > 0 and high >= factor * low
 

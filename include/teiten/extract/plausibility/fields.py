@@ -7,7 +7,7 @@ from typing import NamedTuple
 from teiten.config.monitoring import ValuesLimits
 from teiten.model import FieldStats
 
-_NEVER_RIGHT = ("garbled", "markup")
+NEVER_RIGHT = ("garbled", "markup")
 MANY_ITEMS = 8  # that must come to share a value, so that a few restocks in a small shop do not count
 
 
@@ -48,8 +48,8 @@ def reshaped(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: 
     for shape, number in today.shapes.items() if known and today.type != "stock" else ():
         before = max(one.shapes.get(shape, 0) / one.sampled for one in known)
         rise = number / today.sampled - before
-        if shape in _NEVER_RIGHT or today.type == "price":
-            threshold = limits.garbled if shape in _NEVER_RIGHT else limits.partly
+        if shape in NEVER_RIGHT or today.type == "price":
+            threshold = limits.garbled if shape in NEVER_RIGHT else limits.partly
             odd = rise > threshold and (rise * today.sampled >= 2 or today.sampled < limits.at_least)
         else:
             # Shapes that the field has had anyway trade places in a sale or a sell-out.

@@ -1,0 +1,162 @@
+"""Applies a site file to a day's archived pages. It stores nothing, and never touches the network."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+
+from teiten.alerts.trackers import ErrorGroup
+from teiten.archive.day import ArchivedDay
+from teiten.archive.parsed import ParsedDay
+from teiten.archive.records import RecordReader
+from teiten.config.advice import no_links
+from teiten.config.site import Site
+from teiten.crawl.discovery.replan import replan
+from teiten.errors import NothingArchivedError, ParseError
+from teiten.model import DayStats, Problem, Progress, Removal, count
+from teiten.page.document import Page
+from teiten.pipeline.absence import Absences
+from teiten.pipeline.day_reader import read_pages
+from teiten.pipeline.day_stats import StatsCounter
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.pages import CapturedPages
+from teiten.pipeline.readings import Readings
+from teiten.pipeline.redesign import advice_for_old_pages
+from teiten.pipeline.step import logged_progress
+
+CAUSES_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class ParseResult:
+    """A day's readings and statistics, before they are stored."""
+
+    site: Site
+    readings: Readings
+    stats: DayStats
+    causes: "_Causes"
+    fingerprint: str
+    unseen: dict[str, Removal | None]
+    moved: dict[str, str]
+    unchanged: int  # pages that were not read again
+    from_earlier_pass: int
+    for_old_pages: Callable[[], str]
+
+    @property
+    def tried(self) -> str:
+        return count(self.stats.tried, "row" if self.site.rows else "item page")
+
+    @property
+    def trouble(self) -> str:
+        return _trouble(self.site, self.stats, self.tried)
+
+    def check(self) -> None:
+        if trouble := self.trouble:
+            advice = self.for_old_pages() if self.stats.tried or self.site.rows else ""
+            remedy = f"Nothing was loaded. {advice}" if advice else _remedy(self.site, self.stats)
+            raise ParseError(" ".join(filter(None, [trouble, str(self.causes), remedy])))
+
+
+@contextmanager
+def parsed(
+    deployment: Deployment,
+    site: Site,
+    day: date,
+    progress: Progress | None = None,
+    *,
+    reuse: bool = False,
+    only: Collection[str] | None = None,
+) -> Iterator[ParseResult]:
+    """Of all pages, or `only` of some. With `reuse`, a page that has been read with these rules is not read again."""
+    archived = ArchivedDay(deployment.archive, site.name, day)
+    if not (capture := archived.committed()):
+        raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
+    with RecordReader(archived, site.encoding) as records:
+        plan = replan(site, day, capture, records)
+        pages = CapturedPages(site, day, capture, records, plan)
+        absences = Absences(
+            site, plan, capture.listed_earlier, pages.entries, lambda entry: Page.of(records.response(entry))
+        )
+        if only is not None:
+            pages.entries = [entry for entry in pages.entries if entry.url in only]
+        tally, causes = StatsCounter(site), _Causes()
+        earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None
+        with read_pages(pages, absences, plan.with_variants, earlier, progress or logged_progress()) as (
+            readings,
+            unchanged,
+        ):
+            for reading in readings:
+                tally.add(reading)
+                causes.add(reading.url, reading.problems)
+            stats, fingerprint = tally.stats(), pages.reader.fingerprint(day)
+            absences.describe(stats)
+            stats.overdue = bool(capture.end and capture.end.overdue)
+            advice = partial(advice_for_old_pages, deployment.archive, site, day, stats)
+            yield ParseResult(
+                site,
+                readings,
+                stats,
+                causes,
+                fingerprint,
+                absences.by_hash(),
+                pages.moved(),
+                unchanged,
+                len(pages.from_earlier_pass),
+                advice,
+            )
+
+
+def _trouble(site: Site, stats: DayStats, tried: str) -> str:
+    if not (stats.tried or stats.discovered):
+        return "No item resulted: " + (
+            "rows found none." if site.rows else f"no item page was reached. {no_links(site)}"
+        )
+    if not stats.items and stats.deferred and not stats.tried:
+        return "No item resulted: fetch.budget or the day ran out before any item page."
+    if not stats.items:
+        return f"No item resulted from {tried}."
+    if stats.failed > site.health.stop_above * stats.tried:
+        return f"{stats.failed:,} of {tried} failed, which is over {site.health.stop_above:.0%} (health.stop_above)."
+    return ""
+
+
+def _remedy(site: Site, stats: DayStats) -> str:
+    reread = "mend the site file, then clear parse or repeat `teiten run`; that asks the shop for nothing."
+    if not (stats.tried or site.rows):
+        return "Nothing was loaded. Once it is mended, clear fetch or repeat `teiten run` while the day is live."
+    if stats.problems.get("no_content", 0) > stats.failed / 2:
+        again = "If the shop was down behind a notice, clear fetch or repeat `teiten run` while the day is live."
+        return f"Nothing was loaded. {again} If not, {reread}"
+    refetch = "If the shop was showing a notice, run with refetch while the day is live."
+    return f"Nothing was loaded. To read the day again, {reread} {refetch}"
+
+
+class _Causes:
+    """The page log in a few sentences."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[tuple[str, str]] = Counter()
+        self._examples: dict[tuple[str, str], tuple[str, str]] = {}
+
+    def add(self, url: str, problems: list[Problem]) -> None:
+        for problem in problems:
+            cause, example = (problem.kind, problem.field), (url, problem.message)
+            self._counts[cause] += 1
+            self._examples[cause] = min(self._examples.get(cause, example), example)
+
+    def groups(self, site: str, day: date) -> list[ErrorGroup]:
+        return [
+            ErrorGroup(site, day.isoformat(), *cause, number, *self._examples[cause])
+            for cause, number in self._counts.most_common()
+        ]
+
+    def __str__(self) -> str:
+        said = []
+        for (kind, field), number in self._counts.most_common(CAUSES_SHOWN):
+            url, message = self._examples[kind, field]
+            said.append(
+                f"{count(number, f'{kind} error')}{f' in {field}' if field else ''}, such as {url} ({message})."
+            )
+        return " ".join(said)

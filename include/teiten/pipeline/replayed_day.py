@@ -1,0 +1,109 @@
+"""A loaded day's items beside what a replay would make of them, and who speaks for which."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from heapq import heappush, heappushpop
+
+from teiten.archive.day import ArchivedDay, captured_days
+from teiten.archive.records import RecordReader
+from teiten.extract.auto import FIELDS, product
+from teiten.extract.plausibility.item_changes import SampledItem, ValueChange, moves
+from teiten.model import DayStats, Fields, Item, Reading, from_json, shuffled
+from teiten.page.document import Page
+from teiten.pipeline.day_parse import ParseResult
+from teiten.pipeline.day_stats import SAMPLE, StatsCounter
+from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.reading_again import ReadingAgain
+from teiten.pipeline.shared_keys import SharedKeys
+from teiten.warehouse.identity import known_shared
+from teiten.warehouse.items import seen_on
+
+WITNESSED = 20  # pages
+EMPTY: tuple[object, ...] = (None, [])
+
+
+class ReplayedDay:
+    """Losses are counted on every item. `old` and `new` are a sample of those that stay."""
+
+    def __init__(self, deployment: Deployment, site_id: int, day: date, result: ParseResult) -> None:
+        self._deployment, self._day, self._site = deployment, day, result.site
+        self._shared = SharedKeys(result.site, known_shared(deployment.warehouse, site_id))
+        self.lost_items: dict[str, list[str]] = defaultdict(list)  # by the field that fails, each with why
+        self.lost_values: dict[str, list[ValueChange]] = defaultdict(list)
+        stored: dict[str, dict[str, str]] = defaultdict(dict)
+        for key, url, text in seen_on(deployment.warehouse, site_id, day):
+            stored[url][key] = text
+        sample: list[tuple[str, str, str, Fields, Fields]] = []
+        for reading in map(self._shared.labelled, result.readings):
+            for item, old in self._paired(reading, stored.pop(reading.url, {})):
+                for name, value in item.fields.items():
+                    if value in EMPTY and old.get(name) not in EMPTY:
+                        self.lost_values[name].append(ValueChange(reading.url, old[name], None))
+                entry = (shuffled(reading.url), item.key, reading.url, old, item.fields)
+                (heappush if len(sample) < SAMPLE else heappushpop)(sample, entry)
+        sample.sort()
+        self.old = {key: SampledItem(url, _comparable(old, new)) for _, key, url, old, new in sample}
+        self.new = {key: SampledItem(url, new) for _, key, url, _, new in sample}
+        self.was, self.now = self._stats(self.old), self._stats(self.new)
+
+    def _paired(self, reading: Reading, stored: dict[str, str]) -> Iterator[tuple[Item, Fields]]:
+        if (lost := len(stored) - len(reading.items)) > 0 and reading.problems and not reading.gone:
+            problem = min(reading.problems, key=lambda one: not one.field)
+            self.lost_items[problem.field] += [f"{reading.url} ({problem.message})"] * lost
+        for item in reading.items:
+            if text := next(iter(stored.values())) if len(stored) == len(reading.items) == 1 else stored.get(item.key):
+                yield item, from_json(text)
+
+    def _stats(self, sample: dict[str, SampledItem]) -> DayStats:
+        tally = StatsCounter(self._site)
+        for key, one in sample.items():
+            tally.add(Reading(one.url, [Item(key, one.fields)]))
+        return tally.stats()
+
+    def changed(self, name: str) -> list[ValueChange]:
+        return [move for move in moves(self.old, self.new, name) if move.old != move.new]
+
+    def latest(self, name: str) -> int:
+        """Above 0 if the latest day's pages, which the rules are written for, speak for the new values."""
+        return self._vote(name, self._on_the_latest_day)
+
+    def witness(self, name: str) -> int:
+        """The same of what `auto` finds on the day's own pages."""
+        if name not in FIELDS or self._site.rows or self._site.variants:
+            return 0
+        archived = ArchivedDay(self._deployment.archive, self._site.name, self._day)
+        pages, capture = {move.url for move in self.changed(name)[:WITNESSED]}, archived.committed()
+        entries = [entry for url in pages if capture and (entry := capture.best.get(url)) and entry.outcome == "ok"]
+        with RecordReader(archived, self._site.encoding, scattered=True) as records:
+            found = {entry.url: product(Page.of(records.response(entry)), self._site.currency) for entry in entries}
+        return self._vote(name, {key: found[one.url] for key, one in self.new.items() if one.url in found})
+
+    @cached_property
+    def _on_the_latest_day(self) -> dict[str, Fields]:
+        latest = max(captured_days(self._deployment.archive, self._site.name))
+        if latest <= self._day:
+            return {}
+        pages = {one.url for one in self.new.values()}
+        found = ReadingAgain(self._deployment, self._site, self._shared).day(latest, pages)
+        return {key: fields for key in self.new if (fields := found.get(key))}
+
+    def _vote(self, name: str, third: dict[str, Fields]) -> int:
+        def amount(fields: Fields) -> object:
+            return value["amount"] if isinstance(value := fields.get(name), dict) else value
+
+        said = ((amount(one), amount(self.old[key].fields), amount(self.new[key].fields)) for key, one in third.items())
+        return sum((value == new) - (value == old) for value, old, new in said if value is not None)
+
+
+def _comparable(old: Fields, new: Fields) -> Fields:
+    """Without the fields that have left the site file, or have another type now."""
+
+    def kind(value: object) -> type:
+        return int if isinstance(value, Decimal) else type(value)
+
+    return {
+        name: old[name] for name in old.keys() & new.keys() if old[name] is None or kind(old[name]) == kind(new[name])
+    }
