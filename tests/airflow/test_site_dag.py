@@ -85,6 +85,26 @@ def test_a_broken_rule_fails_parse_and_clearing_it_after_the_fix_sends_no_reques
     assert shop.visits == []
 
 
+def test_a_replay_that_makes_the_day_worse_fails_without_a_retry_unless_it_is_forced(airflow, shop, zone):
+    def prices():
+        return sorted(item["fields"]["price"]["amount"] for item in airflow.items("guarded"))
+
+    shop.sell({number: 100 + number for number in range(6)})
+    airflow.write_site("guarded", shop.site(timezone=zone))
+    dag = airflow.dag("site_guarded")
+    assert (run := dag.first_run()).finish() == "success"
+
+    fee = {"title": "//h1", "price": {"value": "$5", "type": "price"}}
+    airflow.write_site("guarded", shop.site(timezone=zone, fields=fee))
+    run.clear("parse")
+
+    assert (run.finish(), run.states()["parse"], len(run.tries("parse"))) == ("failed", "failed", 2)
+    assert "the DAG parameter force" in "\n".join(run.messages("parse", attempt=2))
+    assert prices() == [100, 101, 102, 103, 104, 105]
+    assert dag.trigger(force=True).finish() == "success"
+    assert prices() == [5] * 6
+
+
 def test_a_backfill_replays_archived_days_and_skips_the_others(airflow, shop, zone, monkeypatch):
     empty, archived, today = (midnight(zone, days_ago) for days_ago in (2, 1, 0))
     shop.sell({1: 10})

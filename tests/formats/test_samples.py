@@ -13,9 +13,11 @@ from typer.testing import CliRunner
 from teiten.admin.doctor.stored import check_stored
 from teiten.cli.main import app
 from teiten.pipeline.load import load
+from teiten.publishing.publish import publish
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.loading import accept_day
 from teiten.warehouse.migrate import VERSION_TABLE
+from tests.formats.make import SITE, sell
 from tests.home import Home, day
 
 SAMPLES = sorted(file.parent for file in Path(__file__).parent.glob("*/answers.json"))
@@ -78,6 +80,20 @@ def test_the_archive_is_sound_and_the_history_goes_on(sample):
         names = [row.name for row in home.rows("sites")]
         assert [finding.status for name in names for finding in check_stored(home, name, None)] == ["ok"] * 2
         check_answers(home, only=("export", "changes", "log"))
+
+
+@pytest.mark.parametrize("title", ["//h1", {"xpath": "//h1", "regex": r"\d+"}], ids=["as it was", "read otherwise"])
+def test_the_first_night_after_release_0_1_tells_only_what_the_shop_changed(tmp_path, shop, hook, title):
+    with opened(shutil.copytree(Path(__file__).with_name("0.1"), tmp_path / "sample")) as home:
+        watched = {"fetch": {"delay": 0, "proxy": shop.url}, "watches": {"when": "changed", "channels": hook.address}}
+        home.write(SITE | watched | {"fields": SITE["fields"] | {"title": title}})
+        sell(shop, {number: f"{10 + number}.50" for number in range(12)} | {3: "12.00"})
+        home.run(36)
+        publish(home, home.site(), day(36))
+        assert home.changes(36) == [("S-3", "changed")]
+        assert [(row.added, row.changed, row.removed) for row in home.rows("days", day=day(36))] == [(0, 1, 0)]
+        told = [line for visit in hook.visits for line in json.loads(visit.body)["message"].splitlines()]
+        assert [line.partition(": ")[2] for line in told if line[0] == "-"] == ["price 13.50 USD → 12.00 USD"]
 
 
 @pytest.mark.parametrize("order", [(30, 31, 32, 33, 34), (34, 31, 33, 30, 32)])

@@ -3,13 +3,14 @@ from dataclasses import replace
 import pytest
 from lxml import html
 
-from teiten.errors import UsageError
+from teiten.errors import UsageError, WorseError
 from teiten.model import CHECKS, Incident, Verdict
 from teiten.monitoring.board import board_rows
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.warehouse.incidents import latest_incident, save_incident
 from teiten.warehouse.sites import record_paused
 from teiten.warehouse.verdicts import store_verdicts
+from tests.edited_shop import FEE, EditedShop
 from tests.home import Home, day
 from tests.web.hosting import Person
 
@@ -126,6 +127,23 @@ def test_rereading_covers_the_incident_or_else_the_latest_day(web, morning):
     both = [day(2), day(3)]
     assert web.people["aki"].rereads == [("mended", both), ("apples", [day(3)]), ("zips", both)]
     assert web.post("reread", site="zips", days=day(9)).status_code == 400
+
+
+def test_even_if_worse_lets_one_load_replace_the_day_with_the_rules_of_that_moment(web, home, shop):
+    edited = EditedShop(shop, home)
+    edited.run(1), edited.run(2)
+    edited.edit({"price": FEE})
+    assert html.fromstring(web.get("sites/shop").text).xpath("//form//input[@name='force'][not(@checked)]")
+    web.post("reread", site="shop", days=day(1))
+    with pytest.raises(WorseError):
+        edited.run(on=1)
+    web.post("reread", site="shop", days=f"{day(1)}..{day(2)}", force="true")
+    edited.run(on=1)
+    assert set(home.prices(1).values()) == {5}
+    edited.edit({"price": {"value": "$7", "type": "price"}})
+    with pytest.raises(WorseError):
+        edited.run(on=2)
+    assert home.prices(2) == edited.prices
 
 
 def test_the_board_refreshes_once_a_reread_has_started(web, home, shop):
