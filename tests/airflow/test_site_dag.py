@@ -92,7 +92,8 @@ def test_a_replay_that_makes_the_day_worse_fails_without_a_retry_unless_it_is_fo
     shop.sell({number: 100 + number for number in range(6)})
     airflow.write_site("guarded", shop.site(timezone=zone))
     dag = airflow.dag("site_guarded")
-    assert (run := dag.first_run()).finish() == "success"
+    run = dag.first_run()
+    assert run.finish() == "success"
 
     fee = {"title": "//h1", "price": {"value": "$5", "type": "price"}}
     airflow.write_site("guarded", shop.site(timezone=zone, fields=fee))
