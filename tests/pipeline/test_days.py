@@ -172,7 +172,7 @@ def test_a_past_day_with_no_pages_is_skipped_and_a_future_one_refused(shop, home
 
 def test_the_past_of_a_dated_address_is_fetched_and_that_of_an_undated_one_is_not(shop, home):
     shop.routes["/on/2025/05/03"] = links(["/p/3"])
-    home.write(shop.site(start=[shop.url + "/on/{day:%Y/%m/%d}", shop.url + "/list"]))
+    home.write(shop.site(start=[shop.url + "/on/{day:%Y/%m/%d}", shop.url + "/list"], fetch={"undated_pages": True}))
     home.run(20, on=3)
     assert home.prices(3) == {3: 13} and "/list" not in shop.paths()
 
@@ -184,7 +184,7 @@ def test_a_dated_sites_past_day_keeps_the_pages_that_it_has(shop, home):
     home.run(2)
     home.write(shop.site(start=shop.url + "/on/{day}", fetch={"budget": 2}))
     home.run(2, new_pass="cut short")
-    home.write(shop.site(start=shop.url + "/on/{day}", fetch={"second_look": 2}))
+    home.write(shop.site(start=shop.url + "/on/{day}", fetch={"second_look": 2, "undated_pages": True}))
     shop.routes |= {f"/p/{n}": product(f"Item {n}", "$777") for n in (3, 4, 5)}
     shop.reset()
     home.run(20, on=2, new_pass="refetch")
@@ -215,8 +215,10 @@ def test_fixed_pages_need_no_list(shop, home):
     assert home.prices() == {1: 11, 2: 12}
 
 
-def test_the_smaller_address_wins_a_shared_key(shop, home):
-    home.write(shop.site(key="title"))
+def test_of_one_product_at_two_addresses_the_smaller_wins(shop, home):
+    site = shop.site(key="code")
+    site["fields"]["code"] = {"css": "h1", "regex": r"\d+"}
+    home.write(site)
     shop.routes["/p/9"] = product("Item 10", "$1")
     home.run()
     assert home.prices()[10] == 20

@@ -98,7 +98,7 @@ def assert_agrees(warehouse, site_id, days, accepted=()):
 
 
 def stored(warehouse, site_id):
-    span, counts = tables.spans.c, [column for column in tables.days.c if column.name != "site_id"]
+    span, counts = tables.spans.c, [column for column in tables.days.c if column.name not in ("site_id", "revision")]
     query = select(tables.items.c.item_key, span.first_day, span.last_day, span.next_day, span.ends_on, span.digest)
     with warehouse.reading() as connection:
         return (

@@ -136,7 +136,7 @@ class _Judge:
             return False
         old, new = day.was.fields[name], day.now.fields[name]
         was_constant = old.sampled >= 3 and old.distinct == 1 and new.distinct > 1
-        return (was_constant and day.latest(name) >= 0) or day.witness(name) > 0
+        return (was_constant and day.latest(name) >= 0) or day.last_good_day(name) > 0 or day.witness(name) > 0
 
 
 def _shifts_the_point(changed: list[ValueChange]) -> bool:

@@ -18,8 +18,9 @@ from teiten.pipeline.day_stats import SAMPLE, StatsCounter
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.reading_again import ReadingAgain
 from teiten.pipeline.shared_keys import SharedKeys
+from teiten.warehouse.day_marks import day_marks
 from teiten.warehouse.identity import known_shared
-from teiten.warehouse.items import seen_on
+from teiten.warehouse.items import fields_by_key, seen_on
 
 WITNESSED = 20  # pages
 EMPTY: tuple[object, ...] = (None, [])
@@ -29,7 +30,7 @@ class ReplayedDay:
     """Losses are counted on every item. `old` and `new` are a sample of those that stay."""
 
     def __init__(self, deployment: Deployment, site_id: int, day: date, result: ParseResult) -> None:
-        self._deployment, self._day, self._site = deployment, day, result.site
+        self._deployment, self._site_id, self._day, self._site = deployment, site_id, day, result.site
         self._shared = SharedKeys(result.site, known_shared(deployment.warehouse, site_id))
         self.lost_items: dict[str, list[str]] = defaultdict(list)  # by the field that fails, each with why
         self.lost_values: dict[str, list[ValueChange]] = defaultdict(list)
@@ -69,6 +70,15 @@ class ReplayedDay:
     def latest(self, name: str) -> int:
         """Above 0 if the latest day's pages, which the rules are written for, speak for the new values."""
         return self._vote(name, self._on_the_latest_day)
+
+    def last_good_day(self, name: str) -> int:
+        """The same of the last good day's values, where this day's are in doubt."""
+        warehouse = self._deployment.warehouse
+        marks = day_marks(warehouse, self._site_id)
+        good = max((one for one in marks if one < self._day and not marks[one].doubt), default=None)
+        if not (good and marks[self._day].doubt):
+            return 0
+        return self._vote(name, fields_by_key(warehouse, self._site_id, good, self.new, seen=True))
 
     def witness(self, name: str) -> int:
         """The same of what `auto` finds on the day's own pages."""

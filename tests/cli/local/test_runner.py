@@ -39,7 +39,7 @@ def test_a_port_in_use_is_named(root):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_while_airflow_starts_leaves_no_process(root, number):
     with Running(root, "up") as up:
-        wait_for(lambda: len(up.processes()) > 1, "Airflow to start")
+        wait_for((root / ".teiten" / "airflow" / "processes.json").exists, "Airflow to start")
         assert up.stop(number) == 0
         assert up.processes() == []
 
