@@ -125,6 +125,29 @@ def test_items_that_a_link_rule_newly_reaches_or_leaves_out_are_no_change(shop, 
     edited.edit(links={"items": "//a[@class='product']"})
     edited.run(3)
     assert edited.changes(3) == [] and len(home.items()) == 9
+    for number in (1, 2, 3):
+        edited.run(9, on=number)
+    assert [edited.changes(number) for number in (2, 3)] == [[("11", "added")], []]
+
+
+@pytest.mark.parametrize("with_a_list", [False, True])
+def test_a_page_that_is_added_to_pages_or_deleted_is_no_change(shop, home, hook, with_a_list):
+    def watch(*numbers):
+        edited.edit(pages=[f"{shop.url}/p/{number}" for number in numbers])
+
+    watches = [{"when": "added"}, {"when": "removed"}]
+    edited = EditedShop(shop, home, hook, watches=watches, **{} if with_a_list else {"start": None, "links": None})
+    edited.list(without=[f"/p/{number}" for number in range(5)])
+    watch(0, 1, 2)
+    edited.run(1)
+    watch(1, 2, 3)
+    shop.routes["/p/2"] = Answer(status=404)
+    assert len(edited.run(2)) == 1
+    assert home.prices().keys() & range(5) == {1, 3}
+    watch(1, 2, 3, 4)
+    for number in (2, 1, 2):
+        assert edited.changes(2) == [("2", "removed")]
+        edited.run(9, on=number)
 
 
 def test_a_replay_of_some_days_shows_no_change_at_either_end(edited):

@@ -30,6 +30,7 @@ class ParseHeader(msgspec.Struct):
     unseen: dict[str, Removal | None] = {}  # by digests: why an item is removed, or None if it has to stay
     shared: list[str] = []  # keys that different products have
     moved: dict[str, str] = {}  # for an item page, the address that redirects to it for good
+    crawled_by: str = ""  # from the day's plan
 
 
 class _Source(msgspec.Struct):

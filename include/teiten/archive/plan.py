@@ -54,6 +54,7 @@ class Plan(msgspec.Struct, tag="plan", omit_defaults=True):
     unreadable: dict[str, str] = {}  # list pages that came and cannot be read, and why
     with_variants: list[str] = []  # the marks of the products of which the site held variants
     cut_off: str = ""  # the address of a list that ends on a full page, and has lost its last item
+    crawled_by: str = ""  # a digest of the site's addresses and link rules at the time
 
     def left(self) -> set[str]:
         return {mark for group in self.missing if group.left for mark in group.marks}

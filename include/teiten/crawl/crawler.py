@@ -23,6 +23,7 @@ from teiten.crawl.download.source import PageSource
 from teiten.crawl.download.workers import work_through
 from teiten.crawl.rule_check import RuleCheck
 from teiten.extract.links import LinkFinder, PageLinks
+from teiten.extract.read_by import crawled_by
 from teiten.model import KnownPages, Progress, Request, Role, shuffled
 from teiten.net.errors import RequestError, StoppedError
 from teiten.page.document import Page
@@ -92,6 +93,7 @@ class Crawler:
         result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed() or self._all_blank()
         failure = "the crawl failed" if result.failure or self.rule_check.hopeless else ""
         result.plan = planner.plan(self.finder.fingerprint, failure, shrunk, self.known.with_variants)
+        result.plan.crawled_by = crawled_by(self.site)
         result.barren = sorted(frontier.barren)
         result.elsewhere = sorted(frontier.elsewhere)
         return result

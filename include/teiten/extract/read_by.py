@@ -8,7 +8,7 @@ from typing import Any
 from teiten.config.section import Section
 from teiten.config.site import Site
 from teiten.extract.reader import parser_version, within
-from teiten.model import ITEM_RULES, LINK_RULES, ReadBy, digest
+from teiten.model import ITEM_RULES, ReadBy, digest
 
 
 def read_by(site: Site, day: date = date.max) -> ReadBy:
@@ -19,9 +19,13 @@ def read_by(site: Site, day: date = date.max) -> ReadBy:
     existing = [name for name, rule in site.item_fields.items() if (rule.since or date.min) <= day]
     required = sorted(name for name, rule in site.item_fields.items() if rule.required)
     return {name: _fingerprint(common, rules[name]) for name in existing} | {
-        ITEM_RULES: _fingerprint(common, site.gone, required, keyed_by(site)),
-        LINK_RULES: _fingerprint(site.links, site.start, site.sitemaps),
+        ITEM_RULES: _fingerprint(common, site.gone, required, keyed_by(site))
     }
+
+
+def crawled_by(site: Site) -> str:
+    """What decides which pages are asked for. No replay can change that for a day."""
+    return _fingerprint(site.links, site.start, site.sitemaps, site.pages)
 
 
 def keyed_by(site: Site) -> str:

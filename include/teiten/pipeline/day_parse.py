@@ -40,6 +40,7 @@ class ParseResult:
     fingerprint: str
     unseen: dict[str, Removal | None]
     moved: dict[str, str]
+    crawled_by: str
     unchanged: int  # pages that were not read again
     from_earlier_pass: int
     for_old_pages: Callable[[], str]
@@ -102,6 +103,7 @@ def parsed(
                 fingerprint,
                 absences.by_hash(),
                 pages.moved(),
+                capture.plan.crawled_by,
                 unchanged,
                 len(pages.from_earlier_pass),
                 advice,

@@ -8,7 +8,7 @@ from teiten.archive.parsed import ParsedDay
 from teiten.config.site import Site
 from teiten.extract.keys import key_from, label_of
 from teiten.extract.read_by import keyed_by, read_by
-from teiten.model import Reading, digest
+from teiten.model import LINK_RULES, Reading, digest
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.like_with_like import LikeWithLike
 from teiten.pipeline.new_keys import new_keys
@@ -41,7 +41,7 @@ def how_read(deployment: Deployment, site: Site, site_id: int, day: date) -> tup
         if reading.url in header.moved
     }
     found = HowRead(
-        read_by(site, day),
+        read_by(site, day) | {LINK_RULES: header.crawled_by},
         keyed_by(site),
         new_keys(stored_items(warehouse, site_id), readings(), again, shared) if keys_edited else {},
         [key for key in header.shared if digest(key) not in known],

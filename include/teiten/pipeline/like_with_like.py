@@ -27,7 +27,7 @@ class LikeWithLike:
         for pair in pairs:
             groups[pair.old.day if pair.old else first].append(pair)
         keys, links = {pair.key for pair in pairs}, None
-        if self._site.follows_lists and how[first].get(LINK_RULES) != how[last].get(LINK_RULES):
+        if not self._site.dated and how[first].get(LINK_RULES) != how[last].get(LINK_RULES):
             links = LinkEdits(self._again.deployment.archive, self._site, first, last, how)
         for day, some in groups.items():
             if how[day] != how[last]:
@@ -38,7 +38,7 @@ class LikeWithLike:
     def _side(self, day: date, how: ReadBy, pages: set[str] | None) -> DayReadAgain | None:
         """None where what is stored is what today's rules give."""
         today = read_by(self._site, day)
-        same = how and all(how[name] == today[name] for name in how.keys() & today.keys() - {LINK_RULES})
+        same = how and all(how[name] == today[name] for name in how.keys() & today.keys())
         return None if same else self._again.day(day, pages)
 
 

@@ -1,4 +1,4 @@
-"""Which items came or went only because `links`, `start` or `sitemaps` was edited."""
+"""Which items came or went only because `links`, `start`, `sitemaps` or `pages` was edited."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,18 +9,17 @@ from teiten.archive.plan import Plan
 from teiten.archive.records import RecordReader
 from teiten.archive.store import Archive
 from teiten.config.site import Site
-from teiten.crawl.discovery.plan import FIXED_PAGES
 from teiten.crawl.discovery.replan import replan
 from teiten.errors import DamageError
-from teiten.extract.read_by import read_by
+from teiten.extract.read_by import crawled_by
 from teiten.model import LINK_RULES, ReadBy, digest, product_key
 
 
 class LinkEdits:
     def __init__(self, archive: Archive, site: Site, first: date, last: date, how: Mapping[date, ReadBy]) -> None:
         self._site = site
-        self._days = [_PlannedDay(_plan(archive, site, day)) for day in (first, last)]
-        self._edited = [how[day].get(LINK_RULES) != read_by(site)[LINK_RULES] for day in (first, last)]
+        self._days = [_PlannedDay(*_plans(archive, site, day)) for day in (first, last)]
+        self._edited = [how[day].get(LINK_RULES) != crawled_by(site) for day in (first, last)]
 
     def explain(self, key: str, url: str, at: int) -> bool:
         """Of an item that only the earlier day has (`at` is 0), or only the later one."""
@@ -29,7 +28,7 @@ class LinkEdits:
         if not (here.reached and there.reached):
             return False
         if mark in there.reached:
-            return self._edited[1 - at]
+            return self._edited[1 - at] and mark not in there.reached_then
         if mark not in here.reached:
             return self._edited[at] and mark not in here.missing and not self._site.lists_hold_rows
         return not any(one.path[-1] in there.lists_read for one in here.reached[mark])
@@ -38,15 +37,17 @@ class LinkEdits:
 class _PlannedDay:
     """A day's crawl plan by today's rules."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, archived: Plan, plan: Plan) -> None:
+        self.reached_then = {mark for group in archived.reached for mark in group.marks}
         self.reached = {mark: group.lists for group in plan.reached for mark in group.marks}
         self.missing = {mark for group in plan.missing for mark in group.marks}
-        self.lists_read = {*FIXED_PAGES.path, *(one.id for one in plan.lists if not one.failed)}
+        self.lists_read = {one.id for one in plan.lists if not one.failed}
 
 
-def _plan(archive: Archive, site: Site, day: date) -> Plan:
+def _plans(archive: Archive, site: Site, day: date) -> tuple[Plan, Plan]:
+    """As it was archived, and by today's rules."""
     archived = ArchivedDay(archive, site.name, day)
     with suppress(DamageError), RecordReader(archived, site.encoding) as records:
         if capture := archived.committed():
-            return replan(site, day, capture, records)
-    return Plan()
+            return capture.plan, replan(site, day, capture, records)
+    return Plan(), Plan()

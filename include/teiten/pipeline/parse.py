@@ -47,6 +47,12 @@ def _store(deployment: Deployment, site_id: int, day: date, result: ParseResult,
         track_errors(deployment, site, site_id, day, result.causes.groups(site.name, day))
         result.check()
         header = ParseHeader(
-            FORMAT, result.fingerprint, result.stats, result.unseen, result.readings.shared, result.moved
+            FORMAT,
+            result.fingerprint,
+            result.stats,
+            result.unseen,
+            result.readings.shared,
+            result.moved,
+            result.crawled_by,
         )
         stored.write(header, result.readings)

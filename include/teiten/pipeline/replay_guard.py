@@ -21,7 +21,7 @@ from teiten.extract.plausibility.item_changes import (
 )
 from teiten.extract.read_by import read_by
 from teiten.extract.shapes import shown, size
-from teiten.model import count, digest, to_json
+from teiten.model import LINK_RULES, count, digest, to_json
 from teiten.pipeline.day_parse import ParseResult
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.redesign import until_lines
@@ -41,7 +41,7 @@ def guard_replay(deployment: Deployment, site_id: int, day: date, result: ParseR
     site = result.site
     with deployment.warehouse.reading() as connection:
         how = read_by_day(connection, site_id)
-    if how.get(day, now := read_by(site, day)) == now:
+    if day not in how or how[day] == read_by(site, day) | {LINK_RULES: result.crawled_by}:
         return
     marks = day_marks(deployment.warehouse, site_id)
     if marks[day].forced_for == rules_digest(site):
