@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from teiten.publishing.exports import export_history
-from tests.edited_shop import EditedShop, page
+from tests.edited_shop import NET, EditedShop, page
 from tests.home import Home, day
 from tests.moving_shop import MovingShop
 from tests.shop import Answer
@@ -107,3 +107,31 @@ def test_a_key_rule_that_reads_one_text_on_most_pages_changes_nothing(shop, home
     shop.routes |= {f"/p/{n}": page(n, 100 + 10 * n, "Code:") for n in range(9)}
     edited.run(2)
     assert edited.changes(2) == [] and len(home.items()) == 12
+
+
+def test_pages_with_a_placeholder_stay_apart_under_one_title_and_follow_a_redirect(shop, home, edited):
+    edited.edit(key="sku")
+    shop.routes |= {"/p/0": page(0, 900, "N/A", "Gift set"), "/p/1": page(1, 20, "N/A", "Gift set")}
+    edited.run(1)
+    shop.routes |= {"/new": shop.routes["/p/1"], "/p/1": Answer(status=301, headers={"Location": "/new"})}
+    edited.list(without=["/p/1"])
+    assert edited.run(2) == edited.changes(2) == [] and first_days(home) == {day(1)}
+    gifts = [row for row in home.items() if row["fields"]["title"] == "Gift set"]
+    assert {row["url"].rpartition("/")[2]: row["fields"]["price"]["amount"] for row in gifts} == {"0": 900, "new": 20}
+
+
+@pytest.mark.parametrize("sku", ["N/A", "X-1"])
+def test_rows_that_cannot_be_told_apart_give_no_value(shop, home, sku):
+    def serve(*prices):
+        rows = [*(page(0, price, sku, "Gift set") for price in prices), *(page(n, 10 + n) for n in range(1, 6))]
+        shop.routes["/list"] = "".join(f"<section>{row}</section>" for row in rows)
+
+    fields = {"title": {"css": "h1"}, "price": NET, "sku": {"css": ".sku"}}
+    home.write(shop.site(links=None, rows="//section", key="sku", fields=fields))
+    for number, prices in enumerate([(45, 45), (49, 45), (45, 49)], 1):
+        serve(*prices)
+        home.run(number)
+        gifts = [row["fields"]["price"]["amount"] for row in home.items() if row["fields"]["sku"] == sku]
+        assert gifts == [45] and (number == 1 or home.changes(number) == [])
+    assert all('the name "Gift set"' in row.message for row in home.rows("page_log", day=day(3)))
+    assert len(home.rows("page_log", day=day(3))) > 0

@@ -32,7 +32,7 @@ def test_a_rule_for_a_new_design_does_not_overwrite_the_old_days(home, edited, n
     edited.edit({"price": {"css": f".{name}", "type": "price"}})
     if new_day_loaded:
         edited.run(3)
-    with pytest.raises(WorseError, match=r"(?s)price would.*for example.*until: 2025-05-02.*--force"):
+    with pytest.raises(WorseError, match=r"(?s)price would.*for example.*--force.*until: 2025-05-02"):
         edited.run(5, on=1)
     assert stored(home, 1) == before
     edited.edit({"price": {"first_of": [{"css": ".net", "until": "2025-05-02"}, {"css": f".{name}"}], "type": "price"}})
@@ -56,7 +56,7 @@ def test_a_newly_required_field_erases_no_item(shop, home, edited):
     shop.routes |= {f"/p/{n}": page(n, 100 + 10 * n, more="<u>Aoi</u>") for n in range(11)}
     edited.run(1)
     edited.edit({"brand": "//u"})
-    with pytest.raises(WorseError, match=r"1 item would be lost for want of brand.*/p/11.*`since: 2025-05-02`"):
+    with pytest.raises(WorseError, match=r"(?s)1 item would be lost for want of brand.*/p/11.*`since: 2025-05-02`"):
         edited.run(5, on=1)
     edited.edit({"brand": {"xpath": "//u", "required": False}})
     edited.run(5, on=1)

@@ -8,7 +8,7 @@ from teiten.errors import DeliveryError, ParseError, SiteFileError
 from teiten.publishing.exports import export_changes
 from teiten.publishing.text_diff import text_diff
 from teiten.warehouse import writes
-from tests.edited_shop import GROSS, NET, EditedShop, page
+from tests.edited_shop import FEE, GROSS, NET, EditedShop, page
 from tests.home import Home, day
 from tests.shop import Answer
 
@@ -146,3 +146,47 @@ def test_a_diff_of_a_long_text_shows_each_edit():
     new = ["Now", *old[1:2000], "not", *old[2000:-1], "later"]
     diff = text_diff(" ".join(old), " ".join(new))
     assert all(f"{{+{word}" in diff.replace("+ ", "+") for word in ("Now", "not", "later")) and len(diff) < 300
+
+
+def test_a_day_in_doubt_names_the_ways_out_and_is_accepted_before_health_has_seen_it(shop, home, hook):
+    edited = EditedShop(shop, home, hook, exports=["items.jsonl"])
+    edited.edit({"price": FEE})
+    edited.run(1), edited.run(2)
+    edited.edit({"price": NET})
+    edited.run(3)
+    (said,) = (row.message for row in home.rows("steps", day=day(3), step="publish"))
+    assert f"{day(2)} was read by other rules" in said and "teiten incidents accept shop" in said
+    assert set(prices_in(home, "items.jsonl")) == {5}
+    assert home.command("incidents", "accept", "shop").returncode == 0
+    assert prices_in(home, "items.jsonl") == sorted(edited.prices.values())
+
+
+@pytest.mark.parametrize("nights", [1, 2])
+@pytest.mark.parametrize("channel_down", [False, True])
+def test_a_key_and_a_rule_edited_at_once_lose_no_news_and_repeat_none(shop, home, hook, nights, channel_down):
+    edited = EditedShop(shop, home, hook, watches=[{"when": "changed"}, {"when": "removed"}])
+    edited.run(1)
+    if nights == 2:
+        edited.prices[0] = 70
+        edited.serve()
+        assert edited.run(2) == [FALL]
+    edited.prices[1] = 50
+    del edited.prices[2]
+    edited.serve()
+    if channel_down:
+        answer, hook.fallback = hook.fallback, Answer(status=500)
+        with pytest.raises(DeliveryError):
+            edited.run(3)
+        hook.fallback = answer
+    edited.edit({"price": GROSS}, key="sku")
+    assert edited.run(4) == ["Item 1: price 121 USD → 55 USD", "Item 2: removed"]
+    assert edited.run(5) == []
+
+
+def test_a_message_names_the_variant_also_on_the_night_that_variants_are_added(shop, home, hook):
+    edited = EditedShop(shop, home, hook, {"when": "price_falls"})
+    edited.run(1)
+    edited.prices[0] = 70
+    edited.serve()
+    edited.edit(variants={"rows": {"css": "option"}, "key": "size", "fields": {"size": "."}})
+    assert edited.run(2) == [f"Item 0 ({size}): price 100 USD → 70 USD" for size in "MS"]

@@ -1,10 +1,14 @@
 """Judges a day's values as soon as it is loaded, so that nothing is published before health has seen it."""
 
+from datetime import date
+
+from teiten.model import LINK_RULES
 from teiten.monitoring.checks.inputs import CheckInputs
 from teiten.monitoring.checks.values import values
 from teiten.monitoring.verdicts import SiteHistory
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.check_inputs import CheckQueries
+from teiten.warehouse.comparisons import read_by_day
 from teiten.warehouse.day_marks import day_marks, store_doubt
 
 
@@ -28,3 +32,18 @@ def settle_doubts(deployment: Deployment, name: str) -> None:
         with warehouse.writing() as connection:
             for day, doubt in doubts.items():
                 store_doubt(connection, site_id, day, doubt)
+
+
+def explain_doubt(deployment: Deployment, name: str, day: date) -> str:
+    """Why the day is in doubt, and the ways out. Empty if it is not."""
+    site_id = deployment.warehouse.find_site(name) or 0
+    marks = day_marks(deployment.warehouse, site_id)
+    if day not in marks or not marks[day].doubt:
+        return ""
+    with deployment.warehouse.reading() as connection:
+        how = read_by_day(connection, site_id)
+    good = max((one for one in marks if one < day and not marks[one].doubt), default=day)
+    remedy = f"Mend the rule, or if they are right run `teiten incidents accept {name}`."
+    if any(how[good].get(field) != rule for field, rule in how[day].items() if field != LINK_RULES):
+        remedy += f" {good} was read by other rules. If those were wrong, replay the days up to this one."
+    return f"The values look broken. {marks[day].doubt} {remedy}"

@@ -11,6 +11,7 @@ from teiten.model import Incident
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.output.listing import Listing
 from teiten.pipeline.deployment import Deployment
+from teiten.warehouse.day_marks import day_marks
 from teiten.warehouse.days import loaded_days
 from teiten.warehouse.incidents import latest_incident, list_incidents, save_incident
 from teiten.warehouse.loading import accept_day
@@ -49,12 +50,23 @@ def assign(deployment: Deployment, site: str, to: str) -> Incident:
 
 def accept(deployment: Deployment, site: str, by: str) -> Incident:
     """The incident's latest red day becomes the baseline, and may remove the items that it did not see."""
+    _open_for_doubt(deployment, site)
     day = _change(deployment, site, lambda incident: incident).last_day
     if day not in loaded_days(deployment.warehouse, site):
         raise UsageError(f"{site} did not load on {day}, so there is nothing to accept. Fix or snooze the incident.")
     accept_day(deployment.warehouse, deployment.warehouse.site_id(site, deployment.now()), day, by, deployment.now())
     list(CheckRunner(deployment, days=lambda _: [day], incidents=False).run([site]))
     return _change(deployment, site, _put_in("accepted", deployment, by))
+
+
+def _open_for_doubt(deployment: Deployment, site: str) -> None:
+    """A day is in doubt as soon as it is loaded, and health may not have seen it yet."""
+    site_id = deployment.warehouse.find_site(site) or 0
+    with deployment.warehouse.reading() as connection:
+        incident = latest_incident(connection, site_id)
+    marks = day_marks(deployment.warehouse, site_id)
+    if marks and marks[max(marks)].doubt and not (incident and incident.state in ("open", "snoozed")):
+        list(CheckRunner(deployment, days=lambda _: [max(marks)], settles=False).run([site]))
 
 
 def _put_in(state: str, deployment: Deployment, by: str, **more: Any) -> Callable[[Incident], Incident]:

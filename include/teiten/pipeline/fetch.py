@@ -47,13 +47,13 @@ def fetch(
         archived = ArchivedDay(deployment.archive, site.name, day)
         capture, ends = archived.so_far(), live_until(site, day)
         live = deployment.now() < ends
-        if not (live or site.dated):
-            outcome.summary = _replay_summary(capture, day)
-            return outcome
         if not (live or capture.best) and day in loaded_days(deployment.warehouse, site.name):
             raise NothingArchivedError(
                 f"The pages of {day} are no longer in the archive, so its items stay as they are."
             )
+        if not (live or site.dated):
+            outcome.summary = _replay_summary(capture, day)
+            return outcome
         budget, frontier, rule_check = (
             site.fetch.budget,
             frontier_of(site, day, only_dated=not live),

@@ -35,13 +35,14 @@ def how_read(deployment: Deployment, site: Site, site_id: int, day: date) -> tup
         like.prepare(neighbour, how[neighbour])
     keys_edited = keyed_by_now(warehouse, site_id) != keyed_by(site)
     moved = {
-        key_from(site, header.moved[reading.url], item.fields): item.key
+        was: item.key
         for reading in (readings() if header.moved else ())
+        if (old := header.moved.get(reading.url))
         for item in reading.items
-        if reading.url in header.moved
+        if (was := shared.key(key_from(site, old, item.fields), old, item.fields)) not in ("", item.key)
     }
     found = HowRead(
-        read_by(site, day) | {LINK_RULES: header.crawled_by},
+        {**read_by(site, day), LINK_RULES: header.crawled_by},
         keyed_by(site),
         new_keys(stored_items(warehouse, site_id), readings(), again, shared) if keys_edited else {},
         [key for key in header.shared if digest(key) not in known],

@@ -76,10 +76,10 @@ class CapturedPages:
         return reading
 
     def moved(self) -> dict[str, str]:
-        """For an item page, the one address that redirects to it for good. It matters only without a `key`."""
+        """For an item page, the one address that redirects to it for good."""
         moved = [one for one in self.entries if one.role == "item" and one.moved and one.final_url in self._direct]
         times = Counter(one.final_url for one in moved)
-        return {one.final_url: one.url for one in moved if times[one.final_url] == 1 and not self.site.key}
+        return {one.final_url: one.url for one in moved if times[one.final_url] == 1}
 
     def needs_rules(self, entry: Entry) -> bool:
         return entry.outcome == "ok" and holds_items(self.site, entry) and not self._led_astray(entry)

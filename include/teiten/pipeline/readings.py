@@ -1,8 +1,8 @@
 """A day's readings, with what only the whole day can tell: which page has each key, and which rules are broken."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import IO
+from typing import IO, NamedTuple
 
 from teiten.archive.parsed import decode_reading
 from teiten.config.site import Site
@@ -14,15 +14,22 @@ SOME, MOST = 0.05, 0.5
 MANY_PRODUCTS = 5
 
 
+class _Sighting(NamedTuple):
+    """Of a key."""
+
+    url: str
+    name: int  # a hash of the product's name
+    price: int  # of a row: a hash, or 0
+
+
 class Readings:
     """A day's readings, in a temporary file: the winner of a key is known only at the end."""
 
     def __init__(self, spool: IO[bytes], site: Site, with_variants: Iterable[str]) -> None:
         """`with_variants` are the marks of the products that had some."""
         self._spool, self._site, self._with_variants = spool, site, set(with_variants)
-        self._firsts: dict[
-            str, tuple[str, int]
-        ] = {}  # for each key's digest: an address, and a hash of the product's name
+        self._firsts: dict[str, _Sighting] = {}  # by the key's digest
+        self._row_prices: dict[tuple[str, int, str], set[int]] = defaultdict(set)  # of rows that look like one
         self._repeated: dict[str, dict[int, str]] = {}  # for a key that comes again, each product's smallest address
         self._unlisted: set[str] = set()  # addresses that win only over each other
         self._placeholders: set[str] = set()
@@ -42,10 +49,12 @@ class Readings:
         if not reading.listed:
             self._unlisted.add(reading.url)
         for item in reading.items:
-            first = self._firsts.setdefault(digest(item.key), seen := (reading.url, self._name(item)))
+            first = self._firsts.setdefault(digest(item.key), seen := self._sighting(reading, item))
             if first is not seen:
-                products = self._repeated.setdefault(item.key, {first[1]: first[0]})
-                products[seen[1]] = min(products.get(seen[1], reading.url), reading.url, key=self._rank)
+                products = self._repeated.setdefault(item.key, {first.name: first.url})
+                products[seen.name] = min(products.get(seen.name, reading.url), reading.url, key=self._rank)
+                for one in (one for one in (first, seen) if one.price):
+                    self._row_prices[self._lookalikes(item.key, one)].add(one.price)
             if is_placeholder(self._site, item.key):
                 self._placeholders.add(item.key)
             self._priced.update(name for name in self._prices if item.fields.get(name) is not None)
@@ -98,16 +107,32 @@ class Readings:
             reading.problems.append(Problem("invalid", f'most products have the key "{shown(item.key)}"'))
             reading.unread = True
             return None
+        if len(self._row_prices.get(self._lookalikes(item.key, self._sighting(reading, item)), ())) > 1:
+            said = f'rows with different prices have the key "{shown(item.key)}" and the name'
+            name = name_of(self._site, item.fields)
+            reading.problems.append(Problem("invalid", f'{said} "{name}"; add a field that tells them apart to key'))
+            reading.unread_keys += [item.key, labelled_key(item.key, name)]
+            reading.unread, reading.failed_rows = True, reading.failed_rows + 1
+            return None
         first, key = min(products.values(), key=self._rank, default=reading.url), item.key
         if key in shared:
             key = labelled_key(key, label_of(self._site, reading.url, item.fields))
         winner = products.get(self._name(item), reading.url) if key != item.key else first
-        wins = winner == reading.url and key not in given
+        by_address = item.key in self._placeholders and not (self._site.rows or self._site.dated)
+        wins = (by_address or winner == reading.url) and key not in given
         if reading.listed and not (wins and first == reading.url):  # otherwise the item has moved from this address
             said = f"is also that of {first}, so it gets a label" if wins else f"is taken from {winner}"
             reading.problems.append(Problem("invalid", f'the key "{shown(item.key)}" {said}'))
         given.update([key] * wins)
         return Item(key, item.fields) if wins else None
+
+    def _sighting(self, reading: Reading, item: Item) -> _Sighting:
+        price = item.fields.get("price") if self._site.rows else None
+        return _Sighting(reading.url, self._name(item), hash(shown(price)) if price else 0)
+
+    def _lookalikes(self, key: str, one: _Sighting) -> tuple[str, int, str]:
+        """A real key on two pages is one product, whose price may have changed between the two requests."""
+        return key, one.name, "" if is_placeholder(self._site, key) else one.url
 
     def _name(self, item: Item) -> int:
         return hash(name_of(self._site, item.fields)) if self._site.key else 0

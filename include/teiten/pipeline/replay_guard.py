@@ -30,7 +30,9 @@ from teiten.warehouse.comparisons import read_by_day
 from teiten.warehouse.day_marks import day_marks
 
 FINDINGS_NAMED = 3
-OVERRIDE = "To replace the day all the same, use --force, the DAG parameter force, or the box beside Re-read."
+OVERRIDE = (
+    "If the new values are right, replace the day with --force, the DAG parameter force, or the box beside Re-read."
+)
 
 
 def rules_digest(site: Site) -> str:
@@ -41,7 +43,7 @@ def guard_replay(deployment: Deployment, site_id: int, day: date, result: ParseR
     site = result.site
     with deployment.warehouse.reading() as connection:
         how = read_by_day(connection, site_id)
-    if day not in how or how[day] == read_by(site, day) | {LINK_RULES: result.crawled_by}:
+    if day not in how or how[day] == {**read_by(site, day), LINK_RULES: result.crawled_by}:
         return
     marks = day_marks(deployment.warehouse, site_id)
     if marks[day].forced_for == rules_digest(site):
@@ -58,13 +60,13 @@ def guard_replay(deployment: Deployment, site_id: int, day: date, result: ParseR
         advice = ""
     elif how[day] and name not in how[day]:
         advice = (
-            f"If the shop did not always show {name}, give it `required: false` or `since: {until + timedelta(1)}`.\n"
+            f"\nIf the shop did not always show {name}, give it `required: false` or `since: {until + timedelta(1)}`."
         )
     else:
         lines = "\n".join(until_lines(site, name, until))
-        advice = f"If the new rule is for a new design, keep the old one for the days before it:\n{lines}\n"
+        advice = f"\nIf the new rule is for a new design, keep the old one for the days before it:\n{lines}"
     evidence = " ".join(one.evidence.rstrip(".") + "." for one in worse[:FINDINGS_NAMED])
-    raise WorseError(f"Today's rules would make {day} worse, so it stays as it was. {evidence} {advice}{OVERRIDE}")
+    raise WorseError(f"Today's rules would make {day} worse, so it stays as it was. {evidence} {OVERRIDE}{advice}")
 
 
 class _Judge:

@@ -49,9 +49,8 @@ def _write(
             continue
         latest = export.what == "items" and any(on_day(template, days[0] + timedelta(n)) == address for n in (-1, 1))
         source = next((day for day in reversed(days) if not (latest and marks[day].doubt)), None)
-        if source != days[-1]:
-            yield f"{address} does not get {days[-1]}, whose values look broken. {marks[days[-1]].doubt}"
         if source is None:
+            yield f"{address} waits for a good day."
             continue
         covered = export.days_covered(source) if holds_day(template) else [source]
         if due.isdisjoint([*covered, *(day for day in days if day > source)]):
@@ -64,4 +63,4 @@ def _write(
         )
         local = "://" not in address and not address.startswith("~")
         write_to(listing, format_of(address) or "", str(deployment.settings.root / address) if local else address)
-        yield f"Wrote {address}."
+        yield f"Wrote {address}." if source == days[-1] else f"{address} stays at {source}, the last good day."

@@ -3,8 +3,7 @@
 from datetime import date, timedelta
 
 from teiten.config.site import Site
-from teiten.extract.read_by import read_by
-from teiten.model import ITEM_RULES, Difference, Fields, Pair, SeenValues
+from teiten.model import ITEM_RULES, Difference, Fields, Pair, ReadBy, SeenValues
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.like_with_like import LikeWithLike
 from teiten.pipeline.reading_again import ReadingAgain
@@ -21,6 +20,7 @@ class News:
     """As of a site's latest day. `told` is the state of a channel that has heard it all."""
 
     def __init__(self, deployment: Deployment, site: Site, site_id: int, day: date) -> None:
+        self._deployment = deployment
         self._warehouse, self._site, self._site_id, self._day = deployment.warehouse, site, site_id, day
         self._marks = day_marks(self._warehouse, site_id)
         shared = SharedKeys(site, known_shared(self._warehouse, site_id))
@@ -34,19 +34,29 @@ class News:
         base = max([one for one in earlier if not self._marks[one].doubt] or earlier, default=day - timedelta(1))
         today, passes = self._after(base), fetched.figures.get("pass", 0) if fetched else 0
         ids = {key: self._ids[key] for key in today}
-        self.told = WatchState(day, read_by(site, day), base, today, ids, self._marks[day].revision, passes)
+        self.told = WatchState(day, self._how[day], base, today, ids, self._marks[day].revision, passes)
 
     def untold(self, state: WatchState | None) -> dict[str, Difference]:
         if state is None:
             return self.told.since if self.told.base in self._marks else {}
         then = self._marks.get(state.day)
-        if state.day < self._day and then and then.revision == state.revision and not then.doubt:
-            return self._after(state.day)
+        if not (state.day < self._day and then and not then.doubt):
+            return self._since_its_base(state, _edited(state.rules, self.told.rules))
+        changed = dict(self._after(state.day))
+        if then.revision != state.revision:  # that day may have more to tell now
+            earlier = News(self._deployment, self._site, self._site_id, state.day)
+            edited = _edited(earlier.told.rules, self.told.rules)
+            then_edited = _edited(state.rules, earlier.told.rules) | edited & {ITEM_RULES}  # a key holds for all days
+            for key, first in earlier._since_its_base(state, then_edited).items():
+                changed[key] = _joined(first, changed[key], edited) if key in changed else first
+        return {key: one for key, one in changed.items() if one.old != one.new}
+
+    def _since_its_base(self, state: WatchState, edited: set[str]) -> dict[str, Difference]:
+        """For a channel whose day has been read again, or cannot be compared with."""
         keys = keys_now(self._warehouse, self._site_id, state)
         since = {keys.get(key, key): known for key, known in state.since.items()}
         changed = dict(self._after(state.base))
         held = fields_by_key(self._warehouse, self._site_id, self._day, since, seen=False)
-        edited = {name for name, rule in self.told.rules.items() if state.rules.get(name) != rule}
         looked_again = (state.day, state.passes) != (self._day, self.told.passes)
         if ITEM_RULES in edited:  # a page that was told of may give other items now
             heard = {(one.url, not one.old, not one.new) for one in since.values() if not (one.old and one.new)}
@@ -98,6 +108,16 @@ class News:
             if seen and old != new:
                 found[pair.key] = Difference(seen.url, old, new)
         return found
+
+
+def _edited(then: ReadBy, now: ReadBy) -> set[str]:
+    return {name for name, rule in now.items() if then.get(name) != rule}
+
+
+def _joined(first: Difference, second: Difference, edited: set[str]) -> Difference:
+    """Values that different rules read are not held against each other."""
+    alike = {name: value for name, value in (second.old or {}).items() if name in edited}
+    return Difference(second.url, first.old and first.old | alike, second.new)
 
 
 def _as_read_now(

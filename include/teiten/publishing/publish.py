@@ -4,7 +4,7 @@ from datetime import date
 
 from teiten.config.site import Site
 from teiten.errors import DeliveryError, SiteFileError
-from teiten.monitoring.doubt import settle_doubts
+from teiten.monitoring.doubt import explain_doubt, settle_doubts
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import StepResult, recorded
 from teiten.publishing.export_files import write_exports
@@ -17,6 +17,8 @@ def publish(deployment: Deployment, site: Site, day: date, *, quiet: bool = Fals
     with recorded(deployment, site, day, "publish") as (site_id, outcome):
         settle_doubts(deployment, site.name)
         said, failures = [], list[DeliveryError | SiteFileError]()
+        if doubt := explain_doubt(deployment, site.name, day):
+            said.append(doubt)
         try:
             if site.exports:
                 said.append(write_exports(deployment, site, site_id, day))

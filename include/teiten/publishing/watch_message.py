@@ -6,7 +6,7 @@ from typing import Any
 
 from teiten.alerts.channels import Message, inert
 from teiten.config.publishing import Watch
-from teiten.config.rule import FieldRule
+from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.shapes import shown
 from teiten.extract.validation import Validation
@@ -18,15 +18,17 @@ SHORT_TEXT = 40
 
 
 def watch_message(
-    site: str,
+    site: Site,
     day: date,
     watches: Sequence[Watch],
-    fields: Mapping[str, FieldRule],
     changed: Mapping[str, Difference],
     last_prices: Mapping[str, Fields],
 ) -> Message | None:
     """`last_prices` are those from before an item sold out or left."""
-    compiled = [(watch, watch.watched(fields), {n: Validation(f) for n, f in watch.where.items()}) for watch in watches]
+    compiled = [
+        (watch, watch.watched(site.item_fields), {n: Validation(f) for n, f in watch.where.items()})
+        for watch in watches
+    ]
     lines: list[str] = []
     items, room = 0, MAX_LENGTH
     for key in sorted(changed):
@@ -39,13 +41,20 @@ def watch_message(
                 events |= dict.fromkeys(_events(watch, names, old, one.new))
         items += bool(events)
         if events and room > 0:
-            title = inert(shown(values.get("title")) or key, 100)
+            title = _name(site, key, values)
             lines.append(f"- {title}: {inert('; '.join(events), 1500)}\n  {inert(one.url)}")
             room -= len(lines[-1])
     if len(lines) < items:
-        lines.append(f"And {items - len(lines):,} more; see: teiten changes {site} --day {day}")
-    title = f"teiten: news of {count(items, 'item')} at {site} on {day}"
+        lines.append(f"And {items - len(lines):,} more; see: teiten changes {site.name} --day {day}")
+    title = f"teiten: news of {count(items, 'item')} at {site.name} on {day}"
     return Message(title, "\n".join(lines), "info") if items else None
+
+
+def _name(site: Site, key: str, values: Fields) -> str:
+    if not (title := shown(values.get("title"))):
+        return inert(key, 100)
+    variant = " / ".join(filter(None, (shown(values.get(name)) for name in site.variants.key))) if site.variants else ""
+    return inert(title, 100) + f" ({inert(variant, 60)})" * (variant not in ("", title))
 
 
 def _passes(value: Any, check: Validation) -> bool:

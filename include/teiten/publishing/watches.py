@@ -27,15 +27,15 @@ def send_watches(deployment: Deployment, site: Site, site_id: int, day: date) ->
     with warehouse.lock(f"the watches of {site.name}"):
         marks = day_marks(warehouse, site_id)
         if max(marks, default=None) != day or deployment.now() >= live_until(site, day):
-            return "Watches tell only of the latest day while it is live, so nothing was sent."
-        if doubt := marks[day].doubt:
-            return f"Changes are held back, since the values look broken. {doubt}"
+            return "Watches do not tell of past days, so nothing was sent."
+        if marks[day].doubt:
+            return "Changes are held back."
         news = News(deployment, site, site_id, day)
         sent, failures, latest = 0, [], watch_state(warehouse, site_id, ANY_CHANNEL)
         for channel, watches in _by_channel(site).items():
             state = (own := watch_state(warehouse, site_id, channel)) or latest
             last_prices = news.before_selling_out(changed := news.untold(state), state)
-            if message := watch_message(site.name, day, watches, site.item_fields, changed, last_prices):
+            if message := watch_message(site, day, watches, changed, last_prices):
                 if channel == THE_LOG:
                     log.info("%s", message)
                 elif failure := deliver(deployment.secrets, channel, message):

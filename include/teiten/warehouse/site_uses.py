@@ -23,7 +23,7 @@ def in_use(
     with ExitStack() as held:
         with warehouse.lock(f"the name {site}"):
             check()  # it may have been renamed while we waited
-            held.enter_context(warehouse.lock(f"run {token} of {site}"))
+            held.enter_context(warehouse.lock(_lock_name(site, token)))
             row = {"site_id": warehouse.site_id(site, now), "token": token}
             with warehouse.writing() as connection:
                 connection.execute(delete(site_uses).where(site_uses.c.until < datetime.now(UTC)))
@@ -44,7 +44,7 @@ def unused(warehouse: Warehouse, site: str) -> Iterator[None]:
         with warehouse.reading() as connection:
             tokens = [row.token for row in connection.execute(query.where(site_uses.c.until.is_(None)))]
         for token in tokens:
-            with warehouse.lock(f"run {token} of {site}"):
+            with warehouse.lock(_lock_name(site, token)):
                 pass
         with warehouse.reading() as connection:
             if connection.execute(query.where(site_uses.c.until > datetime.now(UTC))).first():
@@ -53,3 +53,7 @@ def unused(warehouse: Warehouse, site: str) -> Iterator[None]:
                     f" and try again {BETWEEN_TASKS.seconds // 60} minutes after its last task."
                 )
         yield
+
+
+def _lock_name(site: str, token: str) -> str:
+    return f"a task or a `teiten run` of {site} ({token[:8]})"

@@ -17,7 +17,8 @@ def parse(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict:
     tried, step = count(today.tried, "page"), night.steps.get("parse")
     stopped = step is not None and step.status == "failed"
     if step and stopped and not today.failed:
-        return Verdict("parse", "alert", step.message, "a replay was refused" if today.items else "no item resulted")
+        cause = "a replay was refused" if today.items else "no item resulted"
+        return Verdict("parse", "alert", step.message.partition("\n")[0] if today.items else step.message, cause)
     if failure_rate(today) <= allowed_rate(night, limits) and not stopped:
         return Verdict("parse", "ok", f"{today.failed + today.partly_failed:,} of {tried} failed.")
     causes = {}
