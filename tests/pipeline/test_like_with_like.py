@@ -185,7 +185,7 @@ EDITS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(9), 19, 48, 123])
 def test_on_a_shop_that_does_not_change_no_edits_and_replays_give_a_change_or_a_message(shop, home, hook, seed):
     watches = [{"when": when} for when in ("changed", "added", "removed", "price_falls")]
     edited, chance, today = EditedShop(shop, home, hook, watches=watches), random.Random(seed), 1

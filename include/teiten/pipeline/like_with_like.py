@@ -108,7 +108,11 @@ class _Edit:
         if (side := self._sides[at]) is None:
             return seen.fields
         keys = side.keys_at.get(seen.url, [])
-        return side.get(keys[0] if len(keys) == 1 and not self._sound[at] else pair.key)
+        if len(keys) == 1 and not self._sound[at]:
+            return side.get(keys[0])
+        # Today's rules may split a product into variants, or no longer do.
+        kin = (key for key in keys if key.startswith(f"{pair.key}|") or pair.key.startswith(f"{key}|"))
+        return side.get(pair.key if pair.key in side else min(kin, default=""))
 
     def _is_ours(self, pair: Pair, seen: SeenValues, at: int) -> bool:
         """Of an item that only one day has: whether today's rules find it on both, or on neither."""

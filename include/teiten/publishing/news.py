@@ -40,16 +40,16 @@ class News:
         if state is None:
             return self.told.since if self.told.base in self._marks else {}
         then = self._marks.get(state.day)
+        edited = _edited(state.rules, self.told.rules)
         if not (state.day < self._day and then and not then.doubt):
-            return self._since_its_base(state, _edited(state.rules, self.told.rules))
-        changed = dict(self._after(state.day))
+            return self._since_its_base(state, edited)
+        changed, late = self._after(state.day), dict[str, Difference]()
         if then.revision != state.revision:  # that day may have more to tell now
             earlier = News(self._deployment, self._site, self._site_id, state.day)
-            edited = _edited(earlier.told.rules, self.told.rules)
-            then_edited = _edited(state.rules, earlier.told.rules) | edited & {ITEM_RULES}  # a key holds for all days
-            for key, first in earlier._since_its_base(state, then_edited).items():
-                changed[key] = _joined(first, changed[key], edited) if key in changed else first
-        return {key: one for key, one in changed.items() if one.old != one.new}
+            # A new key holds for all days.
+            late = earlier._since_its_base(state, _edited(state.rules, earlier.told.rules) | edited & {ITEM_RULES})
+        net = self._since_its_base(state, edited) if late else {}
+        return {key: one for key, one in changed.items() if key not in late} | {k: net[k] for k in late if k in net}
 
     def _since_its_base(self, state: WatchState, edited: set[str]) -> dict[str, Difference]:
         """For a channel whose day has been read again, or cannot be compared with."""
@@ -112,12 +112,6 @@ class News:
 
 def _edited(then: ReadBy, now: ReadBy) -> set[str]:
     return {name for name, rule in now.items() if then.get(name) != rule}
-
-
-def _joined(first: Difference, second: Difference, edited: set[str]) -> Difference:
-    """Values that different rules read are not held against each other."""
-    alike = {name: value for name, value in (second.old or {}).items() if name in edited}
-    return Difference(second.url, first.old and first.old | alike, second.new)
 
 
 def _as_read_now(

@@ -1,6 +1,6 @@
 """Where two days were read differently, holds what the shop really changed between them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from typing import Any
 
@@ -41,20 +41,21 @@ def pairs_between(connection: Connection, site_id: int, first: date, last: date,
     ]
 
 
-def compare_days(connection: Connection, site_id: int, wanted: set[date], compare: Compare) -> bool:
-    """Each with the loaded day before it. Says whether the days' counts may have changed."""
-    read_by, altered = read_by_day(connection, site_id), False
+def compare_days(connection: Connection, site_id: int, wanted: set[date], compare: Compare) -> Iterator[date]:
+    """Each with the loaded day before it, oldest first. Yields a day as soon as its counts may have changed."""
+    read_by = read_by_day(connection, site_id)
     before = dict(zip(list(read_by)[1:], read_by, strict=False))
     for day in sorted(wanted & read_by.keys()):
         where = {"site_id": site_id, "day": day}
-        altered |= connection.execute(delete(comparisons).filter_by(**where)).rowcount > 0
-        if all(how == read_by[day] for other, how in read_by.items() if other < day):
-            continue
-        pairs = pairs_between(connection, site_id, before[day], day, unchanged=read_by[before[day]] != read_by[day])
-        for batch in batches(compare(before[day], day, pairs, read_by)):
-            connection.execute(insert(comparisons), [where | _row(one) for one in batch])
-            altered = True
-    return altered
+        altered = connection.execute(delete(comparisons).filter_by(**where)).rowcount > 0
+        if any(how != read_by[day] for other, how in read_by.items() if other < day):
+            edited = read_by[before[day]] != read_by[day]
+            pairs = pairs_between(connection, site_id, before[day], day, unchanged=edited)
+            for batch in batches(compare(before[day], day, pairs, read_by)):
+                connection.execute(insert(comparisons), [where | _row(one) for one in batch])
+                altered = True
+        if altered:
+            yield day
 
 
 def _row(one: Comparison) -> Values:

@@ -111,8 +111,8 @@ def _settle(connection: Connection, site_id: int, slot: DayNeighbours, touched: 
             touched.add(next_day)
             carried_to = max(carried_to, ends_on)
     decide_removals(connection, site_id, min(touched))
-    if compare_days(connection, site_id, touched, compare):
-        decide_removals(connection, site_id, min(touched))
+    for altered in compare_days(connection, site_id, touched, compare):
+        decide_removals(connection, site_id, altered)  # what it removes is not held when the next day is compared
     of_site = update(days).where(days.c.site_id == site_id)
     connection.execute(of_site.where(days.c.day.between(day, carried_to)).values(revision=days.c.revision + 1))
     revise(connection, site_id, touched)
