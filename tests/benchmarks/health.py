@@ -32,7 +32,7 @@ def live_a_year(home):
         items[ITEMS + number] = invent(number, rng)
         del items[min(items)]
         readings = [Reading(f"/p/{key}", [Item(str(key), fields)], digest="-") for key, fields in items.items()]
-        tally = StatsCounter(home.site("s1"), "")
+        tally = StatsCounter(home.site("s1"))
         for reading in readings:
             tally.add(reading)
         record_parse(warehouse, site_id, day(number), tally.stats(), [])

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from teiten.archive.manifest import Entry
+from teiten.archive.plan import Plan
 from teiten.archive.writer import CaptureWriter
 from teiten.errors import ParseError
 from teiten.model import Response, digest
@@ -28,7 +29,7 @@ def capture(home, number, price_class):
             url = f"http://shop.example/p/{n}"
             page = product(f"Item {n}", f"${10 + n % 977}", MENU).replace('"price"', f'"{price_class}"').encode()
             writer.add(Entry(url, "item", "ok", "", digest=digest(page)), Response(url, 200, "OK", {}, page, page))
-        writer.end("", [], "")
+        writer.end(Plan(), [])
     with suppress(ParseError):
         read_day(home, home.site(), day(number))
 

@@ -9,15 +9,19 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from statistics import median
 
-from teiten.archive.parsed import ParsedDay
-from teiten.model import DayStats, Item, Reading
+from teiten.archive.parsed import FORMAT, ParsedDay, ParseHeader
+from teiten.config.site import Site
+from teiten.extract.read_by import keyed_by, read_by
+from teiten.extract.reader import ItemReader
+from teiten.model import LINK_RULES, DayStats, Item, Reading
 from teiten.pipeline.load import load
 from teiten.warehouse.database import Warehouse
-from teiten.warehouse.loading import load_day
+from teiten.warehouse.loading import HowRead, load_day
 from tests.home import Home, day
 
 ITEMS, CHANGED, REPLACED, ROUNDS = 5000, 150, 10, 21
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
+SITE = {"pages": "https://shop.example/", "fields": {"title": "//h1"}}
 
 
 def days():
@@ -38,10 +42,11 @@ def _reading(key, price):
 def _load(folder, file, number, readings):
     """The time of the step `load`."""
     with Home(folder, TEITEN_DATABASE=f"sqlite:///{folder / file}") as home:
-        home.number, stats = number, DayStats(items=ITEMS, listed_items=ITEMS, reached=ITEMS)
-        home.write({"pages": "https://shop.example/", "fields": {"title": "//h1"}})
-        ParsedDay(home.archive, "shop", day(number)).write("", stats, readings)
+        home.number, stats = number, DayStats(items=ITEMS, listed_items=ITEMS, reached=ITEMS, confirmed=True)
+        home.write(SITE)
         site = home.site()
+        header = ParseHeader(FORMAT, ItemReader(site).fingerprint(day(number)), stats)
+        ParsedDay(home.archive, "shop", day(number)).write(header, readings)
         os.sync()  # or the load would wait for other files to reach the disk
         began = time.perf_counter()
         load(home, site, day(number))
@@ -51,14 +56,19 @@ def _load(folder, file, number, readings):
 def second_and_last(folder):
     """Seconds, each the median of loads into a fresh copy of the warehouse of the day before, taken in turns."""
     kept, times = {}, {2: [], 365: []}
+    site = Site.model_validate(SITE | {"name": "shop"})
+    how = HowRead({**read_by(site), LINK_RULES: ""}, keyed_by(site))
     with closing(Warehouse(f"sqlite:///{folder / 'year.db'}")) as warehouse:
-        site_id, stats = warehouse.site_id("shop", NOW), DayStats(items=ITEMS, listed_items=ITEMS, reached=ITEMS)
+        site_id, stats = (
+            warehouse.site_id("shop", NOW),
+            DayStats(items=ITEMS, listed_items=ITEMS, reached=ITEMS, confirmed=True),
+        )
         for number, readings in days():
             if number in times:
                 kept[number] = readings
                 warehouse.close()
                 shutil.copy(folder / "year.db", folder / f"before-{number}.db")
-            load_day(warehouse, site_id, day(number), stats, readings, NOW)
+            load_day(warehouse, site_id, day(number), stats, readings, NOW, how=how)
     for _ in range(ROUNDS):
         for number, readings in kept.items():
             shutil.copy(folder / f"before-{number}.db", folder / "again.db")
