@@ -114,3 +114,12 @@ def test_healthy_shops_are_red_on_under_one_night_in_a_hundred():
     rates = (0.1, 0.3, 0.5, 1, 2, 5, 20)
     nights = [bool(red) for rate in rates for red in healthy_nights(rate, max(80, round(rate * 15)), 150, seed=1)]
     assert sum(nights) < len(nights) / 100
+
+
+def test_a_count_that_drifts_while_the_site_is_red_for_its_pages_is_no_fault():
+    rng, watch = random.Random(1), Watch()
+    items = {n: invent(n, rng) | {"in_stock": True, "left": 10} for n in range(80)}
+    for night in range(1, 16):
+        items |= {n: items[n] | {"left": rng.randint(1, 24)} for n in items if n % 5 == night % 5}
+        red = watch.night({n: items[n] for n in range(80 if night <= 9 else 40)})
+        assert list(red) == ["pages"] * (night > 9), f"night {night}"

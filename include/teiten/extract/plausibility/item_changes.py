@@ -32,7 +32,7 @@ Sample = Mapping[str, SampledItem]
 """Items by their key's digest: all of a day's, or those with the lowest digests."""
 SAMPLE = 200
 Earlier = Callable[[], Iterator[tuple[Sample, Sample]]]
-"""Consecutive good days, latest first. They are read only when a finding has to be held against them."""
+"""Pairs of good days, latest first. They are read only when a finding has to be held against them."""
 
 
 class ValueChange(NamedTuple):

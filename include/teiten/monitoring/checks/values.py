@@ -1,7 +1,7 @@
 """The check `values`: everything parses, but is it still what it was?"""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from itertools import pairwise
 
@@ -44,7 +44,10 @@ def _findings(
 
     def earlier(name: str = "") -> Iterator[tuple[Sample, Sample]]:
         days = [one.day for one in good if not name or _has(one.stats, name, today)]
-        return ((sample(old), sample(new)) for new, old in pairwise(reversed(days)))
+        pairs = list(pairwise(days))[::-1]
+        if name and today.fields[name].type != "price":
+            pairs += _as_far_apart(days, day - good[-1].day)
+        return ((sample(old), sample(new)) for old, new in dict.fromkeys(pairs))
 
     names = [name for name in today.fields if name not in limits.ignore and _has(good[-1].stats, name, today)]
     yield from filter(None, [_shared_keys(today, good, limits), replaced_keys(before, after, earlier, limits)])
@@ -61,6 +64,11 @@ def _findings(
         by_item = changed_field(name, today, before, after, partial(earlier, name), limits)
         if by_item and (not edited or by_item.cause.endswith(CONVERGED)):
             yield by_item
+
+
+def _as_far_apart(days: list[date], gap: timedelta) -> list[tuple[date, date]]:
+    """While a site stays red, the last good day recedes, and a stock count comes to differ on every item."""
+    return [(max((old for old in days if old <= new - gap), default=days[0]), new) for new in days[:0:-1]]
 
 
 def _has(stats: DayStats, name: str, today: DayStats) -> bool:
