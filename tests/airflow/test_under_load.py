@@ -39,7 +39,7 @@ def test_the_night_finishes_when_the_scheduler_is_killed(airflow, shop, zone):
 
     scheduler.kill()
 
-    wait_for(lambda: "Airflow's scheduler ended with status -9. Starting it again." in airflow.said, "the restart")
+    wait_for(lambda: "Airflow's scheduler ended with status -9. Starting it again" in airflow.said, "the restart")
     released.set()
     assert airflow.dag("site_orphaned").first_run().finish() == "success"
     assert len(airflow.items("orphaned")) == 2
