@@ -8,7 +8,7 @@ from airflow import settings
 from airflow.__main__ import main
 from airflow.utils.log.file_task_handler import FileTaskHandler
 
-from teiten.airflow.sqlite import OneWriteAtATime, lock_before_savepoints, lock_before_scheduling
+from teiten.airflow.sqlite import OneWriteAtATime, lock_before_savepoints
 
 
 class LocalTaskLogs(FileTaskHandler):
@@ -23,8 +23,6 @@ def run() -> None:
     on_sqlite = engine.dialect.name == "sqlite"
     if on_sqlite:
         lock_before_savepoints(engine)
-    if on_sqlite and sys.argv[1] == "scheduler":
-        lock_before_scheduling()
     if sys.argv[1] == "api-server":
         from airflow.api_fastapi.main import app
 

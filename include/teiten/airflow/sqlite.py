@@ -4,11 +4,8 @@ As Airflow comes, a backfill that meets a lock answers 503 and deletes the runs 
 """
 
 import asyncio
-from collections.abc import Callable
 
-from airflow.models.dagrun import DagRun
 from sqlalchemy import Connection, Engine, event
-from sqlalchemy.orm import Session
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 # Plugins are left out: teiten's pages call the REST API from inside a POST.
@@ -24,29 +21,9 @@ def lock_before_savepoints(engine: Engine) -> None:
 
     @event.listens_for(engine, "savepoint")
     def begin(connection: Connection, _name: str | None) -> None:
-        _take_write_lock(connection)
-
-
-def lock_before_scheduling() -> None:
-    """The scheduler locks the runs that it works on, which SQLite cannot do. If a backfill or a clear then replaces
-    their tasks, it ends with StaleDataError. So it takes the write lock, which it would need a moment later.
-    """
-
-    def locking(select_runs: Callable[..., object]) -> Callable[..., object]:
-        def select_locked(session: Session, **options: object) -> object:
-            _take_write_lock(session.connection())
-            return select_runs(session=session, **options)
-
-        return select_locked
-
-    for name in ("get_queued_dag_runs_to_set_running", "get_running_dag_runs_to_examine"):
-        setattr(DagRun, name, staticmethod(locking(getattr(DagRun, name))))
-
-
-def _take_write_lock(connection: Connection) -> None:
-    driver = connection.connection.driver_connection
-    if driver and not driver.in_transaction:
-        driver.execute("BEGIN IMMEDIATE")
+        driver = connection.connection.driver_connection
+        if driver and not driver.in_transaction:
+            driver.execute("BEGIN IMMEDIATE")
 
 
 class OneWriteAtATime:
