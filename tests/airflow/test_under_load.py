@@ -1,5 +1,7 @@
+import sqlite3
 import threading
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
@@ -26,6 +28,25 @@ def test_ten_backfills_among_running_sites_and_clicking_people(airflow, zone):
     assert airflow.said == said, "a component was restarted"
     assert pressed.run_states() == dict.fromkeys(before, "success") and len(before) == DAYS + 1
     assert [set(dag.run_states().values()) for dag in others] == [{"success"}] * 3
+
+
+def test_the_scheduler_goes_on_when_a_row_is_no_longer_as_it_was_read(airflow, shop, zone):
+    """The trigger makes the scheduler's write match no row, as it does after a backfill has replaced the row."""
+    shop.sell({1: 10})
+    home, said = airflow.root / ".teiten" / "airflow", airflow.said
+    with closing(sqlite3.connect(home / "airflow.db", timeout=60, isolation_level=None)) as database:
+        database.execute(
+            "CREATE TRIGGER replaced BEFORE UPDATE ON dag_run WHEN NEW.dag_id = 'site_replaced'"
+            " AND NEW.state = 'running' BEGIN SELECT RAISE(IGNORE); END"
+        )
+        try:
+            airflow.write_site("replaced", shop.site(timezone=zone))
+            wait_for(lambda: "'dag_run' expected to update" in (home / "scheduler.log").read_text(), "the lost write")
+        finally:
+            database.execute("DROP TRIGGER replaced")
+
+    assert airflow.dag("site_replaced").first_run().finish() == "success"
+    assert airflow.said == said, "a component was restarted"
 
 
 def test_the_night_finishes_when_the_scheduler_is_killed(airflow, shop, zone):

@@ -8,7 +8,7 @@ from airflow import settings
 from airflow.__main__ import main
 from airflow.utils.log.file_task_handler import FileTaskHandler
 
-from teiten.airflow.sqlite import OneWriteAtATime, lock_before_savepoints
+from teiten.airflow.sqlite import OneWriteAtATime, lock_before_savepoints, survive_replaced_rows
 
 
 class LocalTaskLogs(FileTaskHandler):
@@ -23,6 +23,10 @@ def run() -> None:
     on_sqlite = engine.dialect.name == "sqlite"
     if on_sqlite:
         lock_before_savepoints(engine)
+    if on_sqlite and sys.argv[1] == "scheduler":
+        from airflow.jobs.scheduler_job_runner import SchedulerJobRunner
+
+        survive_replaced_rows(SchedulerJobRunner)
     if sys.argv[1] == "api-server":
         from airflow.api_fastapi.main import app
 

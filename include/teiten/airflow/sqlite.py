@@ -4,10 +4,16 @@ As Airflow comes, a backfill that meets a lock answers 503 and deletes the runs 
 """
 
 import asyncio
+import logging
+from collections.abc import Callable
 
 from sqlalchemy import Connection, Engine, event
+from sqlalchemy.exc import PendingRollbackError
+from sqlalchemy.orm import Session
+from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+log = logging.getLogger(__name__)
 # Plugins are left out: teiten's pages call the REST API from inside a POST.
 AIRFLOWS_OWN = ("/api/v2/", "/execution/", "/ui/")
 
@@ -24,6 +30,30 @@ def lock_before_savepoints(engine: Engine) -> None:
         driver = connection.connection.driver_connection
         if driver and not driver.in_transaction:
             driver.execute("BEGIN IMMEDIATE")
+
+
+def survive_replaced_rows(scheduler: type) -> None:
+    """The scheduler locks the rows that it reads, which SQLite cannot do, and ends if a backfill or a clear replaces
+    them before it writes. Such a turn of its loop is undone instead, and the next one reads the new rows.
+
+    Taking the write lock before each read would keep every click and task waiting.
+    """
+
+    def surviving(step: Callable[..., int]) -> Callable[..., int]:
+        def turn(self: object, session: Session, **options: object) -> int:
+            try:
+                done = step(self, session=session, **options)
+                session.flush()
+            except (StaleDataError, ObjectDeletedError, PendingRollbackError) as error:
+                session.rollback()
+                log.warning("Rows changed while they were being scheduled, and are read again: %s", error)
+                return 0
+            return done
+
+        return turn
+
+    for name in ("_do_scheduling", "_process_executor_events"):
+        setattr(scheduler, name, surviving(getattr(scheduler, name)))
 
 
 class OneWriteAtATime:
