@@ -69,5 +69,9 @@ class RunawayError(UnreadableError):
     """A regex ran out of time, so what it would have found is unknown."""
 
 
+class MaskedError(UnreadableError):
+    """The value, or a part of it, was taken out of the page as a secret."""
+
+
 class DeliveryError(TeitenError):
     """A message did not reach a channel or an error tracker."""

@@ -5,6 +5,7 @@ import pytest
 
 from teiten.config.settings import Settings
 from teiten.config.site import Site
+from teiten.errors import CrawlError
 from teiten.net.address_policy import AddressPolicy
 from tests.shop import Answer, Shop
 from tests.web.test_workbench import edited, form_of, words
@@ -78,6 +79,7 @@ def test_what_a_file_was_granted_stays_while_its_rules_change(web, home):
         ("watches: {when: added, channels: 'json://127.0.0.1:1'}", "watches.channels cannot"),
         ("exports: ../items.csv", "exports cannot"),
         ("retention: {archive: 1}", "retention cannot"),
+        ("fetch: {secret_hosts: shop.test}", "fetch.secret_hosts cannot"),
         ("fetch: {ca: ../ca.pem}", "fetch.ca cannot"),
         ("extends: ../outside.yaml", "is no site file here"),
         ("extends: notes.txt", "is no site file here"),
@@ -101,7 +103,7 @@ def test_a_save_is_refused_with_its_reason(web, home, more, why):
 
 def test_every_key_of_a_site_file_has_been_weighed():
     """A new key that names an address, a file or code needs a limit before it joins these."""
-    limited = "alerts exports extends fetch hosts pages retention sitemaps start watches"
+    limited = "alerts exports extends fetch hosts pages public_only retention sitemaps start watches"
     rules = "fields follow gone links rows variants"
     free = "airflow currency encoding health key name schedule timezone"
     assert set(Site.model_fields) == set(f"{limited} {rules} {free}".split())
@@ -116,7 +118,30 @@ def test_a_new_site_may_inherit_what_the_defaults_grant(web, home):
 def test_an_allowed_private_host_can_be_added(web, home):
     home.write(TEXT)
     allow(home, "shop.test")
+    assert "127.0.0.1 is not at a public address" in refusal(web, home, "fields:", "hosts: shop.test\nfields:")
+    allow(home, "shop.test", "127.0.0.1:1")
     assert "is saved" in web.post("sites/shop/rules", **edited(web, "fields:", "hosts: shop.test\nfields:")).text
+    assert "cannot be turned off" in refusal(web, home, "public_only: true", "public_only: false")
+
+
+@pytest.mark.parametrize("proxied", [False, True])
+@pytest.mark.parametrize("written", ["", "public_only: false\n"])
+def test_a_site_that_was_added_here_is_checked_on_each_connection(web, home, shop, written, proxied):
+    """The name passes for public while the site is saved, and for private afterwards."""
+    address = shop.url.replace("127.0.0.1", "shop.test")
+    shop.routes = dict.fromkeys(("/p", f"{address}/p"), "<h1>Mug</h1>")
+    home.write({"fetch": {"delay": 0} | ({"proxy": shop.url} if proxied else {})}, "_defaults")
+    allow(home, "shop.test")
+    assert (
+        "is saved"
+        in web.post("new/save", name="shop", text=f"{written}pages: {address}/p\nfields: {{title: //h1}}").text
+    )
+    home.sites = type(home.sites)(home.settings.sites)
+    home.run(1)
+    shop.reset(), allow(home)
+    with pytest.raises(CrawlError, match=r"shop\.test is not at a public address, and TEITEN_ALLOW_PRIVATE"):
+        home.run(2)
+    assert len(home.items()) == 1 and not shop.visits
 
 
 @pytest.mark.parametrize(
@@ -173,7 +198,10 @@ def test_a_new_site_is_drafted_and_saved_once(web, home, shop, stocked):
     for name in ("mugs", "MUGS", "../mugs", "_defaults"):
         reply = web.post("new/save", name=name, text=f"# second\n{form['text']}")
         assert reply.status_code == 400 and "# second" in reply.text
-    assert home.sites.names() == ["mugs"] and home.sites.file("mugs").read_text() == form["text"]
+    assert (
+        home.sites.names() == ["mugs"]
+        and home.sites.file("mugs").read_text().replace("public_only: true\n", "") == form["text"]
+    )
 
 
 def test_two_examples_for_one_field_are_refused(web, stocked):

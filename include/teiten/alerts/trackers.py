@@ -1,5 +1,6 @@
 """Reports errors to Sentry and Rollbar, through their own SDKs."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
@@ -64,7 +65,14 @@ def to_rollbar(token: str, endpoint: str | None, groups: Sequence[ErrorGroup]) -
     except ImportError:
         raise DeliveryError(f"it needs {needed_extra('rollbar')}") from None
     # The SDK has one set of settings for the process, and takes `init` only once.
-    before = rollbar.SETTINGS
+    before, complaints = rollbar.SETTINGS, list[str]()
+
+    def withhold(record: logging.LogRecord) -> bool:
+        """The SDK raises nothing. It logs its trouble, with the token."""
+        complaints.extend([record.getMessage()] * (record.levelno >= logging.WARNING))
+        return False
+
+    rollbar.log.addFilter(withhold)
     try:
         rollbar.init(token, allow_logging_basic_config=False, suppress_reinit_warning=True)
         ours = {"access_token": token, "handler": "blocking", "timeout": TIMEOUT}
@@ -74,3 +82,6 @@ def to_rollbar(token: str, endpoint: str | None, groups: Sequence[ErrorGroup]) -
             rollbar.report_message(group.text, extra_data=asdict(group), payload_data=grouping)
     finally:
         rollbar.SETTINGS = before
+        rollbar.log.removeFilter(withhold)
+    if complaints:
+        raise DeliveryError(complaints[0].partition("\n")[0])

@@ -14,6 +14,7 @@ from fsspec.implementations.local import LocalFileSystem
 from teiten.errors import ArchiveError, DamageError, TeitenError, UsageError
 from teiten.locks import file_lock
 from teiten.model import digest, needed_extra
+from teiten.private import make_private_folder
 
 READ_AHEAD = 4 << 20
 DRAFT = ".part"
@@ -22,7 +23,11 @@ DRAFT = ".part"
 class Archive:
     """The archive's files, by their paths from its root. Whatever goes wrong comes out as an ArchiveError."""
 
-    def __init__(self, address: str, options: Mapping[str, Any] | None = None, name: str = "TEITEN_ARCHIVE") -> None:
+    def __init__(
+        self, address: str, options: Mapping[str, Any] | None = None, name: str = "TEITEN_ARCHIVE", private: bool = True
+    ) -> None:
+        """A folder that is made for a `private` one is closed to other users."""
+        self._private = private
         if re.match(r"[a-z][a-z0-9]+:/?[^/]", address) and not address.startswith("file:") and "::" not in address:
             raise UsageError(f"{name} begins like an address and lacks its two slashes, as in s3://bucket/folder.")
         try:
@@ -58,6 +63,7 @@ class Archive:
         with ExitStack() as held:
             if self.is_folder:
                 with self.trying("write to", ""):
+                    self._make_folder_for("")
                     held.enter_context(file_lock(Path(self.full(f".{digest(name)}.lock")), name))
             yield
 
@@ -107,7 +113,7 @@ class Archive:
     def move(self, path: str, target: str) -> None:
         with self.trying("move", path):
             if self.is_folder:
-                Path(self.full(target)).parent.mkdir(parents=True, exist_ok=True)
+                self._make_folder_for(target)
                 Path(self.full(path)).replace(self.full(target))
             else:
                 self._fs.cp_file(self.full(path), self.full(target))
@@ -127,8 +133,13 @@ class Archive:
         with self.trying("write", path):
             if not self.is_folder:
                 return tempfile.TemporaryFile(prefix="teiten-")  # it has no name, so a kill leaves nothing behind
-            Path(self.full(path)).parent.mkdir(parents=True, exist_ok=True)
+            self._make_folder_for(path)
             return Path(self.full(path)).open("xb")
+
+    def _make_folder_for(self, path: str) -> None:
+        if self._private:
+            make_private_folder(Path(self.full("")))
+        Path(self.full(path)).parent.mkdir(parents=True, exist_ok=True)
 
     def finish(self, stream: IO[bytes], path: str) -> None:
         with self.trying("write", path), stream:
@@ -170,7 +181,7 @@ def _sync_folder(folder: Path) -> None:
 def new_file(address: str) -> Iterator[IO[bytes]]:
     """At a path or an fsspec address outside the archive. It appears whole, or not at all."""
     folder, _, name = address.rpartition("/")
-    store = Archive(f"{folder}/" if "/" in address else ".", name=address)
+    store = Archive(f"{folder}/" if "/" in address else ".", name=address, private=False)
     if store.is_folder and Path(store.full(name)).exists() and not Path(store.full(name)).is_file():
         raise UsageError(f"{address} is not an ordinary file, so it cannot be replaced.")
     with store.replacing(name) as stream:

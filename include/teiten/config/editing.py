@@ -93,6 +93,14 @@ def with_rule(text: str, path: Sequence[str], source: Mapping[str, Any], dropped
     return _with_pair(text, node, glue.join(pairs))
 
 
+def with_setting(text: str, key: str, value: str) -> str:
+    """The text with this key at its top level."""
+    node, found = _find(text, [key])
+    if found:
+        return _spliced(text, node.start_mark.index, _end(text, node), value)
+    return _with_pair(text, node, f"{key}: {value}")
+
+
 def _find(text: str, path: Sequence[str]) -> tuple[Node, int]:
     """The deepest node along the path, and how deep that is."""
     # Tabs become spaces, one for one, so that positions stay true.

@@ -14,10 +14,10 @@ from pydantic import (
     model_validator,
 )
 
-from teiten.config.address import Address
+from teiten.config.address import Address, Host
 from teiten.config.rule import Css, Rule
 from teiten.config.secrets import KEEP_OUT, REFERENCE, Secret, Template
-from teiten.config.section import ConflictError, Count, Seconds, Section, Text, seconds, ungrouped
+from teiten.config.section import ConflictError, Count, OneOrMore, Seconds, Section, Text, seconds, ungrouped
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _OURS = ("host", "content-length", "transfer-encoding", "accept-encoding", "connection", "cookie", "user-agent")
@@ -157,6 +157,14 @@ class Fetch(Section):
     """A file of certificates to trust, relative to the site files."""
     auth: Auth | None = None
     login: Login | None = None
+    secret_hosts: Annotated[tuple[Host, ...], OneOrMore] | None = None
+    """Hosts that are given the secrets and the login's cookies, beside those of the site's own addresses."""
+
+    @property
+    def has_secrets(self) -> bool:
+        """For the shop, as against a proxy."""
+        sent = (*self.headers.values(), *self.cookies.values(), *self.params.values())
+        return bool(self.auth or self.login) or any(map(REFERENCE.search, sent))
 
     @model_validator(mode="after")
     def _headers_are_the_sites_to_set(self) -> Self:

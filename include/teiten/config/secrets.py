@@ -76,15 +76,16 @@ class Secrets:
         return REFERENCE.sub(self._remembered, template)
 
     def hide(self, text: str) -> str:
-        """The text without any secret that has been filled in."""
-        for secret in sorted(self.given, key=len, reverse=True):
+        """The text without any secret that has been filled in, or the long parts of one that is an address."""
+        parts = {part for secret in self.given if "://" in secret for part in re.findall(r"[\w%-]{12,}", secret)}
+        for secret in sorted(self.given | parts, key=len, reverse=True):
             text = text.replace(secret, "***")
         return text
 
     def _remembered(self, reference: re.Match[str]) -> str:
         value = self._value(reference)
         if reference["part"] not in ("login", "host", "port", "schema"):
-            self.given.add(value)
+            self.given.add(value.strip() or value)
         return value
 
     def _value(self, reference: re.Match[str]) -> str:

@@ -145,6 +145,8 @@ class Site(MonitoringConfig):
     """Fixed addresses to watch."""
     hosts: Annotated[tuple[Host, ...], OneOrMore] = ()
     """More hosts that may be asked."""
+    public_only: bool = False
+    """Refuses each connection to a private address that TEITEN_ALLOW_PRIVATE does not list. The workbench sets it."""
     links: Links = Links()
     rows: Rule | None = None
     """For pages that hold many items: one match for each."""

@@ -70,7 +70,9 @@ class DayCrawl:
             if self.begins_pass(token):
                 writer.begin_pass(token or "", request_settings(site.fetch))
             recent_days = RecentDays(self.archived, capture, request_settings(site.fetch))
-            conditions = Conditions(day, site.fetch.conditional and not self.refetch, recent_days.false_304)
+            # A 304 does not show whether the session was still open.
+            conditional = site.fetch.conditional and not (self.refetch or site.fetch.login)
+            conditions = Conditions(day, conditional, recent_days.false_304)
             header = (site.links.total and site.links.total.header) or ""
             downloader = Downloader(
                 source, writer, records, recent_days, self._notices, now, self.past, conditions, header

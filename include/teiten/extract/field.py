@@ -8,8 +8,8 @@ from math import isfinite
 from typing import Any
 
 from teiten.config.rule import AmountRule, FieldRule
-from teiten.errors import RunawayError, UnreadableError
-from teiten.extract.pattern import kept
+from teiten.errors import MaskedError, RunawayError, UnreadableError
+from teiten.extract.pattern import kept_span
 from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.text import shortened, text_of, tidy
@@ -22,6 +22,7 @@ from teiten.extract.validation import Validation
 from teiten.model import Kind
 from teiten.page.document import Page
 from teiten.page.markup import Element
+from teiten.page.masks import is_masked, is_starred, touches_mask, without_masked_params
 
 MAX_VALUE = 100_000
 _PLAIN_DECIMAL = re.compile(r"\d+\.\d\d?")
@@ -43,8 +44,9 @@ class FieldOutcome:
 class Field:
     """Reads one field from a page or a row."""
 
-    def __init__(self, rule: FieldRule, *, in_row: bool, currency: str | None = None) -> None:
-        self.rule, self._currency = rule, currency
+    def __init__(self, rule: FieldRule, *, in_row: bool, currency: str | None = None, secrets: bool = False) -> None:
+        """`secrets` is whether the site is fetched with any."""
+        self.rule, self._currency, self._secrets = rule, currency, secrets
         self._options = options(rule, in_row=in_row, currency=currency, first=not rule.many)
         self._validation = Validation(rule)
 
@@ -56,6 +58,8 @@ class Field:
                 outcome = self._read_by(option, scope)
             except RunawayError as error:  # the next option's value would depend on how busy the machine is
                 return FieldOutcome(why=str(error))
+            except MaskedError as error:  # the next option's may be another value
+                return FieldOutcome(why=str(error), kind="invalid")
             if not outcome.why:
                 return outcome
             if failure is None or (failure.missing and not outcome.missing):
@@ -84,7 +88,7 @@ class Field:
             values = [self._value(text, match, option, scope.page) for match, text in pieces]
             if fault := next(filter(None, map(self._validation.fault, values)), ""):
                 return FieldOutcome(why=fault, kind="invalid", raw=raw)
-        except RunawayError:
+        except (RunawayError, MaskedError):
             raise
         except UnreadableError as error:
             return FieldOutcome(why=str(error), priceless=isinstance(error, NoPriceError), raw=raw)
@@ -96,11 +100,22 @@ class Field:
         pattern = option.pattern
         for match, text in zip(matches, texts, strict=True):
             if pattern is None or not text:
-                parts = [text]
+                spans = [(0, len(text))]
             else:
                 found = pattern.search_all(text) if self.rule.many else filter(None, [pattern.search(text)])
-                parts = [kept(one).strip() for one in found]
-            yield from ((match, part) for part in parts if part)
+                spans = list(map(kept_span, found))
+            for start, end in spans:
+                if part := text[start:end].strip():
+                    self._must_not_be_masked(text, start, end)
+                    yield match, part
+
+    def _must_not_be_masked(self, text: str, start: int, end: int) -> None:
+        if self.rule.type == "url" and is_masked(text):
+            text = without_masked_params(text[start:end])
+            start, end = 0, len(text)
+        footnote = self.rule.type == "price" and text.endswith("***")
+        if touches_mask(text, start, end) or (self._secrets and not footnote and is_starred(text[start:end])):
+            raise MaskedError("the value equals or holds one of the site's secrets, which is masked in the stored page")
 
     def _text(self, match: Match, option: Option) -> str:
         if isinstance(match, str):

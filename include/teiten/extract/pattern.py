@@ -46,8 +46,12 @@ class Pattern:
 
 
 def kept(match: regex.Match[str]) -> str:
+    return match.string[slice(*kept_span(match))]
+
+
+def kept_span(match: regex.Match[str]) -> tuple[int, int]:
     """The first group that took part, or the whole match of a pattern without groups."""
-    return next((group for group in match.groups() or (match[0],) if group is not None), "")
+    return next((span for span in match.regs[1:] or match.regs if span[0] >= 0), (0, 0))
 
 
 def _string(value: Any) -> str:

@@ -118,8 +118,9 @@ class ItemReader:
         return joined_key(parts) if all(parts) else ""
 
     def _compiled(self, rules: Mapping[str, FieldRule], in_row: bool) -> dict[str, Field]:
+        currency, secrets = self._site.currency, self._site.fetch.has_secrets
         return {
-            name: Field(rule, in_row=in_row and rule.from_ == "page", currency=self._site.currency)
+            name: Field(rule, in_row=in_row and rule.from_ == "page", currency=currency, secrets=secrets)
             for name, rule in rules.items()
         }
 

@@ -9,6 +9,7 @@ from teiten.config.days import live_until
 from teiten.config.monitoring import MonitoringConfig
 from teiten.errors import UsageError, WarehouseError
 from teiten.pipeline.deployment import Deployment
+from teiten.private import make_private_folder
 from teiten.warehouse.deliveries import Delivery, record_sent, sites_alerted_since, was_sent
 from teiten.warehouse.incidents import latest_incident
 
@@ -53,7 +54,7 @@ def _claim_here(deployment: Deployment, subject: str) -> bool:
     try:
         if marker.exists() and time.time() - marker.stat().st_mtime < HOUR.total_seconds():
             return False
-        marker.parent.mkdir(parents=True, exist_ok=True)
+        make_private_folder(marker.parent)
         marker.touch()
     except OSError as error:
         log.warning("Alerts cannot be throttled, since %s cannot be written: %s", marker, error.strerror)

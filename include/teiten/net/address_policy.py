@@ -47,12 +47,12 @@ class AddressPolicy:
         if not (host := parts.hostname):
             return f"{url} names no host."
         port = parts.port or (443 if parts.scheme == "https" else 80)
-        if not (addresses := _addresses(host)):
+        if not (addresses := addresses_of(host)):
             return f"{host} cannot be looked up, so it is not known to be public."
         found = {host: addresses}
         if host not in addresses:  # a crawl goes to a name with or without www
             twin = host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
-            found[twin] = _addresses(twin)
+            found[twin] = addresses_of(twin)
         for name, its_addresses in found.items():
             if not all(self.permits(host, port, address) for address in its_addresses):
                 return f"{name} is not at a public address, and TEITEN_ALLOW_PRIVATE does not allow it on port {port}."
@@ -66,7 +66,7 @@ def _covers(entry: str, host: str, port: int, address: str) -> bool:
     return any(entry in (name, f"{name}:{port}") for name in names)
 
 
-def _addresses(host: str) -> set[str]:
+def addresses_of(host: str) -> set[str]:
     try:
         return {str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)}
     except (OSError, UnicodeError):

@@ -39,6 +39,7 @@ class Client:
         self.user_agent = settings.user_agent or f"teiten/{version('teiten')} (daily shop monitor)"
         self._timeout, self._scope, self._access = settings.timeout, scope, access
         self._permits, self._encoding = permits, encoding
+        self._strangers = Cookies()
         self._routes: dict[str, ConnectionPool] = {}
         self._headers = {
             "User-Agent": self.user_agent,
@@ -47,7 +48,9 @@ class Client:
         }
 
     def send(self, request: Request, headers: Mapping[str, str], cookies: Cookies) -> Response:
-        access = self._access if self._scope.trusts(request.url) else NO_CREDENTIALS
+        access = self._access if request.url in self._scope else NO_CREDENTIALS
+        if access.public and not self._scope.trusts(request.url):
+            access, cookies = access.public, self._strangers  # a jar knows no ports, and sends in the clear
         url, sent = access.address(request.url), dict(self._headers)
         if request.method != "GET":
             kind = "application/json" if is_json(request.body) else "application/x-www-form-urlencoded"

@@ -15,6 +15,7 @@ from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
 from urllib3.exceptions import HTTPError, ProxyError
 from urllib3.util import create_urllib3_context, make_headers, parse_url
 
+from teiten.net.address_policy import addresses_of
 from teiten.net.errors import RefusedError
 from teiten.net.raw_response import RawResponse
 
@@ -27,12 +28,12 @@ class ConnectionPool:
     """The connections to one origin. Safe to share between threads.
 
     requests and urllib3's own pools quote an address anew, as in %7e and |, and shops then answer with another page.
-    `permits` does not guard what goes through a proxy, which does the looking up.
+    A proxy looks the host up itself, so there `permits` can only judge what the name stands for here.
     """
 
     def __init__(self, origin: str, ca: str | None, proxy: str | None, timeout: float, permits: Permits | None) -> None:
         self._origin, self._proxy = parse_url(origin), parse_url(proxy) if proxy else None
-        self._ca, self._timeout, self._permits = ca, timeout, None if proxy else permits
+        self._ca, self._timeout, self._permits = ca, timeout, permits
         self._idle: deque[HTTPConnection] = deque()
         user, password = get_auth_from_url(proxy or "")
         self._proxy_headers = make_headers(proxy_basic_auth=f"{user}:{password}") if user else {}
@@ -74,7 +75,9 @@ class ConnectionPool:
     def _connect(self) -> HTTPConnection:
         to = self._proxy or self._origin
         host, port = str(to.host).strip("[]"), to.port or (443 if to.scheme == "https" else 80)
-        failure: Exception = RefusedError(f"{host} is not at a public address")
+        failure: Exception = RefusedError(
+            f"{self._origin.host} is not at a public address, and TEITEN_ALLOW_PRIVATE does not allow it"
+        )
         for address in self._addresses(host, port):
             connection = self._connection(address, port, host)
             try:
@@ -91,6 +94,9 @@ class ConnectionPool:
         """A guarded connection goes to the very address that was judged: a second look-up could give another."""
         if not self._permits:
             return [host]
+        if self._proxy:
+            name, at = str(self._origin.host), self._origin.port or (443 if self._origin.scheme == "https" else 80)
+            return [host] * all(self._permits(name, at, address) for address in addresses_of(name.strip("[]")))
         found = (str(one[4][0]) for one in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         return [address for address in found if self._permits(host, port, address)]
 

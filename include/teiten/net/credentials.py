@@ -1,18 +1,14 @@
 """What lets a crawl in, with its secrets filled in; and how those are kept out of what is stored."""
 
-import re
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from html import escape
-from json import dumps
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import urlencode
 
 from teiten.model import Response
+from teiten.net.masking import Masker
 from teiten.page.address import without_params
-
-HIDDEN = "***"
-SHORTEST_SECRET = 6  # anything shorter would be found in every page
+from teiten.page.masks import is_masked, without_masked_params
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +19,8 @@ class Credentials:
     login_fields: Mapping[str, str] = field(default_factory=dict)
     proxy: str | None = None
     ca: str | None = None
-    secrets: tuple[str, ...] = ()  # as `spellings` gives them
+    secrets: Masker = field(default_factory=Masker)
+    public: "Credentials | None" = None  # those that hold no secret, if the shop is given any that do
 
     def address(self, url: str) -> str:
         """As it is sent."""
@@ -33,40 +30,25 @@ class Credentials:
         return f"{url}{'&' if '?' in url else '?'}{urlencode(self.params)}"
 
     def hide(self, text: str) -> str:
-        for secret in self.secrets:
-            text = re.sub(secret, HIDDEN, text)
-        return text
+        return self.secrets.hide(text)
 
-    def clean(self, response: Response) -> Response:
-        """Fit to store, even if the shop repeats a secret in an address, a header or the page."""
-        if not (self.secrets or self.params):
-            return response
-        headers, content = {name: self.hide(value) for name, value in response.headers.items()}, response.content
-        for secret in self.secrets:
-            content = re.sub(secret.encode(), HIDDEN.encode(), content)
-        if content != response.content:
-            headers.pop("content-encoding", None)
-            response = replace(response, wire=content, content=content)
-        url = self.hide(without_params(response.url, list(self.params)))
-        return replace(response, url=url, reason=self.hide(response.reason), headers=headers)
+    def clean(self, response: Response, sessions: Masker | None = None) -> Response:
+        """Fit to store, even if the shop repeats a secret or a session in an address, a header or the page."""
+        if self.params:
+            response = replace(response, url=without_params(response.url, list(self.params)))
+        for masker in filter(None, (sessions, self.secrets)):
+            response = _masked(response, masker)
+        return response
+
+
+def _masked(response: Response, masker: Masker) -> Response:
+    headers = {name: masker.hide(value) for name, value in response.headers.items()}
+    if (content := masker.hide_in(response.content)) != response.content:
+        headers.pop("content-encoding", None)
+        response = replace(response, wire=content, content=content)
+    url = without_masked_params(url) if is_masked(url := masker.hide(response.url)) else url
+    return replace(response, url=url, reason=masker.hide(response.reason), headers=headers)
 
 
 def basic_auth(user: str, password: str) -> str:
     return b64encode(f"{user}:{password}".encode()).decode()
-
-
-def secret_patterns(secrets: set[str]) -> tuple[str, ...]:
-    """A regex for each, that allows for the escapes of addresses, HTML and JSON."""
-
-    def any_spelling(character: str) -> str:
-        if character.isascii() and character.isalnum():
-            return character
-        code, plain = ord(character), {character, escape(character), dumps(character)[1:-1], quote_plus(character)}
-        percent = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode())
-        escapes = rf"(?i:{percent}|\\u{code:04x}|\\x{code:02x}|&#x0*{code:x};|&#0*{code};)"
-        return (
-            f"(?:{escapes}|" + "|".join(r"\\?" + re.escape(one) for one in sorted(plain, key=len, reverse=True)) + ")"
-        )
-
-    long_enough = sorted((secret for secret in secrets if len(secret) >= SHORTEST_SECRET), key=len, reverse=True)
-    return tuple("".join(map(any_spelling, secret)) for secret in long_enough)

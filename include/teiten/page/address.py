@@ -8,6 +8,7 @@ from ada_url import join_url, normalize_url
 
 from teiten.config.encodings import named
 from teiten.page.encodings import encode
+from teiten.page.masks import is_masked, without_masked_params
 
 MAX_ADDRESS = 8000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -42,6 +43,8 @@ def _sendable(url: str) -> str | None:
     if not url.startswith(("https://", "http://")):
         return None
     url = url.partition("#")[0]
+    if is_masked(url):
+        url = without_masked_params(url)
     if "@" in url and (credentials := _CREDENTIALS.match(url, url.index("/") + 2)):
         url = url[: credentials.start()] + url[credentials.end() :]
     return url if len(url) <= MAX_ADDRESS else None

@@ -3,12 +3,13 @@
 import re
 import ssl
 from collections.abc import Mapping
-from urllib.parse import quote
+from urllib.parse import quote, unquote, urlsplit
 
 from teiten.config.secrets import REFERENCE, Secrets
 from teiten.config.site import Site
 from teiten.errors import UsageError
-from teiten.net.credentials import Credentials, basic_auth, secret_patterns
+from teiten.net.credentials import Credentials, basic_auth
+from teiten.net.masking import Masker
 from teiten.pipeline.deployment import Deployment
 
 
@@ -31,8 +32,16 @@ def credentials_for(deployment: Deployment, site: Site) -> Credentials:
     proxy = settings.proxy and _proxy(settings.proxy, secrets)
     if proxy and not proxy.startswith(("http://", "https://")):
         raise UsageError("fetch.proxy is not an address that begins with http:// or https://.")
+    if proxy and (at := urlsplit(proxy)).password:
+        secrets.given |= {unquote(at.password), basic_auth(unquote(at.username or ""), unquote(at.password))}
     ca = settings.ca and _certificates(deployment, settings.ca)
-    return Credentials(headers, cookies, params, typed, proxy, ca, secret_patterns(secrets.given))
+    masker = Masker(secrets.given, [*headers, *cookies, *params, *typed])
+    public = Credentials(_plain(settings.headers), _plain(settings.cookies), _plain(settings.params))
+    return Credentials(headers, cookies, params, typed, proxy, ca, masker, public if settings.has_secrets else None)
+
+
+def _plain(templates: Mapping[str, str]) -> dict[str, str]:
+    return {name: template.strip() for name, template in templates.items() if not REFERENCE.search(template)}
 
 
 def _proxy(template: str, secrets: Secrets) -> str:

@@ -30,6 +30,6 @@ def track_errors(deployment: Deployment, site: Site, site_id: int, day: date, gr
             try:
                 report(deployment.secrets.fill(secret), list(new.values()))
             except (DeliveryError, UsageError) as error:
-                log.warning("Errors were not reported to %s: %s", name, error)
+                log.warning("Errors were not reported to %s: %s", name, deployment.secrets.hide(str(error)))
             else:
                 record_sent(warehouse, new, deployment.now())

@@ -16,15 +16,14 @@ from teiten.crawl.capture import DayCrawl
 from teiten.crawl.crawler import CrawlResult
 from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.discovery.starts import frontier_of
-from teiten.crawl.download.fetcher import Fetcher
 from teiten.crawl.download.past_pages import UNDATED, PastPages
 from teiten.crawl.download.polite_client import PoliteClient
 from teiten.crawl.rule_check import RuleCheck
 from teiten.errors import CrawlError, NothingArchivedError, ParseError, WarehouseError
 from teiten.model import KnownPages, Progress, count
-from teiten.pipeline.credentials import credentials_for
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.error_tracking import track_errors
+from teiten.pipeline.site_fetcher import fetcher_for
 from teiten.pipeline.step import StepResult, capture_lock, logged_progress, recorded
 from teiten.warehouse.days import loaded_days
 from teiten.warehouse.items import known_pages
@@ -76,12 +75,10 @@ def fetch(
         resumed = not capturing.begins_pass(new_pass)
         again = capturing.without_content() if resumed else set()
         spent = resumed * sum(entry.good and key not in again for key, entry in capture.this_pass.items())
-        access, allowed = credentials_for(deployment, site), (budget.requests or inf) - spent
-        with Fetcher(
-            site.fetch, frontier.scope, access, allowed, deployment.settings.chromium, encoding=site.encoding
-        ) as fetcher:
+        with fetcher_for(deployment, site, day, (budget.requests or inf) - spent) as fetcher:
             source = fetcher if live or site.fetch.undated_pages else PastPages(fetcher, site, day)
             result = capturing.run(source, frontier, rule_check, new_pass, again)
+        result.failure = fetcher.login_refusal or result.failure
         outcome.figures = _figures(result, fetcher.polite_client, rule_check, len(capture.passes))
         pace = outcome.figures["requests"] / (time.monotonic() - began) * 60
         outcome.figures["requests_a_minute"] = round(pace)

@@ -13,6 +13,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 
 from teiten.errors import DeadlockError, UsageError, WarehouseError
 from teiten.model import needed_extra
+from teiten.private import make_private_file
 from teiten.warehouse import locks, tables
 from teiten.warehouse.migrate import HEAD, migrate, version
 from teiten.warehouse.writes import insert_if_absent
@@ -149,9 +150,9 @@ def _engine(address: str) -> Engine:
     elif backend == "sqlite" and url.database and url.database != ":memory:":
         options |= {"connect_args": {"timeout": 900}}
         try:
-            Path(url.database).parent.mkdir(parents=True, exist_ok=True)
+            make_private_file(Path(url.database))
         except OSError as error:
-            raise WarehouseError(f"Cannot make a folder for the warehouse {url.database}: {error.strerror}") from None
+            raise WarehouseError(f"Cannot make the warehouse {url.database}: {error.strerror}") from None
     else:
         raise UsageError("TEITEN_DATABASE must name an SQLite file, or a PostgreSQL, MySQL or MariaDB database.")
     return _create_engine(url, **options)

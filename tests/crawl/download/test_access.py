@@ -8,7 +8,6 @@ from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from urllib.parse import parse_qs
 
 import pytest
 import trustme
@@ -26,10 +25,6 @@ from tests.shop import Answer, Shop, links, product
 SECRET = "hush/hush+42"
 ESCAPED = r"hush\/hush\u002B42 hush&#x2F;hush&#43;42 hush%252fhush%252b42 hush/hush%2b42"
 PRICES = {n: 10 + n for n in range(8)}
-FORM = """<form action="/search"><input name="q"></form>
-<form method="post" action="/session"><input type="hidden" name="csrf" value="t0"><input name="email">
-<input type="password" name="pw">
-<input type="checkbox" name="news"><button name="go" value="1">Sign in</button></form>"""
 
 
 @pytest.fixture(autouse=True)
@@ -166,57 +161,78 @@ def test_the_first_requests_to_an_https_host_may_come_at_once(home, secure, monk
     assert [answer.status for answer in answers] == [404] * 4 and len(made) == 1
 
 
-def members_only(shop, signed_out, lasts):
-    pages, sessions = dict(shop.routes), {}
+@pytest.fixture
+def other():
+    with closing(Shop()) as server:
+        yield server
 
-    def sign_in(visit):
-        if parse_qs(visit.body.decode()) != {"csrf": ["t0"], "email": ["buyer"], "pw": [SECRET], "go": ["1"]}:
-            return FORM
-        sessions[cookie := f"s=hush{visit.count}"] = lasts
-        return Answer(status=303, headers={"Location": "/welcome", "Set-Cookie": cookie})
 
-    def guarded(visit):
-        sessions[cookie] = sessions.get(cookie := visit.headers["Cookie"], 0) - 1
-        return pages[visit.path] if sessions[cookie] >= 0 else signed_out
+def with_ratings(shop, other, **fetch):
+    shop.routes["/p/1"] = product("Item 1", "$11", f'<a id="reviews" href="{other.url}/rating">Reviews</a>')
+    site = shop.site(fetch=fetch, hosts=other.url.removeprefix("http://"), follow={"css": "#reviews"})
+    site["fields"]["stars"] = {"json": "stars", "type": "integer", "from": "follow", "required": False}
+    other.fallback = lambda visit: '{"stars": 4}' if visit.path.startswith("/rating") else Answer(status=404)
+    return site
 
-    shop.routes = dict.fromkeys(pages, guarded) | {"/session": sign_in, "/welcome": "Hello"}
-    shop.routes |= {
-        "/login": FORM,
-        "/login?to=back": FORM,
-        "/robots.txt": "User-agent: *\nDisallow: /session\nDisallow: /login",
+
+EVERY_KIND = {
+    "auth": {"token": "${env:KEY}"},
+    "headers": {"X-Key": "${env:KEY}", "Accept-Language": "ja"},
+    "cookies": {"id": "${env:KEY}", "region": "eu"},
+}
+
+
+def test_another_host_gets_the_plain_settings_and_no_secret_or_session(shop, other, home):
+    shop.routes["/list"] = Answer(shop.routes["/list"], headers={"Set-Cookie": "sid=hush1234"})
+    home.write(with_ratings(shop, other, **EVERY_KIND))
+    home.run()
+    assert [row["fields"]["stars"] for row in home.items() if row["url"].endswith("/1")] == [4]
+    assert {(visit.headers["Accept-Language"], visit.headers["Cookie"]) for visit in other.visits} == {
+        ("ja", "region=eu")
     }
-    return {"url": f"{shop.url}/login", "fields": {"email": "${conn:shop.login}", "pw": "${conn:shop.password}"}}
+    assert "hush" not in "".join(visit.path + str(visit.headers) for visit in other.visits)
+
+
+def test_a_host_that_needs_the_secrets_is_named_and_then_gets_them(shop, other, home):
+    site = with_ratings(shop, other, **EVERY_KIND)
+    other.routes["/rating"] = lambda visit: '{"stars": 4}' if visit.headers["X-Key"] == SECRET else Answer(status=401)
+    home.write(site)
+    with pytest.raises(
+        CrawlError, match=r"HTTP 401.* is not given the site's secrets; list it under fetch.secret_hosts"
+    ):
+        home.run()
+    site["fetch"]["secret_hosts"] = site.pop("hosts")
+    home.write(site)
+    home.run()
+    assert [row["fields"]["stars"] for row in home.items() if row["url"].endswith("/1")] == [4]
+
+
+@pytest.mark.parametrize(("named", "price"), [(None, None), ([], 20), (["www2.shop.example"], 11)])
+def test_a_host_under_the_shops_name_gives_no_visitors_price_unasked(other, home, named, price):
+    """`other` is a proxy that answers for every host."""
+    other.routes = {
+        "http://shop.example/list": links(["http://www2.shop.example/p/1", "/p/2"]),
+        "http://www2.shop.example/p/1": lambda visit: product("Item 1", "$11" if visit.headers["X-Key"] else "$20"),
+        "http://shop.example/p/2": product("Item 2", "$12"),
+    }
+    fetch = EVERY_KIND | {"proxy": other.url} | ({} if named is None else {"secret_hosts": named})
+    home.write(other.site(start="http://shop.example/list", hosts="*.shop.example", fetch=fetch))
+    home.run()
+    assert home.prices() == {2: 12} | ({1: price} if price else {})
 
 
 @pytest.mark.parametrize(
-    ("signed_out", "more"),
+    ("url", "trusted"),
     [
-        (Answer(status=302, headers={"Location": "/login?to=back"}), {}),
-        (Answer(status=401), {}),
-        (product("Item 0", "$999", '<a class="sign-in"></a>'), {"expired": {"css": ".sign-in"}}),
+        ("https://www.shop.example/p", True),
+        ("http://shop.example/p", False),
+        ("http://feed.example/p", True),
+        ("https://api.example/p", True),
+        ("http://api.example/p", False),
+        ("https://reviews.example/p", False),
     ],
 )
-def test_a_form_login_is_repeated_when_it_expires(shop, home, caplog, signed_out, more):
-    home.write(shop.site(fetch={"login": members_only(shop, signed_out, lasts=4) | more, "concurrency": 1}))
-    home.run()
-    assert home.prices() == PRICES and len(shop.paths("/session")) == 3
-    assert_no_secret_is_stored(home, caplog)
-
-
-def test_a_wrong_password_is_tried_once(shop, home, monkeypatch):
-    monkeypatch.setenv("AIRFLOW_CONN_SHOP", "http://buyer:mistaken@")
-    login = members_only(shop, Answer(status=401), lasts=99)
-    home.write(shop.site(start=[f"{shop.url}/list", f"{shop.url}/p/1"], fetch={"login": login}))
-    with pytest.raises(CrawlError, match="did not take the user name and password"):
-        home.run()
-    assert len(shop.paths("/session")) == 1
-
-
-def test_a_form_cannot_send_the_password_to_another_host(shop, home):
-    other, login = Shop(), members_only(shop, Answer(status=401), lasts=99)
-    shop.routes["/login"] = FORM.replace("/session", other.url)
-    home.write(shop.site(fetch={"login": login}))
-    with pytest.raises(CrawlError, match="another host"):
-        home.run()
-    other.close()
-    assert other.visits == []
+def test_one_plain_address_lifts_the_https_rule_for_no_other_host(url, trusted):
+    own = ["https://shop.example/new", "http://shop.example/sitemap.xml", "http://feed.example/all"]
+    scope = CrawlScope(own, ["reviews.example"], ["api.example"])
+    assert url in scope and scope.trusts(url) == trusted

@@ -16,6 +16,7 @@ from teiten.model import Request
 from teiten.net import address_policy
 from teiten.net.credentials import Credentials
 from teiten.net.errors import RefusedError, StoppedError, TransientError
+from teiten.net.masking import Masker
 from teiten.page.document import Page
 from teiten.page.scope import CrawlScope
 from tests.home import Home
@@ -167,8 +168,8 @@ def test_a_public_host_serves_scripts_and_learns_no_secret(shop, other, monkeypa
     other.routes["/lib.js"] = javascript(f"load('{other.url}/search?' + document.querySelector('i').textContent)")
     other.fallback = Answer("found", headers={"Access-Control-Allow-Origin": "*"})
     secret = {"key": "swordfish"}
-    assert shown(get(shop, access=Credentials(secret, secret, secret, secrets=("swordfish",)))) == ["found"]
-    assert other.paths() == ["/lib.js", "/search?***"]
+    assert shown(get(shop, access=Credentials(secret, secret, secret, secrets=Masker(["swordfish"])))) == ["found"]
+    assert other.paths() == ["/lib.js", "/search?HIDDEN_BY_TEITEN"]
     assert not any("swordfish" in str(visit.headers) or visit.headers["Cookie"] for visit in other.visits)
 
 

@@ -1,6 +1,7 @@
 """Whether the settings, the stores and the site files can be used. No shop is asked and no message is sent."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from configparser import ConfigParser, Error
@@ -25,6 +26,7 @@ from teiten.extract.reader import ItemReader
 from teiten.model import count, needed_extra
 from teiten.pipeline.credentials import credentials_for
 from teiten.pipeline.deployment import Deployment
+from teiten.private import is_open_to_all
 from teiten.warehouse.migrate import HEAD
 from teiten.warehouse.sites import site_names
 
@@ -39,6 +41,7 @@ def check_setup(deployment: Deployment, names: Sequence[str]) -> Iterator[Diagno
     on_a_disk = archive.status == "ok" and deployment.archive.is_folder
     if on_a_disk and (free := shutil.disk_usage(deployment.archive.root).free) < LITTLE_ROOM:
         yield Diagnosis("archive", "warning", f"Only {free / 1e6:,.0f} MB are free on its disk.")
+    yield from _open_to_all(deployment, archive=on_a_disk)
     if warehouse.status == archive.status == "ok":
         differing = set(site_names(deployment.warehouse)) ^ archived_sites(deployment.archive)
         if doubts := [doubt for name in sorted(differing) if (doubt := store_mismatch(deployment, name))]:
@@ -64,6 +67,16 @@ def _variables(deployment: Deployment) -> Iterator[Diagnosis]:
             )
     if moment := deployment.settings.fixed_now:
         yield Diagnosis("variables", "warning", f"TEITEN_NOW has stopped the clock at {moment.isoformat()}.")
+
+
+def _open_to_all(deployment: Deployment, archive: bool) -> Iterator[Diagnosis]:
+    home, database = deployment.settings.home, deployment.settings.database
+    stores = [Path(deployment.archive.root)] * archive
+    stores += [Path(database.partition(":///")[2].partition("?")[0])] * database.startswith("sqlite")
+    found = (home if one.is_relative_to(home) else one for one in stores if one.exists() and is_open_to_all(one))
+    for path in dict.fromkeys(found):
+        remedy = f"To close it: chmod go-rwx {shlex.quote(str(path))}"
+        yield Diagnosis("permissions", "warning", f"Every user of this machine can read {path}. {remedy}")
 
 
 def _executor(deployment: Deployment) -> str:

@@ -22,9 +22,9 @@ from teiten.model import Request, Role, shuffled
 from teiten.net.errors import RequestError
 from teiten.page.address import normalise
 from teiten.page.document import Page
-from teiten.pipeline.credentials import credentials_for
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.pages import CapturedPages
+from teiten.pipeline.site_fetcher import fetcher_for
 
 LISTS_TRIED = 10
 
@@ -122,8 +122,5 @@ class LivePages:
 @contextmanager
 def live_pages(deployment: Deployment, site: Site) -> Iterator[LivePages]:
     frontier = frontier_of(site, day := deployment.today(site))
-    access = credentials_for(deployment, site)
-    with Fetcher(
-        site.fetch, frontier.scope, access, chromium=deployment.settings.chromium, encoding=site.encoding
-    ) as fetcher:
+    with fetcher_for(deployment, site, day) as fetcher:
         yield LivePages(site, day, frontier, fetcher)

@@ -11,7 +11,7 @@ from teiten.config.site import Site
 from teiten.net.address_policy import AddressPolicy
 
 _PLAIN_ORIGIN = re.compile(r"https?://[^/?#\\{}@*\s]+(?=[/?#]|\Z)", re.I)
-_ACCESS = ("proxy", "login", "auth", "ca")
+_ACCESS = ("proxy", "login", "auth", "ca", "secret_hosts")
 _MOST_HOSTS = 20  # each is looked up while the person waits
 
 
@@ -29,6 +29,8 @@ def forbidden_edits(before: Site, after: Site) -> list[str]:
         old, new = getattr(before, section), getattr(after, section)
         changed = [key for key in keys if getattr(old, key) != getattr(new, key)]
         found += [f"{section}.{key} cannot be changed here, since it bears on secrets or files." for key in changed]
+    if before.public_only and not after.public_only:
+        found.append("public_only cannot be turned off here, since it keeps the crawl out of private networks.")
     if before.retention != after.retention:
         found.append("retention cannot be changed here, since it deletes what cannot be had again.")
     if _channels(after) - _channels(before):
@@ -40,11 +42,19 @@ def forbidden_edits(before: Site, after: Site) -> list[str]:
     return found
 
 
+def adds_hosts(before: Site, after: Site) -> bool:
+    return not _origins(after) <= _origins(before)
+
+
 def forbidden_hosts(before: Site, after: Site, reach: AddressPolicy) -> list[str]:
-    """Looks up the hosts that the edit brings in."""
+    """Looks up the hosts that the edit brings in, and those that `public_only` would newly bear on."""
     added = sorted(_origins(after) - _origins(before))
     if len(added) > _MOST_HOSTS:
         return [f"At most {_MOST_HOSTS} hosts can be added in one save."]
+    if added and not after.public_only:
+        return ["A host can be added here only with public_only: true."]
+    if after.public_only and not before.public_only:
+        added += sorted(filter(_PLAIN_ORIGIN.match, _origins(before) & _origins(after)))[:_MOST_HOSTS]
     reasons = (
         reach.why_not(one) if _PLAIN_ORIGIN.match(one) else f"{one} stands for many hosts, which cannot be checked."
         for one in added

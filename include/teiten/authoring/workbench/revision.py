@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, ValidationError
 
-from teiten.authoring.workbench.limits import forbidden_edits, forbidden_hosts, new_python
+from teiten.authoring.workbench.limits import adds_hosts, forbidden_edits, forbidden_hosts, new_python
 from teiten.authoring.workbench.saving import sites_using
-from teiten.config.editing import Edit, text_of_file
+from teiten.config.editing import Edit, text_of_file, with_setting
 from teiten.config.fetch import Fetch
 from teiten.config.file_names import ENDINGS, is_site_name
 from teiten.config.folder import SiteFolder
@@ -41,6 +41,12 @@ class Revision:
 
     def with_text(self, text: str) -> "Revision":
         return Revision(self._folder, self.file, text, self._visible)
+
+    def guarded(self) -> "Revision":
+        """As it is saved. A name that is public today can point into the private network tomorrow."""
+        if self.site.public_only or self.before.public_only or not adds_hosts(self.before, self.site):
+            return self
+        return self.with_text(with_setting(self.text, "public_only", "true"))
 
     def runnable(self) -> Site:
         """The site, if its rules may be tried."""

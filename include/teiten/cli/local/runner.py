@@ -31,6 +31,7 @@ from teiten.cli.local.processes import ProcessTree
 from teiten.cli.local.supervisor import Supervisor, log_tail
 from teiten.config.settings import Settings
 from teiten.errors import TeitenError, UsageError
+from teiten.private import make_private_folder
 
 # Log servers listen on every interface, and on one machine the UI reads the files itself.
 NO_LOG_SERVER = "--skip-serve-logs"
@@ -53,7 +54,8 @@ class LocalAirflow:
         if not (self._settings.root / "dags").is_dir():
             raise UsageError(f"There is no dags/ folder in {self._settings.root}. Run `teiten init` first.")
         with ExitStack() as stack, writing_in(self._home):
-            self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_folder(self._home.parent)
+            self._home.mkdir(mode=0o700, exist_ok=True)
             try:
                 stack.enter_context(FileLock(self._home / "lock", blocking=False))
             except Timeout:

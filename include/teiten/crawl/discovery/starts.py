@@ -11,7 +11,8 @@ from teiten.page.scope import CrawlScope
 
 def scope_of(site: Site, day: date) -> CrawlScope:
     addresses = [*site.addresses, *([site.fetch.login.url] if site.fetch.login else [])]
-    return CrawlScope((Pagination(on_day(address, day)).request.url for address in addresses), site.hosts)
+    own = (Pagination(on_day(address, day)).request.url for address in addresses)
+    return CrawlScope(own, site.hosts, site.fetch.secret_hosts or ())
 
 
 def frontier_of(site: Site, day: date, *, only_dated: bool = False) -> Frontier:

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 WEEK = 7
 DISTRUST = timedelta(90)
 PROBES = 5  # in one crawl
-_SHAPE_THE_ANSWER = {"user_agent", "headers", "cookies", "params", "proxy", "auth", "login"}
+_SHAPE_THE_ANSWER = {"user_agent", "headers", "cookies", "params", "proxy", "auth", "login", "secret_hosts"}
 
 
 def request_settings(settings: Fetch) -> str:

@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING, Self
 
 from teiten.config.fetch import Fetch
 from teiten.crawl.download.browser.installation import find_chromium
-from teiten.crawl.download.login import LoginSession
+from teiten.crawl.download.login.proof import ValueReaders
+from teiten.crawl.download.login.session import LoginSession
 from teiten.crawl.download.polite_client import PoliteClient
-from teiten.crawl.download.source import CacheValidators
+from teiten.crawl.download.source import CacheValidators, status_text
 from teiten.model import Origin, Request, Response, Role
 from teiten.net.client import NO_CREDENTIALS, Client
 from teiten.net.connections import Permits
 from teiten.net.cookies import Cookies
 from teiten.net.credentials import Credentials
 from teiten.net.errors import RequestError
-from teiten.page.scope import CrawlScope
+from teiten.net.masking import Sessions
+from teiten.page.scope import CrawlScope, host_of
 
 if TYPE_CHECKING:
     from teiten.crawl.download.browser.renderer import Renderer
@@ -34,12 +36,21 @@ class Fetcher:
         chromium: str | None = None,
         permits: Permits | None = None,
         encoding: str | None = None,
+        with_values: ValueReaders | None = None,
     ) -> None:
         self.stop = threading.Event()
-        self._scope, self._access = scope, access
+        self._scope, self._access, self._with_values = scope, access, with_values or {}
+        self._sessions, self._hosts_named = Sessions() if access.public else None, settings.secret_hosts is not None
         self._client = Client(settings, scope, access, permits, encoding)
         self.polite_client = PoliteClient(settings, scope, self._client, self.stop, allowed)
-        self._session = LoginSession(settings.login, access.login_fields, self._for_login)
+        self._session = LoginSession(
+            settings.login,
+            access.login_fields,
+            self._for_login,
+            sessions=self._sessions,
+            trusts=scope.trusts,
+            with_values=self._with_values,
+        )
         self.polite_client.exempt = self._session.is_login_page  # being sent there is how an ended session shows
         self._rendered = _RENDERED[settings.render.pages] if settings.render else ()
         self._renderer = self._renderer_for(settings, chromium)
@@ -47,6 +58,10 @@ class Fetcher:
     @property
     def paced(self) -> bool:
         return self.polite_client.paced
+
+    @property
+    def login_refusal(self) -> str:
+        return self._hide(self._session.refusal)
 
     def origin(self, role: Role) -> Origin:
         return "rendered" if role in self._rendered else "fetched"
@@ -59,13 +74,17 @@ class Fetcher:
             return self._renderer.render(response, cookies) if self._renderer and role in self._rendered else response
 
         def send(cookies: Cookies) -> Response:
-            return self.polite_client.retried(lambda: attempt(cookies))
+            response = self.polite_client.retried(lambda: attempt(cookies))
+            if self._access.public and not self._scope.trusts(response.url):
+                self._must_need_no_secret(response, role)
+            return response
 
         try:
-            return self._access.clean(self._session.ask(send, fresh))
+            response = self._session.ask(send, role, fresh)
         except RequestError as error:
-            error.args = (self._access.hide(str(error)),)
+            error.args = (self._hide(str(error)),)
             raise
+        return self._access.clean(response, self._sessions.masker() if self._sessions else None)
 
     def __enter__(self) -> Self:
         return self
@@ -75,6 +94,21 @@ class Fetcher:
         if self._renderer:
             self._renderer.close()
         self._client.close()
+
+    def _hide(self, text: str) -> str:
+        return self._access.hide(self._sessions.masker().hide(text) if self._sessions else text)
+
+    def _must_need_no_secret(self, response: Response, role: Role) -> None:
+        """Asked without them, one of the shop's own hosts may answer with a visitor's prices."""
+        refused, priced = response.status in (401, 403), role in self._with_values and response.status < 300
+        if self._scope.is_own(response.url) and (refused or priced):
+            raise RequestError("secrets are not sent over plain HTTP; links.rewrite can turn such links into https://")
+        lacks = f"{host_of(response.url)} is not given the site's secrets"
+        remedy = "list it under fetch.secret_hosts if it is the shop's own"
+        if refused:
+            raise RequestError(f"{status_text(response)}, and {lacks}; {remedy}")
+        if priced and self._scope.is_akin(response.url) and not self._hosts_named:
+            raise RequestError(f"{lacks}, so it may show a visitor's values; {remedy}, or else write secret_hosts: []")
 
     def _renderer_for(self, settings: Fetch, chromium: str | None) -> "Renderer | None":
         if not settings.render:
@@ -91,5 +125,8 @@ class Fetcher:
     def _for_login(self, request: Request, cookies: Cookies) -> Response:
         """robots.txt often closes the login to crawlers that wander in, which this one has been told not to be."""
         if request.body and not self._scope.trusts(request.url):
-            raise RequestError(f"the form is sent to {request.url}, which is another host or is not encrypted")
+            raise RequestError(
+                f"the form is sent to {request.url}, which is not encrypted or is another host;"
+                " fetch.secret_hosts adds one"
+            )
         return self.polite_client.retried(lambda: self.polite_client.follow(request, cookies, robots=False))

@@ -20,7 +20,7 @@ from teiten.net.client import Client
 from teiten.net.cookies import Cookies
 from teiten.net.errors import RefusedError, RequestError, StoppedError, TransientError
 from teiten.page.address import resolve_location
-from teiten.page.scope import CrawlScope, origin
+from teiten.page.scope import CrawlScope, host_of, origin
 
 MAX_REDIRECTS = 20
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -123,7 +123,7 @@ class PoliteClient:
         return response
 
     def _throttle(self, url: str) -> Throttle:
-        host = url.split("/", 3)[2].removeprefix("www.")
+        host = host_of(url)
         return self._throttles.get(host) or self._throttles.setdefault(host, Throttle(self._delay, self._stop))
 
     def _read_robots(self, home: str) -> Robots | RequestError:

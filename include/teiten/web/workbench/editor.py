@@ -51,6 +51,7 @@ def try_to_save(context: RequestContext, revision: Revision, *, new: bool = Fals
     if why := why_unwritable(context, revision):
         return Refusal(403, [why])
     try:
+        revision = revision.guarded()
         if reasons := revision.refusals(AddressPolicy(settings.allow_private)):
             return Refusal(403, reasons)
     except UsageError as error:

@@ -16,6 +16,7 @@ from teiten.cli.local.demo.server import ShopServer, open_shops
 from teiten.cli.local.layout import CODE, lay_out, shipped_file, writing_in
 from teiten.cli.local.runner import LocalAirflow
 from teiten.config.settings import Settings
+from teiten.private import make_private_folder
 
 DEFAULTS = """\
 health:
@@ -27,6 +28,8 @@ health:
 
 def run_demo(root: Path, port: int) -> None:
     settings = Settings.from_environment(root, environment={})
+    with writing_in(root):
+        make_private_folder(root)
     with open_shops(root) as servers:
         write_demo_files(settings, servers)
         settings = settings.model_copy(
