@@ -42,7 +42,10 @@ def to_sentry(dsn: str, groups: Sequence[ErrorGroup]) -> None:
         raise DeliveryError(f"it needs {needed_extra('sentry')}") from None
     try:
         # A client of our own, so that whatever Airflow has set up for Sentry stays as it is.
-        client = sentry_sdk.Client(dsn, default_integrations=False, auto_enabling_integrations=False)
+        # A stack trace would carry the callers' variables, secrets among them.
+        client = sentry_sdk.Client(
+            dsn, default_integrations=False, auto_enabling_integrations=False, attach_stacktrace=False
+        )
     except ValueError:
         raise DeliveryError("that is not a DSN") from None
     for group in groups:
