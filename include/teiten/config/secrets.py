@@ -91,7 +91,7 @@ class Secrets:
     def _value(self, reference: re.Match[str]) -> str:
         if variable := reference["variable"]:
             if not (value := os.environ.get(variable)):
-                raise UsageError(f"{reference[0]} cannot be filled in: the variable {variable} is not set.")
+                raise UsageError(f"{reference[0]} cannot be filled in: the variable {variable} is not set or empty.")
             return value
         name, (part, _, key) = reference["connection"], reference["part"].partition(".")
         if (connection := self._connections(name)) is None:

@@ -18,6 +18,7 @@ from teiten.crawl.discovery.lists import ListPage, sent_back
 from teiten.crawl.discovery.plan import Expected, Planner
 from teiten.crawl.download.circuit_breaker import NEARLY_ALL, CircuitBreaker
 from teiten.crawl.download.downloader import Download, Downloader
+from teiten.crawl.download.login.proof import UNPROVEN
 from teiten.crawl.download.recent_days import RecentDays
 from teiten.crawl.download.source import PageSource
 from teiten.crawl.download.workers import work_through
@@ -90,6 +91,7 @@ class Crawler:
             planner = self._planner()
         self._items(frontier.items | lost)
         self._ask_again_after_false_304()
+        self._ask_again_once_signed_in()
         result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed() or self._all_blank()
         failure = "the crawl failed" if result.failure or self.rule_check.hopeless else ""
         result.plan = planner.plan(self.finder.fingerprint, failure, shrunk, self.known.with_variants)
@@ -143,6 +145,21 @@ class Crawler:
         if self.downloader.conditions.false_on:
             doubted = [one for one in self._result.entries() if one.status == 304 and one.role in ("item", "follow")]
             self._work(doubted, again, "Pages asked for again", (), doubted)
+
+    def _ask_again_once_signed_in(self) -> None:
+        """Pages that came before the first to show that the login works."""
+
+        def again(request: Request) -> None:
+            if request in follows:
+                follows[request] = self.downloader.keep(self.downloader.download(request, "follow"))
+            else:
+                self._item(request, early=True)
+
+        follows = self._result.follows
+        for entries in (self._result.items, follows):
+            unproven = [request for request, entry in entries.items() if entry.error == UNPROVEN]
+            if unproven and any(entry.outcome == "ok" for entry in entries.values()):
+                self._work(unproven, again, "Pages asked for again", (), unproven)
 
     def _items(self, wanted: set[Request]) -> None:
         # New items first, then those longest unseen. Ties are shuffled, so that a run of failures speaks

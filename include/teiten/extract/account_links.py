@@ -7,15 +7,13 @@ from typing import Literal
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
-Sign = Literal["sign out", "sign in", "register", "account", "password", "logged-in"]
+Sign = Literal["sign out", "sign in", "password", "logged-in"]
 _BETWEEN = r"[\s_-]?"
 _WORDS: dict[Sign, str] = {
     "sign out": rf"(?:log|sign){_BETWEEN}(?:out|off)|mylogout|ログアウト|サインアウト|abmelden|ausloggen|d[ée]connexion"
     r"|se déconnecter|cerrar sesi[óo]n|desconectar|esci|uitloggen|sair|wyloguj|logga ut|退出登录|登出|로그아웃",
     "sign in": rf"(?:log|sign){_BETWEEN}(?:in|on)|ログイン|サインイン|anmelden|einloggen|connexion|se connecter"
     r"|iniciar sesi[óo]n|accedi|inloggen|entrar|zaloguj|logga in|登录|登入|로그인",
-    "register": rf"register|sign{_BETWEEN}up|create (?:an )?account|(?:新規)?会員登録|registrieren",
-    "account": r"(?:my|your) account|マイページ|マイアカウント|mein konto|mon compte|mi cuenta",
 }
 _SAID = {sign: re.compile(rf"\W*(?:{words})(?:する)?\W*", re.I) for sign, words in _WORDS.items()}
 _IN_ADDRESS = {
@@ -40,7 +38,7 @@ def _signs(tree: Element) -> Iterator[Sign]:
 
 
 def _sign_of(control: Element) -> Sign | None:
-    """Its words count before its address, since "My account" and "Sign out" may both lead to the login page."""
+    """Its words count before its address, since "Sign out" may lead to the login page."""
     labels = [control.get("aria-label"), control.get("title"), *(image.get("alt") for image in control.iter("img"))]
     labels.append(control.get("value") if control.tag == "input" else "".join(control.itertext()))
     said = [text for label in labels if label and len(text := " ".join(label.split())) <= _LONGEST]

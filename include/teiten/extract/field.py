@@ -115,7 +115,10 @@ class Field:
             start, end = 0, len(text)
         footnote = self.rule.type == "price" and text.endswith("***")
         if touches_mask(text, start, end) or (self._secrets and not footnote and is_starred(text[start:end])):
-            raise MaskedError("the value equals or holds one of the site's secrets, which is masked in the stored page")
+            raise MaskedError(
+                "the value equals or holds one of the site's secrets, so it is masked in the stored page;"
+                " change that secret, or write it out if it is none, and fetch the page again"
+            )
 
     def _text(self, match: Match, option: Option) -> str:
         if isinstance(match, str):

@@ -47,10 +47,3 @@ class CrawlScope:
         if self.is_own(url):
             return url.startswith("https:") or host_of(url) not in self._encrypted
         return url in self._trusted and (url.startswith("https:") or not self._encrypted)
-
-    def is_akin(self, url: str) -> bool:
-        """Whether its name is below or beside one of the site's own, so that it may well be the shop's."""
-        parents = (own.partition(".")[2] for own in self._own)
-        # A short name, as in co.jp or com.au, is a registry's.
-        domains = (*self._own, *(one for one in parents if "." in one and len(one.partition(".")[0]) > 3))
-        return host_of(url).endswith(tuple(f".{domain}" for domain in domains)) or host_of(url) in domains

@@ -8,6 +8,7 @@ from math import inf
 from teiten.config.site import Site
 from teiten.crawl.discovery.starts import scope_of
 from teiten.crawl.download.fetcher import Fetcher
+from teiten.crawl.download.login.proof import ValueReaders
 from teiten.errors import UnreadableError
 from teiten.extract.reader import ItemReader, page_reader
 from teiten.extract.text import text_of
@@ -21,12 +22,20 @@ from teiten.pipeline.deployment import Deployment
 def fetcher_for(deployment: Deployment, site: Site, day: date, allowed: float = inf) -> Fetcher:
     settings, access = deployment.settings, credentials_for(deployment, site)
     permits = AddressPolicy(settings.allow_private).permits if site.public_only else None
-    with_values: dict[Role, Callable[[Page], object]] = {"follow": _text_on}
-    if reader := page_reader(site):
-        with_values["item"] = partial(_values_on, reader, day)
-        with_values |= {"list": with_values["item"]} if site.rows else {}
-    scope = scope_of(site, day)
+    scope, with_values = scope_of(site, day), _value_readers(site, day)
     return Fetcher(site.fetch, scope, access, allowed, settings.chromium, permits, site.encoding, with_values)
+
+
+def _value_readers(site: Site, day: date) -> ValueReaders:
+    """For the pages that hold what may differ for a visitor: prices and stock or, on a site with neither, anything."""
+    sources = [(rule, rule.from_) for rule in site.fields.values()]
+    sources += [(rule, site.variants.from_) for rule in site.variants.fields.values()] if site.variants else []
+    telling = {source for rule, source in sources if rule.type in ("price", "stock")} or {"page"}
+    readers: dict[Role, Callable[[Page], object]] = {"follow": _text_on} if "follow" in telling else {}
+    if "page" in telling and (reader := page_reader(site)):
+        readers["item"] = partial(_values_on, reader, day)
+        readers |= {"list": readers["item"]} if site.rows else {}
+    return readers
 
 
 def _values_on(reader: ItemReader, day: date, page: Page) -> object:

@@ -208,7 +208,7 @@ def test_a_host_that_needs_the_secrets_is_named_and_then_gets_them(shop, other, 
 
 
 @pytest.mark.parametrize(("named", "price"), [(None, None), ([], 20), (["www2.shop.example"], 11)])
-def test_a_host_under_the_shops_name_gives_no_visitors_price_unasked(other, home, named, price):
+def test_another_host_gives_no_visitors_price_unasked(other, home, named, price):
     """`other` is a proxy that answers for every host."""
     other.routes = {
         "http://shop.example/list": links(["http://www2.shop.example/p/1", "/p/2"]),

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from teiten.errors import CrawlError
+from teiten.errors import CrawlError, TeitenError
 from teiten.extract.account_links import account_signs
 from teiten.page.document import Page
 from tests.crawl.download.test_access import PRICES, SECRET, assert_no_secret_is_stored
@@ -127,6 +127,50 @@ def test_a_refused_login_stores_no_visitors_price_and_is_tried_once(shop, home, 
     assert home.prices() == PRICES and len(shop.paths("/session")) == 1
 
 
+@pytest.mark.parametrize("more", [{}, {"expired": {"css": ".never-there"}}])
+def test_neither_promotions_nor_a_rule_that_finds_nothing_pass_for_a_login(shop, home, more):
+    trade, chance = Trade(shop, logins=0), random.Random(1)
+    trade.refusal = Answer("No.", headers=GUEST)
+    promotions = ["", '<a href="/register">Join now</a>', '<a href="/me">My account</a>']
+    shop.routes |= {f"/p/{n}": lambda _: product("Item", "$999", SIGN_IN + chance.choice(promotions)) for n in PRICES}
+    home.write(trade.site(more, concurrency=1))
+    with pytest.raises(CrawlError, match="the same as for a visitor"):
+        home.run()
+    assert len(shop.paths("/session")) == 1
+
+
+@pytest.mark.parametrize("discounted", [0, 3, 7])
+def test_one_members_price_is_proof_for_the_pages_that_came_before_it(shop, home, discounted):
+    trade = Trade(shop, "nothing but the price")
+    shop.routes |= {f"/p/{n}": product(f"Item {n}", f"${PRICES[n]}") for n in PRICES if n != discounted}
+    home.write(trade.site(concurrency=1))
+    home.run()
+    assert home.prices() == PRICES
+
+
+def test_a_members_price_may_come_through_follow_for_a_page_that_is_everyones(shop, home):
+    trade = Trade(shop, "nothing but the price", lasts=7)
+    shop.routes |= {f"/p/{n}": f'<h1>Item {n}</h1>{SIGN_IN}<a id="price" href="/price/{n}"></a>' for n in PRICES}
+    shop.routes |= {f"/price/{n}": trade.item for n in PRICES}
+    site = trade.site(concurrency=1) | {"follow": {"css": "#price"}}
+    site["fields"]["price"]["from"] = "follow"
+    home.write(site)
+    home.run()
+    assert home.prices() == PRICES and len(shop.paths("/session")) > 1
+
+
+def test_a_session_in_the_path_of_links_is_named_and_can_be_taken_off(shop, home):
+    site = Trade(shop).site()
+    shop.routes["/list"] = lambda visit: links(f"/{str(visit.headers['Cookie'])[2:]}/p/{n}" for n in PRICES)
+    home.write(site)
+    with pytest.raises(TeitenError, match=r"take it off with links\.rewrite"):
+        home.run()
+    site["links"]["rewrite"] = {"regex": "/HIDDEN_BY_TEITEN"}
+    home.write(site)
+    home.run()
+    assert home.prices() == PRICES and not shop.paths("/HIDDEN")
+
+
 def test_pages_that_differ_at_each_request_are_no_proof_of_a_login(shop, home):
     trade, numbers = Trade(shop, logins=0), random.Random(1)
     trade.refusal = Answer("No.", headers=GUEST)
@@ -211,8 +255,8 @@ def test_a_form_cannot_send_the_password_to_another_host(shop, home):
         ('<a href="/my-account/customer-logout/?_wpnonce=1"><svg/></a>', {"sign out"}),
         ('<a href="/?mylogout="><i></i></a>', {"sign out"}),
         ('<form action="/x"><button> Log  out </button></form>', {"sign out"}),
-        ('<body class="home logged-in"><a href="/login">My account</a>', {"logged-in", "account"}),
-        ('<a href="/mypage/login">こちら</a><a href="/entry">新規会員登録</a>', {"sign in", "register"}),
+        ('<body class="home logged-in"><a href="/login">My account</a>', {"logged-in", "sign in"}),
+        ('<a href="/mypage/login">こちら</a>', {"sign in"}),
         ('<a href="/p/sign-out-sheet">Sign out sheet, 50 pages</a><a href="/catalogin">x</a>', set()),
     ],
 )

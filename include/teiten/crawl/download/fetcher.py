@@ -14,8 +14,9 @@ from teiten.net.client import NO_CREDENTIALS, Client
 from teiten.net.connections import Permits
 from teiten.net.cookies import Cookies
 from teiten.net.credentials import Credentials
-from teiten.net.errors import RequestError
+from teiten.net.errors import RefusedError, RequestError
 from teiten.net.masking import Sessions
+from teiten.page.masks import is_masked
 from teiten.page.scope import CrawlScope, host_of
 
 if TYPE_CHECKING:
@@ -79,6 +80,8 @@ class Fetcher:
                 self._must_need_no_secret(response, role)
             return response
 
+        if self._access.public and is_masked(request.url):
+            raise RefusedError("its path holds a secret or a session, which is masked; take it off with links.rewrite")
         try:
             response = self._session.ask(send, role, fresh)
         except RequestError as error:
@@ -99,7 +102,7 @@ class Fetcher:
         return self._access.hide(self._sessions.masker().hide(text) if self._sessions else text)
 
     def _must_need_no_secret(self, response: Response, role: Role) -> None:
-        """Asked without them, one of the shop's own hosts may answer with a visitor's prices."""
+        """Asked without them, a host may answer with a visitor's prices."""
         refused, priced = response.status in (401, 403), role in self._with_values and response.status < 300
         if self._scope.is_own(response.url) and (refused or priced):
             raise RequestError("secrets are not sent over plain HTTP; links.rewrite can turn such links into https://")
@@ -107,7 +110,7 @@ class Fetcher:
         remedy = "list it under fetch.secret_hosts if it is the shop's own"
         if refused:
             raise RequestError(f"{status_text(response)}, and {lacks}; {remedy}")
-        if priced and self._scope.is_akin(response.url) and not self._hosts_named:
+        if priced and not self._hosts_named:
             raise RequestError(f"{lacks}, so it may show a visitor's values; {remedy}, or else write secret_hosts: []")
 
     def _renderer_for(self, settings: Fetch, chromium: str | None) -> "Renderer | None":

@@ -35,9 +35,9 @@ class LoginSession:
         self._typed, self._exchange, self._sessions, self._trusts = typed, exchange, sessions, trusts
         self._url = (settings and normalise(settings.url)) or ""
         self._expired = PresenceRule(settings.expired) if settings and settings.expired else None
-        self._proof = LoginProof(self._asks_for_login, with_values, told=self._expired is not None)
+        self._proof = LoginProof(self._asks_for_login, with_values)
         self._lock = threading.Lock()
-        self._logins = self._futile = 0
+        self._logins, self._futile, self._was_welcomed = 0, 0, False
         self._cookies, self._at_login = Cookies(sessions), Cookies(sessions)
         self.refusal = ""
         """Why the login failed, if it did. It is then not tried again."""
@@ -52,7 +52,9 @@ class LoginSession:
         while True:
             login, cookies = self._sign_in(after=0)
             response = send(cookies)
-            with_session = self._trusts(response.url) and bool(self._at_login.header(response.url, {}))
+            if not self._trusts(response.url):
+                return response
+            with_session = bool(self._at_login.header(response.url, {}))
             try:
                 self._proof.check(response, role, send, cookies, with_session)
             except SignedOutError:
@@ -85,16 +87,17 @@ class LoginSession:
 
     def _new_session(self) -> Cookies:
         sent, landed = submit(self._url, self._typed, self._exchange, cookies := Cookies(self._sessions))
-        if self._expired:
-            refused = self._expired.on(landed)
-        else:  # some shops show the form on every page
-            asks_again = form_on(landed, self._typed) is not None and "sign out" not in account_signs(landed)
-            refused = asks_again or cookies.is_empty
-        if refused:
+        welcomed = "sign out" in account_signs(landed)
+        # Some shops show the form on every page.
+        asks_again = (
+            self._expired.on(landed) if self._expired else form_on(landed, self._typed) is not None and not welcomed
+        )
+        if asks_again or cookies.is_empty or (self._was_welcomed and not welcomed):
             raise RequestError("the shop did not take the user name and password")
+        self._was_welcomed = welcomed
         cookies.note_login()
         elsewhere = landed.url != sent.url and not self.is_login_page(landed.url)
-        self._proof.landed(landed, partial(self._exchange, Request(landed.url)) if elsewhere else None)
+        self._proof.landed(welcomed, partial(self._exchange, Request(landed.url)) if elsewhere else None)
         return cookies
 
     def _asks_for_login(self, response: Response) -> bool:
