@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from hashlib import sha256
-from typing import Any, Literal, NamedTuple, TypedDict, get_args
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, get_args
 
 import msgspec
 
@@ -104,6 +104,7 @@ class Price(TypedDict):
 
     amount: Decimal
     currency: str | None
+    without_tax: NotRequired[bool]  # there, and true, if the page says so
 
 
 class Request(msgspec.Struct, frozen=True, gc=False):
@@ -164,6 +165,7 @@ class Reading(msgspec.Struct, omit_defaults=True, gc=False):
     failed_rows: int = 0
     gone: bool = False
     removal: Removal | None = None  # why the items last seen on it are removed, unless another page gives them
+    replaced: bool = False  # by a not-found page, a list or the home page
     variants: bool = False  # the rule found some
     plain: list[str] = []  # the keys of products for sale in which it found none
     unpriced: list[tuple[str, str]] = []  # the key and the required price field of each sold-out item that lacks it

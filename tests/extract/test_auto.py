@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from teiten.extract.auto import FIELDS, product, visible_price
+from teiten.extract.hints import Hints
 from teiten.page.document import Page
 
 BUY = "<button>Add to cart</button>"
@@ -63,7 +64,7 @@ def test_the_visible_price_is_the_one_that_a_buyer_pays(markup, paid):
 def test_a_page_with_no_data_gives_every_field():
     body = f"""<img src="/logo.png"><img src="/k.jpg" alt="Steel Kettle"><p id="p"><i>$</i><i>24.50</i></p>
     <p>Brand: Acme</p><p>Item no. K-100</p><p>Only 3 left</p>{BUY}"""
-    assert product(page(body), "CAD") == {
+    assert product(page(body), Hints("CAD")) == dict.fromkeys(FIELDS) | {
         "title": "Steel Kettle",
         "price": {"amount": Decimal("24.50"), "currency": "CAD"},
         "sku": "K-100",

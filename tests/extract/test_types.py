@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teiten.errors import UnreadableError
-from teiten.extract.text import text_of
+from teiten.extract.hints import Hints
+from teiten.extract.shown.text import without_struck
 from teiten.extract.types.date import read_date
 from teiten.extract.types.number import read_integer, read_number
 from teiten.extract.types.price import read_price
@@ -87,7 +88,7 @@ def test_a_price_is_never_guessed(text):
     [("$5", "AUD", "AUD"), ("$5", "EUR", "USD"), ("5 kr", "NOK", "NOK"), ("5", "EUR", "EUR"), ("£5", "EUR", "GBP")],
 )
 def test_the_hint_decides_only_what_the_page_leaves_open(text, hint, currency):
-    assert read_price(text, currency=hint)["currency"] == currency
+    assert read_price(text, hints=Hints(hint))["currency"] == currency
 
 
 def test_the_decimal_option_decides_and_is_enforced():
@@ -200,4 +201,4 @@ def test_stock_that_is_promised_for_a_date_is_not_there_yet(text, in_stock):
     ],
 )
 def test_a_price_that_its_class_strikes_out_is_ignored(markup):
-    assert read_price(text_of(parse(f"<p>{markup}</p>".encode()), as_price=True))["amount"] == 24
+    assert read_price(without_struck(parse(f"<p>{markup}</p>".encode())))["amount"] == 24

@@ -202,7 +202,7 @@ def test_a_redirect_cannot_loop_leave_the_site_or_pass_robots_txt(shop):
     ],
 )
 def test_scope(url, inside, trusted):
-    scope = CrawlScope(["https://shop.example/new"], ["*.CDN.example"])
+    scope = CrawlScope(["https://shop.example/new"], ["*.CDN.example"], ["*.cdn.example"])
     assert (url in scope, scope.trusts(url)) == (inside, trusted)
 
 

@@ -9,7 +9,7 @@ from teiten.page.markup import parse
 
 
 def documents(markup):
-    return embedded_json(parse(markup.encode()))
+    return embedded_json(parse(markup.encode()))[0]
 
 
 @pytest.mark.parametrize(

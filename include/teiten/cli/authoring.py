@@ -9,6 +9,8 @@ from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import exit_status, open_deployment, say
 from teiten.errors import UsageError
 
+WhyOption = Annotated[bool, typer.Option("--why", help="Also list the amounts that were seen, and the role of each.")]
+
 
 def new(
     url: Annotated[str, typer.Argument(metavar="URL", help="A page that lists items, a sitemap, or one item's page.")],
@@ -52,6 +54,7 @@ def preview(
         str | None, typer.Option(help="Read this day's archive. With no PAGE, show what the rules would change in it.")
     ] = None,
     save: Annotated[bool, typer.Option("--save", help="Keep the pages and their values for `teiten test`.")] = False,
+    why: WhyOption = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Try a site's rules, and see each value, what it was read from, and why it fails. Nothing is loaded.
@@ -67,7 +70,7 @@ def preview(
     with open_deployment() as deployment:
         loaded = deployment.sites.load(site)
         on = parse_day(day, deployment.today(loaded)) if day else None
-        result = run_preview(deployment, loaded, pages or [], field or [], on, save)
+        result = run_preview(deployment, loaded, pages or [], field or [], on, save, why)
         show(result.listing, format)
     for remark in result.remarks:
         say(remark)
@@ -132,6 +135,7 @@ def repair(
 
 def extract(
     files: Annotated[list[str], typer.Argument(metavar="FILE", help="Saved pages: HTML or MHTML, gzipped or not.")],
+    why: WhyOption = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Print the product on each saved page, with no rules.
@@ -143,7 +147,7 @@ def extract(
     from teiten.authoring.preview.saved_page import extract_products
 
     errors: list[UsageError] = []
-    show(extract_products(files, errors.append), format)
+    show(extract_products(files, errors.append, why), format)
     for error in errors:
         say(str(error))
     if errors:

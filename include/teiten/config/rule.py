@@ -24,9 +24,13 @@ from teiten.config.section import (
 
 SOURCES = ("xpath", "css", "label", "schema", "json", "url", "value", "auto", "python", "first_of")
 _ATTRIBUTES = {"schema": "schema_", "json": "json_"}  # pydantic's models have methods by those names
-Auto = Literal["title", "price", "sku", "brand", "in_stock", "image"]
-_AUTO_TYPES = {"price": "price", "in_stock": "stock", "image": "url"}
-Type = Literal["text", "integer", "number", "price", "stock", "url", "date"]
+Auto = Literal[
+    "title", "price", "sku", "brand", "in_stock", "image", "list_price", "gtin", "mpn", "category", "variant"
+]
+_TYPES_BY_NAME = {"price": "price", "list_price": "price", "in_stock": "stock"}
+AUTO_TYPES = _TYPES_BY_NAME | {"image": "url", "gtin": "gtin"}
+_OFTEN_ABSENT = ("list_price", "gtin", "mpn", "category", "variant")
+Type = Literal["text", "integer", "number", "price", "stock", "url", "date", "gtin"]
 XPATH_NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
 
 
@@ -250,6 +254,8 @@ class FieldRule(AmountRule, Constraints):
     many: bool = False
     """Every match, as a list."""
     required: bool = True
+    unescape: bool = False
+    """Turns HTML's entities, such as &#038;, into their characters."""
     since: Day | None = None
     """The day from which the field exists."""
     from_: Literal["page", "follow"] = Field("page", alias="from")
@@ -263,16 +269,25 @@ class FieldRule(AmountRule, Constraints):
         return self
 
 
-def with_auto(fields: Any) -> Any:
-    """`price: auto` means {auto: price}, and what `auto` finds has a type of its own."""
+def with_defaults(fields: Any) -> Any:
+    """`price: auto` means {auto: price}. An offer's fields, and what `auto` finds, have their types unasked."""
 
     def spelt_out(name: str, rule: Any) -> Any:
-        rule = {"auto": name} if rule == "auto" else rule
+        rule = (
+            {"auto": name}
+            if rule == "auto"
+            else {"xpath": rule}
+            if isinstance(rule, str) and name in _TYPES_BY_NAME
+            else rule
+        )
         if not isinstance(rule, dict):
             return rule
-        if isinstance(options := rule.get("first_of"), list):
-            return rule | {"first_of": [{"auto": name} if one == "auto" else one for one in options]}
+        implied: dict[str, Any] = {"type": _TYPES_BY_NAME[name]} if name in _TYPES_BY_NAME else {}
         what = name if str(rule.get("auto")).lower() in ("true", "yes") else rule.get("auto")
-        return {"type": _AUTO_TYPES.get(what, "text")} | rule | {"auto": what} if isinstance(what, str) else rule
+        if isinstance(options := rule.get("first_of"), list):
+            rule = rule | {"first_of": [{"auto": name} if one == "auto" else one for one in options]}
+        elif isinstance(what, str):
+            implied, rule = {"type": AUTO_TYPES.get(what, "text")}, rule | {"auto": what}
+        return implied | ({"required": False} if name == "list_price" or what in _OFTEN_ABSENT else {}) | rule
 
     return {name: spelt_out(name, rule) for name, rule in fields.items()} if isinstance(fields, dict) else fields

@@ -10,8 +10,9 @@ from teiten.config.encodings import named
 from teiten.config.fetch import Fetch
 from teiten.config.monitoring import MonitoringConfig
 from teiten.config.publishing import Export, Watch
-from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, TotalRule, with_auto
+from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, TotalRule, with_defaults
 from teiten.config.section import ConflictError, Count, OneOrMore, Pattern, Seconds, Section, Text
+from teiten.config.words import Words
 
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
 _NOT_CODES = {"YEN": "JPY", "RMB": "CNY", "WON": "KRW", "NTD": "TWD", "NIS": "ILS", "RUR": "RUB", "UKP": "GBP"}
@@ -49,7 +50,7 @@ def _rewrites(value: Any) -> Any:
 
 
 FieldRules = Annotated[
-    dict[Annotated[str, AfterValidator(_field_name)], FieldRule], Field(min_length=1), BeforeValidator(with_auto)
+    dict[Annotated[str, AfterValidator(_field_name)], FieldRule], Field(min_length=1), BeforeValidator(with_defaults)
 ]
 Months = Annotated[Count, Field(ge=1, le=1200), BeforeValidator(lambda text: re.sub(r" ?months?$", "", str(text)))]
 Names = Annotated[tuple[Text, ...], OneOrMore]
@@ -160,6 +161,8 @@ class Site(MonitoringConfig):
     """Where the page does not say, or says only "$"."""
     encoding: Annotated[str, AfterValidator(_encoding)] | None = None
     """Of the pages that are not UTF-8, for a shop that declares the wrong one."""
+    words: Words = Words()
+    """More phrases for the roles of amounts, and for stock."""
     fields: FieldRules
     variants: Variants | None = None
     fetch: Fetch = Fetch()

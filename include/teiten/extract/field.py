@@ -1,26 +1,32 @@
 """One field's rule, compiled: from a page or a row to a typed value."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from math import isfinite
 from typing import Any
 
 from teiten.config.rule import AmountRule, FieldRule
 from teiten.errors import MaskedError, RunawayError, UnreadableError
+from teiten.extract.hints import NO_HINTS, Hints
 from teiten.extract.pattern import kept_span
 from teiten.extract.scope import RuleScope
-from teiten.extract.selector import Match, Option, applying, options
-from teiten.extract.text import shortened, text_of, tidy
-from teiten.extract.types.date import read_date
-from teiten.extract.types.number import read_integer, read_number
-from teiten.extract.types.price import NoPriceError, read_price
+from teiten.extract.selector import Match, Option, options
+from teiten.extract.shown.matches import Aim, Placed, is_hidden
+from teiten.extract.shown.price import OtherRoleError, SeenAmounts, ShownPrice
+from teiten.extract.shown.text import ShownText, brief_text, without_struck
+from teiten.extract.text import shortened, text_of, tidy, unescaped
+from teiten.extract.types.date import read_date, read_time
+from teiten.extract.types.gtin import read_gtin
+from teiten.extract.types.locale import number_on
+from teiten.extract.types.number import read_integer
+from teiten.extract.types.price import NoPriceError
 from teiten.extract.types.stock import read_stock
 from teiten.extract.types.url import address_in, read_url
 from teiten.extract.validation import Validation
 from teiten.model import Kind
-from teiten.page.document import Page
 from teiten.page.markup import Element
 from teiten.page.masks import is_masked, is_starred, touches_mask, without_masked_params
 
@@ -28,7 +34,7 @@ MAX_VALUE = 100_000
 _PLAIN_DECIMAL = re.compile(r"\d+\.\d\d?")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class FieldOutcome:
     """A value, or why there is none."""
 
@@ -39,42 +45,98 @@ class FieldOutcome:
     priceless: bool = False  # text, but no price in it
     computed: bool = False  # a constant, the address, boolean() or count(), which answer on any page at all
     raw: str = ""  # what the rule matched
+    match: Any = None  # where it did
+    second_best: bool = False  # from a hidden element, so a later rule of first_of is preferred
+    seen: Sequence[SeenAmounts] = ()
 
 
 class Field:
     """Reads one field from a page or a row."""
 
-    def __init__(self, rule: FieldRule, *, in_row: bool, currency: str | None = None, secrets: bool = False) -> None:
-        """`secrets` is whether the site is fetched with any."""
-        self.rule, self._currency, self._secrets = rule, currency, secrets
-        self._options = options(rule, in_row=in_row, currency=currency, first=not rule.many)
-        self._validation = Validation(rule)
+    def __init__(self, rule: FieldRule, *, name: str = "", in_row: bool = False, hints: Hints = NO_HINTS) -> None:
+        self.rule = rule
+        found = options(rule, in_row=in_row, hints=hints, first=not rule.many, decimal=rule.decimal, of_field=True)
+        self._options = [_FieldOption(rule, name, one, hints) for one in found]
 
     def read(self, scope: RuleScope) -> FieldOutcome:
         """The first value that an option gives; or else the most telling reason why none does."""
-        failure = None
-        for option in applying(self._options, scope):
+        best = None
+        for option in (one for one in self._options if one.option.rule.applies_on(scope.day)):
             try:
-                outcome = self._read_by(option, scope)
+                outcome = option.read(scope)
             except RunawayError as error:  # the next option's value would depend on how busy the machine is
                 return FieldOutcome(why=str(error))
             except MaskedError as error:  # the next option's may be another value
                 return FieldOutcome(why=str(error), kind="invalid")
-            if not outcome.why:
+            if not (outcome.why or outcome.second_best):
                 return outcome
-            if failure is None or (failure.missing and not outcome.missing):
-                failure = outcome
-        return failure or FieldOutcome(why=f"no rule of first_of applies on {scope.day}", missing=True)
+            if best is None or (bool(outcome.why), outcome.missing) < (bool(best.why), best.missing):
+                best = outcome
+        return best or FieldOutcome(why=f"no rule of first_of applies on {scope.day}", missing=True)
 
-    def _read_by(self, option: Option, scope: RuleScope) -> FieldOutcome:
-        raw = ""
+
+class _FieldOption:
+    """One source of a field."""
+
+    def __init__(self, rule: FieldRule, name: str, option: Option, hints: Hints) -> None:
+        self._rule, self.option, self._hints, self._aim = rule, option, hints, Aim(option.rule)
+        self._own = option.rule if isinstance(option.rule, AmountRule) else rule
+        self._decimal, self._validation = self._own.decimal or rule.decimal, Validation(rule)
+        self._of_the_product = name in ("price", "list_price", "in_stock")
+        if rule.type == "price":
+            name = "" if rule.many else name
+            self._price = ShownPrice(name, option.rule, self._aim, self._decimal, hints)
+            self._price_in_data = ShownPrice(name, option.rule, self._aim, ".", hints)
+
+    def read(self, scope: RuleScope) -> FieldOutcome:
         try:
-            matches = option.select(scope)
-            matches = matches if self.rule.many else matches[:1]
-            texts = [self._text(match, option) for match in matches]
+            if self._rule.many:
+                matches = list(self.option.select(scope))
+                return self._outcome(list(self._aim.outside_templates(matches, scope)) or matches, scope)
+            if self._rule.type in ("price", "stock"):
+                return self._as_shown(self._aim.placed(self.option.each(scope), scope), scope)
+            return self._outcome(list(islice(self._aim.outside_templates(self.option.each(scope), scope), 1)), scope)
+        except (RunawayError, MaskedError):
+            raise
+        except UnreadableError as error:
+            return FieldOutcome(why=str(error))
+
+    def _as_shown(self, matches: Iterable[Placed], scope: RuleScope) -> FieldOutcome:
+        """The first match that is the product's own, is shown, and is not some other kind of amount."""
+        passed_over, other_role, seen = list[Placed](), None, list[SeenAmounts]()
+        for placed in matches:
+            if placed.hidden or placed.of_another:
+                passed_over.append(placed)
+                continue
+            outcome = self._outcome([placed.match], scope, placed, seen)
+            if not outcome.second_best:
+                return outcome
+            other_role = other_role or outcome
+        if other_role:
+            return other_role
+        for placed in sorted(passed_over, key=lambda one: one.of_another)[:1]:
+            if placed.of_another and self._of_the_product:
+                return FieldOutcome(why="the rule finds only what belongs to other products", missing=True)
+            outcome = self._outcome([placed.match], scope, placed, seen)
+            blank = isinstance(outcome.value, dict) and not outcome.value["amount"]
+            if blank or (self._rule.type == "stock" and _is_hidden_message(placed, scope)):
+                return FieldOutcome(why="the rule finds only what is hidden", missing=True)
+            outcome.second_best = True
+            return outcome
+        return FieldOutcome(why="the rule finds nothing", missing=True)
+
+    def _outcome(
+        self,
+        matches: list[Match],
+        scope: RuleScope,
+        placed: Placed | None = None,
+        seen: list[SeenAmounts] | None = None,
+    ) -> FieldOutcome:
+        raw, seen = "", [] if seen is None else seen
+        try:
+            texts = [self._text(match, scope) for match in matches]
             raw = texts[0] if len(texts) == 1 else " | ".join(texts)
-            pieces = list(self._pieces(option, matches, texts))
-            if not pieces:
+            if not (pieces := list(self._pieces(matches, texts))):
                 why = (
                     f'the regex finds nothing in "{shortened(raw)}"'
                     if any(texts)
@@ -85,24 +147,25 @@ class Field:
                 return FieldOutcome(
                     why=f"the value has {length:,} characters; the limit is {MAX_VALUE:,}", kind="invalid"
                 )
-            values = [self._value(text, match, option, scope.page) for match, text in pieces]
+            values = [self._value(text, match, placed, scope, seen) for match, text in pieces]
             if fault := next(filter(None, map(self._validation.fault, values)), ""):
                 return FieldOutcome(why=fault, kind="invalid", raw=raw)
         except (RunawayError, MaskedError):
             raise
         except UnreadableError as error:
-            return FieldOutcome(why=str(error), priceless=isinstance(error, NoPriceError), raw=raw)
-        source = option.rule
+            priceless, other_role = isinstance(error, NoPriceError), isinstance(error, OtherRoleError)
+            return FieldOutcome(why=str(error), priceless=priceless, raw=raw, second_best=other_role, seen=seen)
+        source, value = self.option.rule, values if self._rule.many else values[0]
         computed = bool(source.value or source.url or (source.xpath and isinstance(matches[0], bool | float)))
-        return FieldOutcome(values if self.rule.many else values[0], computed=computed, raw=raw)
+        return FieldOutcome(value, computed=computed, raw=raw, match=matches[0], seen=seen)
 
-    def _pieces(self, option: Option, matches: Sequence[Match], texts: list[str]) -> Iterator[tuple[Match, str]]:
-        pattern = option.pattern
+    def _pieces(self, matches: Sequence[Match], texts: list[str]) -> Iterator[tuple[Match, str]]:
+        pattern = self.option.pattern
         for match, text in zip(matches, texts, strict=True):
             if pattern is None or not text:
                 spans = [(0, len(text))]
             else:
-                found = pattern.search_all(text) if self.rule.many else filter(None, [pattern.search(text)])
+                found = pattern.search_all(text) if self._rule.many else filter(None, [pattern.search(text)])
                 spans = list(map(kept_span, found))
             for start, end in spans:
                 if part := text[start:end].strip():
@@ -110,21 +173,21 @@ class Field:
                     yield match, part
 
     def _must_not_be_masked(self, text: str, start: int, end: int) -> None:
-        if self.rule.type == "url" and is_masked(text):
+        if self._rule.type == "url" and is_masked(text):
             text = without_masked_params(text[start:end])
             start, end = 0, len(text)
-        footnote = self.rule.type == "price" and text.endswith("***")
-        if touches_mask(text, start, end) or (self._secrets and not footnote and is_starred(text[start:end])):
+        footnote = self._rule.type == "price" and text.endswith("***")
+        if touches_mask(text, start, end) or (self._hints.secrets and not footnote and is_starred(text[start:end])):
             raise MaskedError(
                 "the value equals or holds one of the site's secrets, so it is masked in the stored page;"
                 " change that secret, or write it out if it is none, and fetch the page again"
             )
 
-    def _text(self, match: Match, option: Option) -> str:
+    def _text(self, match: Match, scope: RuleScope) -> str:
         if isinstance(match, str):
-            return tidy(match)
+            return tidy(unescaped(match) if self._rule.unescape else match)
         if isinstance(match, Element):
-            return self._text_in(match, option)
+            return self._text_in(match, scope)
         if isinstance(match, bool):
             return str(match).lower()
         if isinstance(match, int | Decimal):
@@ -133,45 +196,65 @@ class Field:
             return f"{Decimal(f'{match:.15g}'):f}" if isfinite(match) else ""
         if isinstance(match, dict) and isinstance(amount := match.get("amount"), int | float | Decimal | str):
             currency = match.get("currency") or match.get("currencyCode") or ""
-            return tidy(f"{self._text(amount, option)} {currency if self.rule.type == 'price' else ''}")
+            return tidy(f"{self._text(amount, scope)} {currency if self._rule.type == 'price' else ''}")
         raise UnreadableError(f"the rule finds {shortened(str(match))}, which is not one value")
 
-    def _text_in(self, element: Element, option: Option) -> str:
-        if self.rule.type == "url" and (address := address_in(element)) is not None:
+    def _text_in(self, element: Element, scope: RuleScope) -> str:
+        kind, pattern = self._rule.type, self.option.pattern
+        if kind == "url" and (address := address_in(element)) is not None:
             return tidy(address)
-        if self.rule.type == "date" and element.get("datetime") and not option.pattern:
-            return tidy(element.get("datetime", ""))
-        if self.rule.type == "stock" and element.tag in ("link", "img"):
+        if kind == "date" and element.get("datetime") and not pattern:
+            return read_time(element.get("datetime", ""), text_of(element))
+        if kind == "stock" and element.tag in ("link", "img"):
             return tidy(element.get("href") or element.get("alt", ""))
-        return text_of(element, as_price=self.rule.type == "price")
+        if kind == "stock" and len(element):
+            return tidy(ShownText([element], lambda one: is_hidden(one, scope.page), as_written=True).text)
+        if kind == "price" and len(element) and pattern:
+            return without_struck(element)
+        return unescaped(text_of(element)) if self._rule.unescape else text_of(element)
 
-    def _value(self, text: str, match: Match, option: Option, page: Page) -> Any:
-        own = option.rule if isinstance(option.rule, AmountRule) else self.rule
+    def _value(self, text: str, match: Match, placed: Placed | None, scope: RuleScope, seen: list[SeenAmounts]) -> Any:
         # Data for machines has a decimal point, whatever the visible page has.
-        for_machines = not isinstance(match, str | Element) or (
+        own = self._own
+        value: Any
+        for_machines = not isinstance(match, str | Element) or bool(
             (own.json_ or own.schema_) and _PLAIN_DECIMAL.fullmatch(text)
         )
-        value = self._typed(text, "." if for_machines else own.decimal or self.rule.decimal, page)
-        if not (divisor := own.divide_by or self.rule.divide_by):
+        if self._rule.type != "price":
+            value = self._typed(text, "." if for_machines else self._decimal, scope)
+        elif isinstance(match, Element | str) and not (for_machines or self.option.pattern):
+            whole = placed or Placed(match, match if isinstance(match, Element) else None)
+            value = self._price.read(whole, scope, seen)
+        else:
+            value = (self._price_in_data if for_machines else self._price).read_text(text, scope, seen)
+            value |= {"without_tax": True} if isinstance(match, dict) and match.get("without_tax") is True else {}
+        if not (divisor := own.divide_by or self._rule.divide_by):
             return value
         return value | {"amount": value["amount"] / divisor} if isinstance(value, dict) else value / divisor
 
-    def _typed(self, text: str, decimal: str | None, page: Page) -> Any:
-        match self.rule.type:
-            case "text":
-                return text
+    def _typed(self, text: str, decimal: str | None, scope: RuleScope) -> Any:
+        match self._rule.type:
             case "integer":
                 return read_integer(text, decimal)
             case "number":
-                return read_number(text, decimal)
-            case "price":
-                return read_price(text, decimal, self._currency)
+                return number_on(scope.page, text, decimal)
             case "stock":
-                return read_stock(text)
+                return read_stock(text, self._hints.words)
             case "url":
-                return read_url(text, page)
+                return read_url(text, scope.page)
             case "date":
                 return read_date(text).isoformat()
+            case "gtin":
+                return read_gtin(text)
+        return text
+
+
+def _is_hidden_message(placed: Placed, scope: RuleScope) -> bool:
+    """As against data for machines, or a line in a closed tab."""
+    if placed.element is None or placed.element.get("itemprop"):
+        return False
+    path = (placed.element, *islice(placed.element.iterancestors(), 2))
+    return any(is_hidden(one, scope.page) and brief_text(one, 100) is not None for one in path)
 
 
 def key_text(value: Any) -> str:

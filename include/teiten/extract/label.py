@@ -1,19 +1,23 @@
 """Finds the value beside a label: in a table, a <dl>, a neighbouring element, or running text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
+from functools import partial
+from itertools import islice
 from unicodedata import normalize
 
 from lxml import etree
 
-from teiten.extract.table import CELLS, cell_beside, cell_under_heading
+from teiten.extract.scope import RuleScope
+from teiten.extract.shown.text import brief_text
+from teiten.extract.table import CELLS, Tables
 from teiten.extract.text import BLOCKS, UNSEEN, text_of, tidy
 from teiten.page.markup import Element
 
 # How surely a place is a label. A menu entry "Brand" must not win over the table further down.
 _TABULAR, _PUNCTUATED, _BARE = range(3)
-_Candidate = tuple[int, Element]
+_Candidate = tuple[int, Callable[[], Element]]  # only the best is worked out
 
 _NEVER_LABELS = UNSEEN | {"title", "option", "textarea"}
 _CONTROLS = ("a", "button", "nav")
@@ -37,42 +41,49 @@ class Label:
     def __init__(self, label: str) -> None:
         self._key = _key(label) or _folded(label)
 
-    def __call__(self, scope: Element) -> list[Element]:
-        if scope.tag == "tr" and (cell := cell_under_heading(scope, self._is_label)) is not None:
+    def __call__(self, scope: RuleScope) -> list[Element]:
+        within, tables = scope.element, scope.page.memo(Tables)
+        if within.tag == "tr" and (cell := tables.cell_under_heading(within, self._is_label)) is not None:
             return [cell]
         best: _Candidate | None = None
-        for candidate in self._candidates(scope):
+        for candidate in self._candidates(within, tables):
             if best is None or candidate[0] < best[0]:
                 best = candidate
             if best[0] == _TABULAR:
                 break
-        return [best[1]] if best else []
+        return [best[1]()] if best else []
 
     def _is_label(self, element: Element) -> bool:
         return _key(text_of(element)) == self._key
 
-    def _candidates(self, scope: Element) -> Iterator[_Candidate]:
+    def _candidates(self, scope: Element, tables: Tables) -> Iterator[_Candidate]:
         for node in scope.iter():
             text, tail = node.text, node.tail
             if text and not text.isspace() and isinstance(node.tag, str) and node.tag not in _NEVER_LABELS:
-                yield from self._in_text(text, node, None, scope)
+                yield from self._in_text(text, node, None, scope, tables)
             if tail and not tail.isspace() and node is not scope and (parent := node.getparent()) is not None:
-                yield from self._in_text(tail, parent, node, scope)
+                yield from self._in_text(tail, parent, node, scope, tables)
 
-    def _in_text(self, text: str, parent: Element, after: Element | None, scope: Element) -> Iterator[_Candidate]:
+    def _in_text(
+        self, text: str, parent: Element, after: Element | None, scope: Element, tables: Tables
+    ) -> Iterator[_Candidate]:
         folded = _folded(text)
         key = folded.strip(_ORNAMENTS)
         if key and self._key.startswith(key) and (label := self._whole_label(parent, scope)) is not None:
-            yield from _beside(label, scope)
+            yield from _beside(label, scope, tables)
         elif self._key in folded and (start := self._value_start(text)) is not None:
             following = parent.iterchildren() if after is None else after.itersiblings()
-            yield _PUNCTUATED, _rest_of_line(text[start:], following, None)
+            yield _PUNCTUATED, partial(_rest_of_line, text[start:], following, None)
 
     def _whole_label(self, element: Element, scope: Element) -> Element | None:
         """The outermost element around this one that holds the label and nothing else."""
         label = None
         for outer in (element, *element.iterancestors()):
-            if outer is scope or len(outer) > _LONGEST or not self._key.startswith(key := _key(text_of(outer))):
+            if (
+                outer is scope
+                or brief_text(outer, _LONGEST) is None
+                or not self._key.startswith(key := _key(text_of(outer)))
+            ):
                 break
             if key == self._key:
                 label = outer
@@ -92,17 +103,20 @@ class Label:
         return None
 
 
-def _beside(label: Element, scope: Element) -> Iterator[_Candidate]:
+def _beside(label: Element, scope: Element, tables: Tables) -> Iterator[_Candidate]:
     if label.tag in CELLS or label.tag == "dt":
-        value = cell_beside(label) if label.tag in CELLS else next(label.itersiblings("dd"), None)
+        value = tables.cell_beside(label) if label.tag in CELLS else next(label.itersiblings("dd"), None)
         if value is not None and scope in value.iterancestors():
-            yield _TABULAR, value
+            yield _TABULAR, lambda: value
         return
     tail = (label.tail or "").lstrip()
     punctuated = tail.startswith((":", "：")) or text_of(label).endswith((":", "：", "】"))
     in_menu = next(label.iter(*_CONTROLS), None) is not None or next(label.iterancestors(*_CONTROLS), None) is not None
     if punctuated or not in_menu:
-        yield _PUNCTUATED if punctuated else _BARE, _rest_of_line(tail.lstrip(":："), label.itersiblings(), label)
+        yield (
+            _PUNCTUATED if punctuated else _BARE,
+            partial(_rest_of_line, tail.lstrip(":："), label.itersiblings(), label),
+        )
 
 
 def _rest_of_line(text: str, following: Iterator[Element], label: Element | None) -> Element:
@@ -110,8 +124,8 @@ def _rest_of_line(text: str, following: Iterator[Element], label: Element | None
     line = etree.Element("span")
     text, ended = _up_to_next_label(text)
     line.text = text
-    for node in () if ended else following:
-        started = bool(text_of(line)) or line.find(".//img") is not None
+    started = bool(text.strip())
+    for node in () if ended else islice(following, _LONGEST):
         own = text_of(node) if isinstance(node.tag, str) and node.tag not in UNSEEN else ""
         twin = label is not None and (node.tag, node.get("class")) == (label.tag, label.get("class"))
         if own[:-1] and own.endswith((":", "：")):
@@ -124,6 +138,7 @@ def _rest_of_line(text: str, following: Iterator[Element], label: Element | None
         copy = etree.Element("span") if own in (":", "：") and not started else deepcopy(node)
         copy.tail = tail
         line.append(copy)
+        started = started or bool(tail.strip() or text_of(copy)) or next(copy.iter("img"), None) is not None
         if ended:
             break
     return line

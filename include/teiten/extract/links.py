@@ -10,6 +10,7 @@ from teiten.config.rule import FieldRule, LinkRule, Rule
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.field import Field, key_text
+from teiten.extract.hints import Hints
 from teiten.extract.paging import paging_links, total_in
 from teiten.extract.pattern import Pattern, kept
 from teiten.extract.rows import Rows, row_text
@@ -61,7 +62,7 @@ class LinkFinder:
         self._rows = Rows(site.rows) if site.rows else None
         keys = [site.fields[name] for name in site.key] if site.rows else []
         on_the_page = all(rule.from_ == "page" for rule in keys)
-        self._keys = [Field(rule, in_row=True, currency=site.currency) for rule in keys] if on_the_page else []
+        self._keys = [Field(rule, in_row=True, hints=Hints.of(site)) for rule in keys] if on_the_page else []
         self._follow = follow_links(site)
         self.links_digest = self.fingerprint = digest(str(links.model_dump(exclude_defaults=True)))
         if site.rows:
@@ -82,7 +83,7 @@ class LinkFinder:
         rows = _tried("rows", faults, lambda: self._rows.of(scope) if self._rows else [])
         texts = [digest(ascii(row_text(row))) for row in rows]
         marks = [self._mark(row, text) for row, text in zip(rows, texts, strict=True)] or [one.url for one in items]
-        is_json = page.content[:100].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[")
+        is_json = page.is_json
         turning = set(self.cleaned(map(page.resolve, paging_links(page)))) if lists and not is_json else set()
         return PageLinks(
             items,

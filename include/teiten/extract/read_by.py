@@ -7,6 +7,7 @@ from typing import Any
 
 from teiten.config.section import Section
 from teiten.config.site import Site
+from teiten.config.words import Words
 from teiten.extract.reader import parser_version, within
 from teiten.model import ITEM_RULES, ReadBy, digest
 
@@ -14,7 +15,14 @@ from teiten.model import ITEM_RULES, ReadBy, digest
 def read_by(site: Site, day: date = date.max) -> ReadBy:
     """`since` and `until` within a rule are part of it: the days on both sides are read by the same site file."""
     variants = site.variants
-    common = [site.rows, site.follow, site.currency, site.encoding, variants and (variants.rows, variants.from_)]
+    common: list[Any] = [
+        site.rows,
+        site.follow,
+        site.currency,
+        site.encoding,
+        variants and (variants.rows, variants.from_),
+    ]
+    common += [site.words] * (site.words != Words())
     rules = {name: [site.fields.get(name), variants and variants.fields.get(name)] for name in site.item_fields}
     existing = [name for name, rule in site.item_fields.items() if (rule.since or date.min) <= day]
     required = sorted(name for name, rule in site.item_fields.items() if rule.required)

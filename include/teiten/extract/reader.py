@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 from importlib.metadata import version
+from math import inf
 from typing import Any
 
 from lxml import etree
@@ -14,14 +15,16 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.auto import product
 from teiten.extract.field import Field, FieldOutcome, key_text
+from teiten.extract.hints import Hints
 from teiten.extract.links import follow_links
+from teiten.extract.not_found import stands_in
 from teiten.extract.presence import PresenceRule
 from teiten.extract.rows import Rows
 from teiten.extract.scope import RuleScope
 from teiten.model import Item, Problem, Reading, Request, digest, joined_key
 from teiten.page.document import Page
 
-PARSER_VERSION = 3
+PARSER_VERSION = 4
 """Raise it whenever the same page and rules can give another reading, so that stored readings are not reused."""
 MAX_KEY = 2000
 NOT_FOLLOWED = FieldOutcome(why="follow leads to no page", missing=True)
@@ -50,7 +53,7 @@ class ItemReader:
     """Turns a page into items by a site's rules. Safe to share between threads."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self._rules = site, site.item_fields
+        self._site, self._rules, self._hints = site, site.item_fields, Hints.of(site)
         self._rows = Rows(site.rows) if site.rows else None
         self._gone = PresenceRule(site.gone) if site.gone else None
         self._follow = follow_links(site)
@@ -58,7 +61,9 @@ class ItemReader:
         self._variants = site.variants and Rows(site.variants.rows, in_row=bool(site.rows))
         self._variant_fields = self._compiled(site.variants.fields if site.variants else {}, in_row=True)
         self._stock = [name for name, rule in self._rules.items() if rule.type == "stock"]
-        read_by = {"rows", "follow", "key", "gone", "currency", "encoding", "fields", "variants"}
+        self._prices = [name for name, rule in self._rules.items() if rule.type == "price" and not rule.many]
+        self._sells = bool(self._stock or self._prices) and not site.rows
+        read_by = {"rows", "follow", "key", "gone", "currency", "encoding", "words", "fields", "variants"}
         self._written = site.model_dump(include=read_by, exclude_defaults=True)
         if site.follow:  # its address is cleaned like any link
             self._written |= site.links.model_dump(include={"drop_params", "rewrite"}, exclude_defaults=True)
@@ -78,6 +83,9 @@ class ItemReader:
             return Reading(url, problems=[Problem("parse", str(error))], unread=True)
         if self.is_gone(page, url, day):
             return Reading(url, gone=True, removal="page says gone")
+        if self._sells and (instead := stands_in(page, url, self._hints, day)):
+            problem = Problem("no_content", f"{instead} stands in place of the product")
+            return Reading(url, problems=[problem], unread=True, replaced=True)
         reading = Reading(url)
         try:
             candidates = list(self.candidates(page, url, day, followed))
@@ -86,12 +94,13 @@ class ItemReader:
         for candidate in candidates:
             telling = [outcome for outcome in candidate.outcomes.values() if not outcome.computed]
             if not (telling and all(outcome.missing for outcome in telling)):
+                self._as_an_offer(candidate, page, day)
                 self._decide(candidate, reading)
         if not (reading.items or reading.problems):
             why = "no field's rule finds anything" if candidates else "the rule for rows finds nothing"
             return Reading(url, problems=[Problem("no_content", f"{why} on this page")], unread=True)
         if reading.unpriced and not self._rows:
-            reading.shows_price = bool(product(page, self._site.currency).get("price"))
+            reading.shows_price = bool(product(page, self._hints, day)["price"])
         return reading
 
     def is_gone(self, page: Page, url: str, day: date) -> bool:
@@ -118,9 +127,8 @@ class ItemReader:
         return joined_key(parts) if all(parts) else ""
 
     def _compiled(self, rules: Mapping[str, FieldRule], in_row: bool) -> dict[str, Field]:
-        currency, secrets = self._site.currency, self._site.fetch.has_secrets
         return {
-            name: Field(rule, in_row=in_row and rule.from_ == "page", currency=currency, secrets=secrets)
+            name: Field(rule, name=name, in_row=in_row and rule.from_ == "page", hints=self._hints)
             for name, rule in rules.items()
         }
 
@@ -139,6 +147,17 @@ class ItemReader:
             theirs = (name for name, one in self._variant_fields.items() if _exists(one, scopes))
             own.outcomes |= {name: NO_VARIANTS for name in theirs if name not in own.outcomes}
         return found or [own]
+
+    def _as_an_offer(self, candidate: Candidate, page: Page, day: date) -> None:
+        """Zero is no price for what is sold out, and a list price is one only above the price."""
+        outcomes = candidate.outcomes
+        amounts = {name: one.value["amount"] for name in self._prices if (one := outcomes.get(name)) and one.value}
+        if amounts.get("price") == 0:
+            stated = [outcomes[name].value for name in self._stock if name in outcomes]
+            if False in (stated or [bool(self._rows) or product(page, self._hints, day)["in_stock"]]):
+                outcomes["price"] = FieldOutcome(why="zero on a sold-out item is no price", priceless=True, raw="0")
+        if amounts.get("list_price", inf) <= amounts.get("price", 0):
+            outcomes["list_price"] = FieldOutcome(raw=outcomes["list_price"].raw)
 
     def _decide(self, candidate: Candidate, reading: Reading) -> None:
         outcomes, key = candidate.outcomes, self.key_of(candidate, reading.url)

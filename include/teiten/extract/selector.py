@@ -2,9 +2,8 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -13,10 +12,12 @@ from lxml import etree
 from teiten.config.rule import XPATH_NAMESPACES, Rule, css_to_xpath
 from teiten.errors import UnreadableError
 from teiten.extract.fast_xpath import fast_xpath
+from teiten.extract.hints import NO_HINTS, Hints
 from teiten.extract.label import Label
 from teiten.extract.pattern import XPATH_FUNCTIONS, Pattern, kept
 from teiten.extract.python_rule import python_rule
 from teiten.extract.scope import RuleScope
+from teiten.extract.table import with_tbodies
 from teiten.extract.text import shortened
 from teiten.page.data import json_fault
 from teiten.page.document import Page
@@ -34,54 +35,82 @@ class Option(NamedTuple):
     rule: Rule
     select: Selector
     pattern: Pattern | None
+    select_all: Selector | None = None  # where `select` stops at the first match
+
+    def each(self, scope: RuleScope) -> Iterator[Match]:
+        """The others are looked for only if the first will not do."""
+        yield from (first := self.select(scope))
+        if first and self.select_all:
+            yield from self.select_all(scope)[1:]
 
 
-def options(rule: Rule, *, in_row: bool = False, currency: str | None = None, first: bool = False) -> list[Option]:
-    """With `first`, matches after the first may be left out."""
-    return [
-        Option(one, _selector(one, in_row, currency, first), Pattern(one.regex) if one.regex else None)
-        for one in rule.options()
-    ]
+def options(
+    rule: Rule,
+    *,
+    in_row: bool = False,
+    hints: Hints = NO_HINTS,
+    first: bool = False,
+    decimal: str | None = None,
+    of_field: bool = False,
+) -> list[Option]:
+    """With `first`, `select` may leave out the matches after the first. A field's texts know their elements."""
+    found = []
+    for one in rule.options():
+        pattern, path = Pattern(one.regex) if one.regex else None, _path_of(one, in_row)
+        if path is None:
+            found.append(Option(one, _selector(one, hints, getattr(one, "decimal", None) or decimal), pattern))
+            continue
+        whole, quick = fast_xpath(path, first=False), fast_xpath(path, first=first and not in_row)
+        select, select_all = (
+            _in_markup(each, of_field, inner_first=in_row and bool(one.css)) for each in (quick, whole)
+        )
+        found.append(Option(one, select, pattern, select_all if quick != whole else None))
+    return found
 
 
 def applying(compiled: list[Option], scope: RuleScope) -> Iterator[Option]:
     return (option for option in compiled if option.rule.applies_on(scope.day))
 
 
-def _selector(rule: Rule, in_row: bool, currency: str | None, first: bool) -> Selector:
+def _path_of(rule: Rule, in_row: bool) -> str | None:
+    if rule.css is not None:
+        return css_to_xpath(rule.css)
+    return _within_row(rule.xpath) if rule.xpath and in_row else rule.xpath
+
+
+def _selector(rule: Rule, hints: Hints, decimal: str | None) -> Selector:
     if rule.json_ is not None:
         return _json(rule.json_)
     if rule.schema_ is not None:
-        return _schema(rule.schema_)
+        return _schema(rule.schema_, hints, decimal)
     if rule.auto is not None:
-        return _auto(rule.auto, currency)
+        return _auto(rule.auto, hints)
     if rule.url is not None:
         return _in_address(Pattern(rule.url))
     if rule.python is not None:
         return python_rule(rule.python)
-    if (constant := rule.value) is not None:
-        return lambda _: [constant]
-    find = _in_markup(rule, in_row, first)
-    return lambda scope: find(scope.element)
+    if rule.label is not None:
+        return Label(rule.label)
+    constant = rule.value or ""
+    return lambda _: [constant]
 
 
-def _schema(name: str) -> Selector:
+def _schema(name: str, hints: Hints, decimal: str | None) -> Selector:
     from teiten.extract.structured import schema_values, values_in
+    from teiten.extract.structured.offers import Buyer
 
-    return lambda scope: values_in(scope.row, name) if isinstance(scope.row, dict) else schema_values(scope.page, name)
+    def select(scope: RuleScope) -> list[Match]:
+        if isinstance(scope.row, dict):
+            return values_in(scope.row, name, Buyer("", scope.day, hints, decimal, scope.page))
+        return schema_values(scope.page, name, scope.day, hints, decimal)
+
+    return select
 
 
-def _auto(name: str, currency: str | None) -> Selector:
-    read = _product_reader(currency)
-    return lambda scope: [] if (value := scope.page.memo(read)[name]) is None else [value]
-
-
-@cache
-def _product_reader(currency: str | None) -> Callable[[Page], Mapping[str, Any]]:
-    """One for all of a site's fields, so that a page is gone through once."""
+def _auto(name: str, hints: Hints) -> Selector:
     from teiten.extract.auto import product
 
-    return lambda page: product(page, currency)
+    return lambda scope: [] if (value := product(scope.page, hints, scope.day)[name]) is None else [value]
 
 
 def _in_address(pattern: Pattern) -> Selector:
@@ -92,15 +121,22 @@ def _in_address(pattern: Pattern) -> Selector:
     return select
 
 
-def _in_markup(rule: Rule, in_row: bool, first: bool) -> Callable[[Element], Sequence[Match]]:
-    if rule.label is not None:
-        return Label(rule.label)
-    if rule.css is not None:
-        css = _XPath(fast_xpath(css_to_xpath(rule.css), first=first and not in_row))
+def _in_markup(path: str, of_field: bool, inner_first: bool) -> Selector:
+    find, names_tbody = _XPath(path, of_field), re.search(r"\btbody\b", path)
+
+    def select(scope: RuleScope) -> Sequence[Match]:
+        found = find(within := scope.element)
+        if names_tbody and not any(isinstance(one, Element) or one for one in found):
+            laid_out = scope.page.memo(_laid_out) if scope.row is None else with_tbodies(within)
+            found = found if laid_out is within else find(laid_out)
         # "div" in a row that is a <div> means one inside it, if there is any.
-        return (lambda row: sorted(css(row), key=lambda match: match is row)) if in_row else css
-    assert rule.xpath is not None
-    return _XPath(_within_row(rule.xpath) if in_row else fast_xpath(rule.xpath, first=first))
+        return sorted(found, key=lambda match: match is within) if inner_first else found
+
+    return select
+
+
+def _laid_out(page: Page) -> Element:
+    return with_tbodies(page.tree)
 
 
 def _json(path: str) -> Selector:
@@ -109,15 +145,18 @@ def _json(path: str) -> Selector:
     expression = jmespath.compile(path)
 
     def select(scope: RuleScope) -> list[Match]:
-        if not scope.data and (fault := scope.page.memo(_json_fault)):
+        page = scope.page
+        if not scope.data and (fault := page.memo(_json_fault)):
             raise UnreadableError(fault)
-        for document in scope.data:
+        for document in scope.data if scope.row is not None else page.all_data():
             try:
                 found = expression.search(document)
             except (ValueError, TypeError, RecursionError) as error:
                 raise UnreadableError(f"the JSON path cannot be evaluated: {shortened(str(error))}") from None
             if matches := [one for one in (found if isinstance(found, list) else [found]) if one is not None]:
                 return matches
+        if scope.row is None and page.data_limit:
+            raise UnreadableError(f"the rule finds nothing in what was read of the scripts: {page.data_limit}")
         return []
 
     return select
@@ -142,9 +181,9 @@ def _within_row(expression: str) -> str:
 class _XPath(threading.local):
     """Compiled once in each thread, since lxml holds a lock while an expression runs."""
 
-    def __init__(self, expression: str) -> None:
+    def __init__(self, expression: str, smart: bool) -> None:
         self._evaluate = etree.XPath(
-            expression, namespaces=XPATH_NAMESPACES, extensions=XPATH_FUNCTIONS, regexp=False, smart_strings=False
+            expression, namespaces=XPATH_NAMESPACES, extensions=XPATH_FUNCTIONS, regexp=False, smart_strings=smart
         )
 
     def __call__(self, scope: Element) -> Sequence[Match]:

@@ -38,7 +38,9 @@ def size(value: Any) -> float | None:
 def shown(value: Any, most: int = 80) -> str:
     """A value as a person reads it."""
     if isinstance(value, dict):
-        return f"{value.get('amount', '')} {value.get('currency') or ''}".strip()  # a saved case is edited by hand
+        return f"{value.get('amount', '')} {value.get('currency') or ''}".strip() + " without tax" * bool(
+            value.get("without_tax")
+        )
     if isinstance(value, list):
         value = ", ".join(shown(one, most) for one in value)
     text = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

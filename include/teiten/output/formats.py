@@ -17,6 +17,7 @@ from teiten.output.parquet import write_parquet
 ROWS_MEASURED = 500
 TABLE_CELL = 1000
 _WITH_CURRENCY = ("price", "any")
+_WITHOUT_TAX = "price_without_tax"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
@@ -68,18 +69,23 @@ def _spread(row: Row) -> Row:
 
 
 def _flat_types(listing: Listing) -> dict[str, str]:
-    """A column that may hold a price is followed by one for its currency."""
+    """A column that may hold a price is followed by one for its currency. The last says if `price` is without tax."""
     types = {}
     for name in listing.columns:
         types[name] = listing.types.get(name, "text")
         if types[name] in _WITH_CURRENCY:
             extra = f"{name}_currency"
             types[extra + "_" * (extra in listing.columns)] = "text"
-    return types
+    return types | ({_WITHOUT_TAX: "stock"} if _has_price(listing) else {})
+
+
+def _has_price(listing: Listing) -> bool:
+    return listing.types.get("price") == "price" and "price" in listing.columns and _WITHOUT_TAX not in listing.columns
 
 
 def _flat_rows(listing: Listing) -> Iterator[list[Any]]:
     columns = [(name, listing.types.get(name) in _WITH_CURRENCY) for name in listing.columns]
+    has_price = _has_price(listing)
     for row in map(_spread, listing.rows):
         cells = []
         for name, with_currency in columns:
@@ -88,6 +94,8 @@ def _flat_rows(listing: Listing) -> Iterator[list[Any]]:
                 cells.append(value)
             else:
                 cells += (value["amount"], value["currency"]) if isinstance(value, dict) else (value, None)
+        if has_price:
+            cells.append(bool(price.get("without_tax")) if isinstance(price := row.get("price"), dict) else None)
         yield cells
 
 

@@ -7,10 +7,15 @@ from html import unescape
 from typing import Any
 from urllib.parse import unquote
 
+from lxml import etree
+
+from teiten.page.frameworks import streamed_props, unflattened
 from teiten.page.markup import Element
 
 # Guards against script inclusion, and JSONP's callback.
 _WRAPPING = re.compile(r"\s*(?:\)\]\}',?|for ?\(;;\);|while ?\(1\);|(?:/\*\*/ ?)?[\w$.]{1,100}\()?\s*(?=[\[{])")
+_IN_ATTRIBUTES = etree.XPath("//@*[starts-with(normalize-space(substring(., 1, 40)), '{') or starts-with(., '[')]")
+_ASSIGNMENTS, _TOKENS = 20_000, 300_000
 _DECODER = json.JSONDecoder(strict=False)
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
@@ -54,16 +59,28 @@ def json_fault(text: str, content_type: str) -> str:
     return ""
 
 
-def embedded_json(tree: Element) -> list[Any]:
-    """In page order. A document with a name or an id is followed by itself under that name."""
-    reader = _LiteralReader()
-    documents: list[Any] = []
+def embedded_json(tree: Element) -> tuple[list[Any], str]:
+    """In page order, and the limit that ended the reading if one did.
+
+    A document with a name or an id is followed by itself under that name.
+    """
+    reader, documents, streamed = _LiteralReader(), list[Any](), list[str]()
     for script in tree.iter("script"):
         kind, text = script.get("type", "").lower(), script.text or ""
         named = [(script.get("id", ""), document) for document in reader.block(text)] if kind else []
+        if named and (script.get("id") == "__NUXT_DATA__" or script.get("data-nuxt-data") is not None):
+            named.insert(0, (named[0][0], unflattened(named[0][1])))
         for name, document in named or reader.assignments(text):
             documents += [document, {name: document}] if name else [document]
-    return documents
+            if name == "__next_f" and isinstance(document, list) and document[:1] == [1]:
+                streamed += [part for part in document[1:2] if isinstance(part, str)]
+    return documents + streamed_props("".join(streamed)), reader.limit
+
+
+def attribute_json(tree: Element) -> list[Any]:
+    """Each document is followed by itself under its attribute's name."""
+    found = ((str(value.attrname), document) for value in _IN_ATTRIBUTES(tree) for document in whole_json(value))
+    return [one for name, document in found if document for one in (document, {name: document})]
 
 
 def linked_data(tree: Element) -> list[Any]:
@@ -77,9 +94,14 @@ class _LiteralReader:
     """Reads JSON and JavaScript literals. Its allowances bound the time that one page can take."""
 
     def __init__(self) -> None:
-        self._assignments = 20_000
-        self._tokens = 300_000
+        self._assignments, self._tokens = _ASSIGNMENTS, _TOKENS
         self._rescans = 100_000_000  # json counts the lines before each error, from the start of the script
+
+    @property
+    def limit(self) -> str:
+        if self._tokens <= 0:
+            return f"the limit is {_TOKENS:,} tokens of JavaScript that is not strict JSON"
+        return f"the limit is {_ASSIGNMENTS:,} assignments" * (self._assignments <= 0)
 
     def block(self, text: str) -> list[Any]:
         """The documents of a script that holds nothing else."""

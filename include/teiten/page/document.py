@@ -1,13 +1,13 @@
 """A page: its bytes, and the text, tree and links that a browser makes of them."""
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 from teiten.model import Response
 from teiten.page.address import resolve
 from teiten.page.charset import encoding_of
-from teiten.page.data import embedded_json, whole_json
+from teiten.page.data import attribute_json, embedded_json, whole_json
 from teiten.page.encodings import decode
 from teiten.page.limits import check_size
 from teiten.page.markup import Element, parse
@@ -23,7 +23,19 @@ class Page:
     functools.cached_property is avoided because on Python 3.11 it holds one lock for all pages.
     """
 
-    __slots__ = ("_base", "_data", "_encoding", "_given", "_memo", "_text", "_tree", "content", "content_type", "url")
+    __slots__ = (
+        "_base",
+        "_data",
+        "_encoding",
+        "_given",
+        "_memo",
+        "_text",
+        "_tree",
+        "content",
+        "content_type",
+        "data_limit",
+        "url",
+    )
 
     def __init__(self, url: str, content: bytes, content_type: str = "", encoding: str | None = None) -> None:
         """`encoding` is the site file's, which counts unless the bytes are UTF-8."""
@@ -35,8 +47,10 @@ class Page:
         self._text: str | None = None
         self._tree: Element | None = None
         self._data: list[Any] | None = None
-        self._memo: dict[Callable[..., Any], Any] = {}
+        self._memo: dict[Hashable, Any] = {}
         self._base: str | None = None
+        self.data_limit = ""
+        """Why `data` is not all that the scripts hold, if it is not."""
 
     @classmethod
     def of(cls, response: Response) -> "Page":
@@ -68,18 +82,29 @@ class Page:
         """The JSON documents that the page is or holds."""
         if self._data is None:
             self.check_size()
-            self._data = whole_json(self.text) or embedded_json(self.tree)
+            whole = whole_json(self.text)
+            self._data, self.data_limit = (whole, "") if whole else embedded_json(self.tree)
         return self._data
+
+    def all_data(self) -> Iterator[Any]:
+        """And then, only if that is not enough, the JSON in its attributes."""
+        yield from self.data
+        if not self.is_json:
+            yield from self.memo(_in_attributes)
+
+    @property
+    def is_json(self) -> bool:
+        return self.content[:100].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[")
 
     def check_size(self) -> None:
         """Raises UnreadableError if parsing the page would take too much memory."""
         self.memo(_within_limits)
 
-    def memo(self, work_out: Callable[["Page"], T]) -> T:
-        """For what several rules need of one page."""
-        if work_out not in self._memo:
-            self._memo[work_out] = work_out(self)
-        found: T = self._memo[work_out]
+    def memo(self, work_out: Callable[..., T], *given: Hashable) -> T:
+        """For what several rules need of one page. It is worked out from the page and what is `given`."""
+        if (key := (work_out, *given)) not in self._memo:
+            self._memo[key] = work_out(self, *given)
+        found: T = self._memo[key]
         return found
 
     def resolve(self, href: str) -> str | None:
@@ -91,3 +116,7 @@ class Page:
 
 def _within_limits(page: Page) -> None:
     check_size(page.content)
+
+
+def _in_attributes(page: Page) -> list[Any]:
+    return attribute_json(page.tree)

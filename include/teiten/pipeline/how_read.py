@@ -44,6 +44,7 @@ def how_read(deployment: Deployment, site: Site, site_id: int, day: date) -> tup
     found = HowRead(
         {**read_by(site, day), LINK_RULES: header.crawled_by},
         keyed_by(site),
+        site.key_parts,
         new_keys(stored_items(warehouse, site_id), readings(), again, shared) if keys_edited else {},
         [key for key in header.shared if digest(key) not in known],
         partial(label_of, site),

@@ -114,7 +114,9 @@ class CapturedPages:
         sent_back = entry.final_url == f"{origin(entry.url)}/" or entry.final_url in self._lists
         if sent_back and self.site.rows is None and entry.url not in self.site.pages:
             problem = Problem("no_content", f"redirects to {entry.final_url}, which is no item page")
-            return Reading(entry.url, problems=[problem], unread=True, listed=entry.listed, digest=entry.digest)
+            return Reading(
+                entry.url, problems=[problem], unread=True, replaced=True, listed=entry.listed, digest=entry.digest
+            )
         return None
 
     def apply_rules(self, entry: Entry) -> Reading:

@@ -34,6 +34,7 @@ class Readings:
         self._unlisted: set[str] = set()  # addresses that win only over each other
         self._placeholders: set[str] = set()
         self._variants, self._items = False, 0
+        self._pages = self._replaced = 0  # with items, and that have stopped being their product's
         self._prices = [name for name, rule in site.item_fields.items() if rule.type == "price" and rule.required]
         self._priced, self._priceless = Counter[str](), Counter[str]()  # by field: items with it, and failures
 
@@ -46,6 +47,8 @@ class Readings:
     def add(self, reading: Reading) -> None:
         self._variants |= reading.variants
         self._items += len(reading.items)
+        self._pages += bool(reading.items)
+        self._replaced += reading.replaced and not reading.removal
         if not reading.listed:
             self._unlisted.add(reading.url)
         for item in reading.items:
@@ -66,6 +69,8 @@ class Readings:
         self._spool.seek(0)
         given, shared = set[str](), set(self.shared)
         for reading in map(decode_reading, self._spool):
+            if reading.replaced and not reading.removal and self._replaced <= self._pages:  # or the shop is at fault
+                reading.gone, reading.removal, reading.unread = True, "page replaced", False
             if reading.unpriced:
                 self._without_unpriced(reading)
             if (self._repeated or shared) and reading.items:

@@ -10,6 +10,7 @@ from heapq import heappush, heappushpop
 from teiten.archive.day import ArchivedDay, captured_days
 from teiten.archive.records import RecordReader
 from teiten.extract.auto import FIELDS, product
+from teiten.extract.hints import Hints
 from teiten.extract.plausibility.item_changes import SampledItem, ValueChange, moves
 from teiten.model import DayStats, Fields, Item, Reading, from_json, shuffled
 from teiten.page.document import Page
@@ -88,7 +89,10 @@ class ReplayedDay:
         pages, capture = {move.url for move in self.changed(name)[:WITNESSED]}, archived.committed()
         entries = [entry for url in pages if capture and (entry := capture.best.get(url)) and entry.outcome == "ok"]
         with RecordReader(archived, self._site.encoding, scattered=True) as records:
-            found = {entry.url: product(Page.of(records.response(entry)), self._site.currency) for entry in entries}
+            found = {
+                entry.url: product(Page.of(records.response(entry)), Hints.of(self._site), self._day)
+                for entry in entries
+            }
         return self._vote(name, {key: found[one.url] for key, one in self.new.items() if one.url in found})
 
     @cached_property

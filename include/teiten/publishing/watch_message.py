@@ -82,7 +82,7 @@ def _falls(watch: Watch, old: Any, new: Any) -> bool:
         return False
     if not isinstance(old, dict):  # it has never had a price
         return watch.below is not None and not watch.by and new["amount"] < watch.below
-    if old["currency"] != new["currency"] or new["amount"] >= old["amount"]:
+    if any(old.get(name) != new.get(name) for name in ("currency", "without_tax")) or new["amount"] >= old["amount"]:
         return False
     crosses = watch.below is None or new["amount"] < watch.below <= old["amount"]
     return crosses and (watch.by is None or old["amount"] - new["amount"] >= watch.by * old["amount"])

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
+from teiten.extract.types.gtin import gtins_in
 from teiten.model import Fields, Item, digest, to_json
 from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, VALUE_COLUMNS, brands, items, spans
 from teiten.warehouse.timeline import DayNeighbours, Span, place
@@ -16,6 +17,7 @@ from teiten.warehouse.writes import Values, batches, insert_if_absent, update_by
 
 _SPAN = [spans.c[name] for name in Span._fields]
 _VALUES = [spans.c[name] for name in VALUE_COLUMNS]
+_TEXTS = ("title", "brand", "sku", "gtin", "mpn", "variant")
 _ITEM_KEY = ("site_id", "key_hash")
 
 
@@ -39,12 +41,16 @@ class SeenItem(NamedTuple):
 def columns_of(fields: Fields) -> Values:
     """The fields that have columns of their own."""
     price, in_stock = fields.get("price"), fields.get("in_stock")
-    amount, currency = (price["amount"], price["currency"]) if isinstance(price, dict) else (price, None)
-    return {
-        "price": amount if _fits_money(amount) else None,
-        "currency": currency,
+    amount, regular = (one["amount"] if isinstance(one, dict) else one for one in (price, fields.get("list_price")))
+    texts = {n: str(fields[n]) if type(fields.get(n)) in (str, int) else None for n in _TEXTS}
+    amount, regular = (one if _fits_money(one) else None for one in (amount, regular))
+    return texts | {
+        "price": amount,
+        "currency": price["currency"] if isinstance(price, dict) else None,
         "in_stock": in_stock if isinstance(in_stock, bool) else None,
-        **{n: str(fields[n]) if type(fields.get(n)) in (str, int) else None for n in ("title", "brand", "sku")},
+        "list_price": regular if amount is None or (regular or 0) > amount else None,
+        "gtin": next(gtins_in(texts["gtin"][:40]), None) if texts["gtin"] else None,
+        "without_tax": isinstance(price, dict) and bool(price.get("without_tax")),
     }
 
 

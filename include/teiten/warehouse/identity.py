@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from teiten.model import Fields, digest, from_json, labelled_key, to_json
+from teiten.model import Fields, digest, from_json, labelled_key, product_key, to_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.history import refresh_items
 from teiten.warehouse.tables import NEVER, comparisons, days, items, moves, shared_keys, sites, spans
@@ -77,6 +77,7 @@ class Identities:
                 "row_id": one,
                 "item_key": key,
                 "key_hash": digest(key),
+                "product_key": None,
                 "former_keys": _with(old[one].former_keys, old[one].item_key),
             }
             for one, key in keys.items()
@@ -101,6 +102,7 @@ class Identities:
                 named = {
                     "item_key": new_key,
                     "key_hash": digest(new_key),
+                    "product_key": None,
                     "former_keys": _with(row["former_keys"], key),
                 }
                 if number:
@@ -122,6 +124,23 @@ class Identities:
             if old and new and self._same_product(old, new):
                 self._join(old, new, move.day)
 
+    def name_products(self, key_parts: int) -> None:
+        """Gives a product_key to the items that lack one; or to all, if keys are made in another way than before."""
+        run, site = self._connection.execute, sites.c.id == self._site_id
+        wanting = items.c.site_id == self._site_id
+        if self._connection.scalar(select(sites.c.key_parts).where(site)) == key_parts:
+            wanting &= items.c.product_key.is_(None)
+        else:
+            run(update(sites).where(site).values(key_parts=key_parts))
+        if not key_parts:
+            run(update(items).where(wanting).values(product_key=items.c.item_key))
+        for batch in batches(run(select(items.c.id, items.c.item_key).where(wanting)).all() if key_parts else ()):
+            update_by_id(
+                self._connection,
+                items,
+                [{"row_id": one, "product_key": product_key(key, key_parts)} for one, key in batch],
+            )
+
     def _same_product(self, one: int, other: int) -> bool:
         """A shop also redirects for good to a product's successor."""
         query = select(items.c.fields).where(items.c.id.in_([one, other]))
@@ -142,7 +161,7 @@ class Identities:
             return
         kept, gone = sorted((old, new))  # the older row, which other things may point to
         was, key = (run(select(items).filter_by(id=one)).one() for one in (old, new))
-        named = {"item_key": key.item_key, "key_hash": key.key_hash}
+        named = {"item_key": key.item_key, "key_hash": key.key_hash, "product_key": None}
         former = [*from_json(was.former_keys or "[]"), was.item_key]
         self._chain(kept, joined)
         run(delete(comparisons).filter_by(site_id=self._site_id, item_id=gone))

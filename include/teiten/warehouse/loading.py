@@ -26,6 +26,7 @@ class HowRead:
 
     read_by: ReadBy = field(default_factory=dict)
     keyed_by: str = ""
+    key_parts: int = 0  # as Site has it
     new_keys: Mapping[int, str] = field(default_factory=dict)  # by item id, after an edit of `key`
     shared: Collection[str] = ()  # keys that different products have on this day, and had not before
     label: Callable[[str, Fields], str] = lambda url, _: url  # tells those apart
@@ -93,6 +94,7 @@ def load_day(
         unsettled = {"may_remove": False, "held": 0, "added": 0, "changed": 0, "removed": 0}
         upsert(connection, days, [where | facts | unsettled])
         identities.follow_moves(day, how.moved)
+        identities.name_products(how.key_parts)
         revise(connection, site_id, identities.renamed)
         _settle(connection, site_id, slot, identities.touched, how.compare)
         connection.execute(update(sites).where(sites.c.id == site_id, sites.c.retired).values(retired=False))

@@ -22,7 +22,21 @@ from teiten.warehouse.columns import TABLE_OPTIONS, Hash, Id, JsonText, LongText
 
 NEVER = date(9999, 12, 31)
 FIELDS_DIGEST = 20  # so many digits of a span's digest stand for its fields, and the rest for its address
-VALUE_COLUMNS = ("url", "title", "price", "currency", "brand", "sku", "in_stock", "fields")
+VALUE_COLUMNS = (
+    "url",
+    "title",
+    "price",
+    "currency",
+    "brand",
+    "sku",
+    "in_stock",
+    "fields",
+    "list_price",
+    "gtin",
+    "mpn",
+    "variant",
+    "without_tax",
+)
 metadata = MetaData()
 
 
@@ -47,6 +61,12 @@ def _values() -> list[Column[Any]]:
     ]
 
 
+def _of_an_offer() -> list[Column[Any]]:
+    """They follow the others in both tables, as a migration added them."""
+    codes = Column("gtin", String(14)), Column("mpn", LongText), Column("variant", LongText)
+    return [Column("list_price", Money), *codes, Column("without_tax", Boolean, nullable=False, server_default=false())]
+
+
 sites = Table(
     "sites",
     metadata,
@@ -56,6 +76,7 @@ sites = Table(
     Column("paused", Boolean, nullable=False, server_default=false()),
     Column("retired", Boolean, nullable=False, server_default=false()),
     Column("keyed_by", String(12), nullable=False, server_default=""),
+    Column("key_parts", Integer),  # by which its items' product_key was worked out
     UniqueConstraint("name", name="sites_by_name"),
     **TABLE_OPTIONS,
 )
@@ -84,6 +105,8 @@ items = Table(
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Column("former_keys", LongText),
+    *_of_an_offer(),
+    Column("product_key", LongText),
     UniqueConstraint("site_id", "key_hash", name="items_by_key"),
     Index("items_by_first_seen", "site_id", "first_seen"),
     **TABLE_OPTIONS,
@@ -103,6 +126,7 @@ spans = Table(
     Column("digest", Hash, nullable=False),
     *_values(),
     Column("removal_reason", String(20)),
+    *_of_an_offer(),
     Index("spans_by_item", "item_id", "next_day"),
     Index("spans_by_end", "site_id", "ends_on"),
     **TABLE_OPTIONS,

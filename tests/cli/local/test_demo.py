@@ -20,6 +20,7 @@ from teiten.config.folder import SiteFolder
 from teiten.config.settings import Settings
 from teiten.errors import UsageError
 from tests.airflow.running import Running, teiten
+from tests.servers import free_ports
 
 DAY = date(2026, 3, 2)
 each_shop = pytest.mark.parametrize("one", SOUND, ids=lambda shop: shop.name)
@@ -64,7 +65,8 @@ def test_the_flaky_shop_refuses_some_pages_once(tmp_path):
         assert {server.answer(*one)[0] for one in asked} == {200}
 
 
-def test_shops_keep_their_addresses_or_say_why_they_cannot(tmp_path):
+def test_shops_keep_their_addresses_or_say_why_they_cannot(tmp_path, monkeypatch):
+    monkeypatch.setattr("teiten.cli.local.demo.server.PORTS", free_ports(30))  # other tests' demos take the usual ones
     with open_shops(tmp_path / "other"), open_shops(tmp_path) as servers:
         ports = [server.server_port for server in servers]
     with open_shops(tmp_path) as servers:

@@ -169,7 +169,7 @@ def test_a_public_host_serves_scripts_and_learns_no_secret(shop, other, monkeypa
     other.fallback = Answer("found", headers={"Access-Control-Allow-Origin": "*"})
     secret = {"key": "swordfish"}
     assert shown(get(shop, access=Credentials(secret, secret, secret, secrets=Masker(["swordfish"])))) == ["found"]
-    assert other.paths() == ["/lib.js", "/search?HIDDEN_BY_TEITEN"]
+    assert other.paths() == ["/lib.js", "/search"]
     assert not any("swordfish" in str(visit.headers) or visit.headers["Cookie"] for visit in other.visits)
 
 

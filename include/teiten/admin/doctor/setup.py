@@ -71,7 +71,7 @@ def _variables(deployment: Deployment) -> Iterator[Diagnosis]:
 
 def _open_to_all(deployment: Deployment, archive: bool) -> Iterator[Diagnosis]:
     home, database = deployment.settings.home, deployment.settings.database
-    stores = [Path(deployment.archive.root)] * archive
+    stores = [Path(deployment.archive.root)] if archive else []
     stores += [Path(database.partition(":///")[2].partition("?")[0])] * database.startswith("sqlite")
     found = (home if one.is_relative_to(home) else one for one in stores if one.exists() and is_open_to_all(one))
     for path in dict.fromkeys(found):

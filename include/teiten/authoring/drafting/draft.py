@@ -17,6 +17,7 @@ from teiten.config.file_names import ENDINGS, NAME_RULE, is_site_name
 from teiten.config.rule import FieldRule
 from teiten.errors import TeitenError, UsageError
 from teiten.extract.field import Field
+from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
 from teiten.output.listing import Listing, Row
 from teiten.page.address import normalise
@@ -111,7 +112,7 @@ def _fields(route: Discovery, taught: Sequence[Example], visit: ShopClient) -> t
 
 def _rows(plan: DraftPlan, samples: Sequence[Page]) -> list[Row]:
     fields = {
-        name: Field(FieldRule.model_validate(rule), in_row=False, currency=plan.currency)
+        name: Field(FieldRule.model_validate(rule), name=name, hints=Hints(plan.currency))
         for name, rule in plan.fields.items()
     }
     return [

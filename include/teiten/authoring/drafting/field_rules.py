@@ -9,7 +9,8 @@ from teiten.authoring.suggest.candidates import rules_for_value, sturdiness
 from teiten.authoring.suggest.evaluate import Written, amount_of, distinct, read, same
 from teiten.config.rule import Type
 from teiten.extract.auto import product, visible_price
-from teiten.extract.types import price_words
+from teiten.extract.types.roles import role_in
+from teiten.extract.words import BUNDLED
 from teiten.page.document import Page
 
 TYPES: dict[str, Type] = {
@@ -67,7 +68,7 @@ def rule_score(name: str, rule: Written) -> int:
     """A rule that speaks of the field is less likely to agree by chance, as a price before tax does where tax is 0."""
     wording = " ".join(map(str, rule.values())).lower()
     apt = re.search(_WORDS.get(name, re.escape(name.lower())), wording) is not None
-    other_price = name == "price" and (price_words.WITHOUT_TAX.search(wording) or price_words.FORMER.search(wording))
+    other_price = name == "price" and role_in(wording, BUNDLED)
     return sturdiness(rule) + 8 * apt - 30 * bool(other_price)
 
 

@@ -10,6 +10,7 @@ from teiten.authoring.drafting.field_rules import TYPES, ChosenRule, disagreemen
 from teiten.authoring.suggest.evaluate import Written, read
 from teiten.config.rule import FieldRule
 from teiten.extract.field import Field
+from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
 from teiten.page.document import Page
 
@@ -68,7 +69,7 @@ def _currency(price: Written, samples: Sequence[Page]) -> str | None:
     stated = (read({"schema": "priceCurrency"}, page, "text") for page in samples)
     national = _NATIONAL.get((urlsplit(samples[0].url).hostname or "").rpartition(".")[2])
     code = next((one.upper() for one in stated if one and re.fullmatch("[A-Za-z]{3}", one)), national)
-    without, given = (Field(FieldRule.model_validate(price), in_row=False, currency=one) for one in (None, code))
+    without, given = (Field(FieldRule.model_validate(price), name="price", hints=Hints(one)) for one in (None, code))
     return (
         code
         if any(without.read(RuleScope(page)).value != given.read(RuleScope(page)).value for page in samples)

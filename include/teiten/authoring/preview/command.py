@@ -32,19 +32,32 @@ class Preview:
 
 
 def run_preview(
-    deployment: Deployment, site: Site, pages: Sequence[str], fields: Sequence[str], day: date | None, save: bool
+    deployment: Deployment,
+    site: Site,
+    pages: Sequence[str],
+    fields: Sequence[str],
+    day: date | None,
+    save: bool,
+    why: bool = False,
 ) -> Preview:
     fields = chosen_fields(site, fields)
     if day and not pages:
         if save:
             raise UsageError("--save with --day needs the addresses of the pages to keep.")
+        if why:
+            raise UsageError("--why with --day needs the addresses of the pages to explain.")
         return _against_the_day(deployment, site, fields, day)
     with ExitStack() as stack:
         sample_pages, note = _specimens(deployment, site, pages, day, stack)
-        lines = list(preview(site, sample_pages, fields))
+        lines = list(preview(site, sample_pages, fields, why))
         remarks = [*advice_for(site), *brittle_rules(site, fields, sample_pages)]
         remarks += [f"Saved {save_case(deployment.sites, site, one, fields)}." for one in sample_pages if save]
-    return Preview(Listing(COLUMNS, map(_row, lines), note), any(line.fails for line in lines), remarks)
+    rows = (_row(line) | ({"amounts": list(line.amounts)} if why else {}) for line in lines)
+    return Preview(
+        Listing([*COLUMNS, *["amounts"] * why], rows, note, {"amounts": "list"}),
+        any(line.fails for line in lines),
+        remarks,
+    )
 
 
 def _specimens(

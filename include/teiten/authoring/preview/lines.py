@@ -11,8 +11,12 @@ from teiten.config.rule import Rule
 from teiten.config.section import nearest
 from teiten.config.site import Site
 from teiten.errors import UnreadableError, UsageError
+from teiten.extract.auto import why_this_price
+from teiten.extract.field import FieldOutcome
+from teiten.extract.hints import Hints
 from teiten.extract.reader import ItemReader
 from teiten.model import Fields
+from teiten.page.markup import Element
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class PreviewLine:
     raw: str = ""
     problem: str = ""
     fails: bool = False  # the problem is logged, as that of a missing optional field is not
+    amounts: Sequence[str] = ()  # those that were seen, each with its role
 
 
 def chosen_fields(site: Site, names: Sequence[str]) -> list[str]:
@@ -35,7 +40,9 @@ def chosen_fields(site: Site, names: Sequence[str]) -> list[str]:
     return list(names) or known
 
 
-def preview(site: Site, sample_pages: Iterable[SamplePage], fields: Sequence[str]) -> Iterator[PreviewLine]:
+def preview(
+    site: Site, sample_pages: Iterable[SamplePage], fields: Sequence[str], why: bool = False
+) -> Iterator[PreviewLine]:
     reader = ItemReader(site)
     for one in sample_pages:
         if one.page is None:
@@ -57,9 +64,19 @@ def preview(site: Site, sample_pages: Iterable[SamplePage], fields: Sequence[str
             key = reader.key_of(candidate, one.url)
             for name, found in candidate.outcomes.items():
                 if name in fields:
-                    yield PreviewLine(
-                        one.url, key, name, found.value, found.raw, found.why, bool(found.why) and name in logged
-                    )
+                    fails, amounts = bool(found.why) and name in logged, _amounts(site, name, found, one) if why else ()
+                    yield PreviewLine(one.url, key, name, found.value, found.raw, found.why, fails, amounts)
+
+
+def _amounts(site: Site, name: str, found: FieldOutcome, sample: SamplePage) -> list[str]:
+    """A rule into data finds one amount with no words beside it, so there the whole page is explained."""
+    rule = site.item_fields[name]
+    in_data = rule.type == "price" and any(one.auto or one.schema_ for one in rule.options())
+    if in_data and sample.page and not isinstance(found.match, Element | str):
+        lines = why_this_price(sample.page, Hints.of(site), sample.day)
+        own = any(one.auto == "price" for one in rule.options())
+        return lines if own else [line.removesuffix(" (taken)") for line in lines]
+    return list(dict.fromkeys(line for seen in found.seen for line in seen.described()))
 
 
 def pages_read(site: Site, sample_pages: Iterable[SamplePage], field: str) -> set[str]:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from teiten.config.rule import AUTO_TYPES
 from teiten.errors import BodyError, UsageError
-from teiten.extract.auto import FIELDS, product
-from teiten.extract.structured.subject import declared_addresses
+from teiten.extract.auto import FIELDS, product, why_this_price
+from teiten.extract.shown.cards import declared_addresses
 from teiten.model import storable
 from teiten.output.listing import Listing, Row
 from teiten.page.address import normalise
@@ -68,16 +69,17 @@ def _recorded_addresses(page: Page, location: str) -> Iterator[str]:
     yield from (f"https:{href}" if href.startswith("//") else href for href in declared_addresses(page))
 
 
-def extract_products(files: Sequence[str], on_unreadable: Callable[[UsageError], None]) -> Listing:
+def extract_products(files: Sequence[str], on_unreadable: Callable[[UsageError], None], why: bool = False) -> Listing:
     """A file that cannot be read keeps its row, so that rows and files still line up."""
 
     def rows() -> Iterator[Row]:
         for file in files:
             try:
-                fields = product(saved_page(Path(file)))
+                page = saved_page(Path(file))
+                fields, amounts = product(page), why_this_price(page) if why else []
             except UsageError as error:
                 on_unreadable(error)
-                fields = dict.fromkeys(FIELDS)
-            yield {"file": storable(file), "fields": fields}
+                fields, amounts = dict.fromkeys(FIELDS), []
+            yield {"file": storable(file), "fields": fields} | ({"amounts": amounts} if why else {})
 
-    return Listing(["file", *FIELDS], rows(), types={"price": "price", "in_stock": "stock"})
+    return Listing(["file", *FIELDS, *["amounts"] * why], rows(), types=AUTO_TYPES | {"amounts": "list"})

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 from teiten.authoring.repair.sampling import RepairSample
 from teiten.authoring.suggest.repair.expected import lower_price
-from teiten.authoring.suggest.repair.field_trial import Chain, chain_of
+from teiten.authoring.suggest.repair.field_trial import Chain, FieldTrial, chain_of
 from teiten.authoring.suggest.repair.fields import GradedValue, MendedField, mend_field
 from teiten.authoring.suggest.repair.links import ListPage, mend_links
 from teiten.authoring.suggest.repair.search import FEW, NoRepairError
 from teiten.config.rule import LinkRule
+from teiten.extract.hints import Hints
 from teiten.extract.links import LinkFinder
 from teiten.extract.shapes import shown
 from teiten.model import count
@@ -48,7 +49,7 @@ def findings(sample: RepairSample) -> Iterator[BrokenRule]:
         if (site.variants and name in site.variants.fields) or not (knowns := sample.knowns(name)):
             continue
         try:
-            mended = mend_field(rule, site.currency, knowns, sample.past_of(name), name in site.key)
+            mended = mend_field(FieldTrial(rule, name, Hints.of(site)), knowns, sample.past_of(name), name in site.key)
         except NoRepairError as why:
             yield BrokenRule(("fields", name), str(why))
             continue

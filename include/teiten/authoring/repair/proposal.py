@@ -20,6 +20,7 @@ from teiten.config.folder import SiteFolder
 from teiten.config.rule import SOURCES
 from teiten.config.site import Site
 from teiten.errors import DamageError, UsageError
+from teiten.extract.hints import Hints
 from teiten.extract.links import LinkFinder
 from teiten.model import count
 from teiten.pipeline.deployment import Deployment
@@ -144,7 +145,7 @@ class _Editor:
             found = [[set(getattr(one.find(page), path[1])) for one in finders] for page in sample.lists.values()]
             return any(not old <= new for old, new in found)
         old, new, knowns = sample.site.fields[path[1]], after.fields[path[1]], sample.knowns(path[1])
-        trial, past = FieldTrial(old, after.currency), sample.past_of(path[1]).scopes
+        trial, past = FieldTrial(old, path[1], Hints.of(after)), sample.past_of(path[1]).scopes
         if trial.values(chain_of(old), past) != trial.values(chain_of(new), past):
             return True
         pairs = zip(graded(trial, chain_of(old), knowns), graded(trial, chain_of(new), knowns), strict=True)

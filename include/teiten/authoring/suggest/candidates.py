@@ -15,6 +15,7 @@ from teiten.authoring.suggest.outline import MARKERS, MEANINGFUL
 from teiten.authoring.suggest.selectors import selectors_for
 from teiten.config.rule import Type
 from teiten.extract.label import Label
+from teiten.extract.scope import RuleScope
 from teiten.extract.text import text_of
 from teiten.page.document import Page
 from teiten.page.markup import Element
@@ -94,4 +95,4 @@ def _ranked(rules: Iterable[Written]) -> list[Written]:
 
 def _labels(label: str, element: Element, page: Page) -> bool:
     """A label's match may be the cell around the element, or a copy of its line."""
-    return any(match is element or text_of(match) == text_of(element) != "" for match in Label(label)(page.tree))
+    return any(match is element or text_of(match) == text_of(element) != "" for match in Label(label)(RuleScope(page)))

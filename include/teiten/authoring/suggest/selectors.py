@@ -16,7 +16,7 @@ from teiten.authoring.suggest.outline import (
     steps_of,
 )
 from teiten.config.rule import css_to_xpath
-from teiten.extract.text import STRUCK
+from teiten.extract.shown.names import STRUCK
 from teiten.page.document import Page
 from teiten.page.markup import Element
 

@@ -120,6 +120,6 @@ def _notice_on(page: Page) -> str:
         return ""
     part = page.content if len(page.content) < SMALL else b"".join(_HEADINGS.findall(page.content))
     found = _NOTICE.search(part.decode() if part.isascii() else decode(part, page.encoding))
-    if not found or len(text := text_of(page.tree)) > LONGEST_TEXT or product(page, None).get("price"):
+    if not found or len(text := text_of(page.tree)) > LONGEST_TEXT or product(page)["price"]:
         return ""
     return shortened(text if len(text) < 80 else found[0].strip())

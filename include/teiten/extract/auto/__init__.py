@@ -2,68 +2,138 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
+from teiten.config.rule import Auto
 from teiten.extract.auto import codes, words
-from teiten.extract.auto.final_price import final_price
+from teiten.extract.auto.final_price import final_price, is_without_tax, list_price
 from teiten.extract.auto.prices import LIKELY, SURE, Amount, amounts_on
 from teiten.extract.auto.state import EmbeddedProduct, embedded_product
 from teiten.extract.auto.stock import VisibleStock, visible_stock
 from teiten.extract.auto.view import VisiblePage
-from teiten.extract.structured import schema_values, values_in
+from teiten.extract.hints import NO_HINTS, Hints
+from teiten.extract.shapes import shown
+from teiten.extract.shown.names import names_of
+from teiten.extract.structured import category_of, regular_price_of, schema_values, values_in, variant_of
 from teiten.extract.structured.nodes import types_of
-from teiten.extract.structured.offers import stock_in
+from teiten.extract.structured.offers import Buyer, stock_in
 from teiten.extract.structured.subject import likeness, subject_of, words_of
-from teiten.extract.surroundings import names_of
 from teiten.extract.text import text_of
+from teiten.extract.types.gtin import gtins_in
+from teiten.extract.types.roles import ROLES
 from teiten.model import Price
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
-FIELDS = ("title", "price", "sku", "brand", "in_stock", "image")
+FIELDS: tuple[str, ...] = get_args(Auto)
 _ORNAMENT = re.compile(r"logo|icon|sprite|banner|badge|spacer|placeholder|loading|btn|\.svg|\.gif|^data:", re.I)
+_EXPLAINED = 12
 
 
-def product(page: Page, currency: str | None = None) -> dict[str, Any]:
-    """`currency` decides where the page does not say, or has a sign that several currencies share."""
-    view = page.memo(VisiblePage)
-    currency = _stated(page, "priceCurrency") or currency
-    declared = _declared_prices(page, currency)
-    amounts, stock = amounts_on(view, currency), visible_stock(view)
-    labelled = codes.labelled_codes(view, words.SKU)
-    complete = declared and (labelled or _stated(page, "sku")) and (stock.plainly or _stated(page, "availability"))
-    state = EmbeddedProduct() if complete else embedded_product(page, currency)
-    price = final_price(declared, state.price, amounts)
-    if not _is_product_page(page, view, amounts, stock, bool(declared or state.price), bool(labelled)):
-        return dict.fromkeys(FIELDS)
-    title = _title(page, view, state)
-    in_stock = _in_stock(stock_in(_stated(page, "availability")), stock, state)
-    if in_stock is False and not (declared or state.price) and amounts and amounts[0].score < SURE:
+class _Product(NamedTuple):
+    """A page's product, and the amounts that its price was chosen from."""
+
+    fields: dict[str, Any]
+    amounts: list[Amount]
+    in_data: list[Price]
+
+
+def product(page: Page, hints: Hints = NO_HINTS, day: date = date.max) -> dict[str, Any]:
+    return page.memo(_product, hints, day).fields
+
+
+def why_this_price(page: Page, hints: Hints = NO_HINTS, day: date = date.max) -> list[str]:
+    """The amounts that were seen, the likeliest first, each with its role."""
+    found, lines = page.memo(_product, hints, day), dict[str, None]()
+    taken = found.fields["price"] and found.fields["price"]["amount"]
+    roles = [(one.price, _role_of(one), not one.in_card and not one.former) for one in found.amounts]
+    for price, role, may_be_taken in (
+        *roles[:_EXPLAINED],
+        *((one, "in the page's data", True) for one in found.in_data[:3]),
+    ):
+        chosen = may_be_taken and price["amount"] == taken
+        taken = None if chosen else taken
+        if f"{shown(price)} is {role} (taken)" not in lines:
+            lines[f"{shown(price)} is {role}{' (taken)' * chosen}"] = None
+    return list(lines)
+
+
+def _role_of(amount: Amount) -> str:
+    figure = amount.figure
+    if amount.in_card:
+        return "another product's"
+    if figure.role == "paid" and (amount.undercut or amount.score < LIKELY):
+        return "above a lower price beside it" if amount.undercut else "too far from the product, or in running text"
+    return ROLES[figure.role].replace("the price", "a price") + (
+        " without tax" * figure.untaxed or " with tax" * figure.taxed
+    )
+
+
+def _product(page: Page, hints: Hints, day: date) -> _Product:
+    view, buyer = page.memo(VisiblePage), Buyer(page.url, day, hints, None, page)
+
+    def stated(name: str) -> str | None:
+        return _stated(page, name, day, hints)
+
+    currency = stated("priceCurrency") or hints.currency
+    hints = hints._replace(currency=hints.currency or currency)
+    declared = _declared_prices(page, buyer, currency)
+    amounts, stock = amounts_on(view, hints), visible_stock(view, hints.words)
+    labelled, variant = codes.labelled_codes(view, words.SKU), variant_of(page, buyer)
+    complete = declared and (labelled or stated("sku")) and (stock.plainly or stated("availability"))
+    state = EmbeddedProduct() if complete and (variant or "?" not in page.url) else embedded_product(page, currency)
+    of_variant = state if state.variant and not variant else EmbeddedProduct()
+    in_data = [*declared, *filter(None, [state.price])]
+    if not _is_product_page(page, view, amounts, stock, bool(in_data), bool(labelled)):
+        return _Product(dict.fromkeys(FIELDS), amounts, in_data)
+    title, price = _title(page, view, state), final_price(declared, state.price, amounts)
+    in_stock = _in_stock(stock_in(stated("availability")), stock, state)
+    if in_stock is False and not in_data and amounts and amounts[0].score < SURE:
         price = None  # what is left near a sold-out product is the price of something else
-    return {
+    if of_variant.price:  # scripts would show it in place of what the page does
+        currency = of_variant.price["currency"] or (price and price["currency"])
+        price, in_stock = {"amount": of_variant.price["amount"], "currency": currency}, of_variant.in_stock
+    regular = state.list_price if of_variant.price else regular_price_of(page, buyer) or state.list_price
+    codes_in_data = (of_variant.gtin, stated("gtin"), stated("isbn"))
+    fields = {
         "title": title,
-        "price": price,
-        "sku": next(filter(codes.is_code, filter(None, _skus(page, view, state, labelled))), None),
-        "brand": _stated(page, "brand") or codes.labelled_brand(view) or state.brand or _stated(page, "manufacturer"),
+        "price": price and price | ({"without_tax": True} if is_without_tax(price, amounts) else {}),
+        "sku": next(
+            filter(codes.is_code, filter(None, chain([of_variant.sku], _skus(page, view, state, labelled)))), None
+        ),
+        "brand": stated("brand") or codes.labelled_brand(view) or state.brand or stated("manufacturer"),
         "in_stock": in_stock,
         "image": next(filter(None, map(page.resolve, filter(None, _images(page, view, state, title)))), None),
+        "list_price": price and list_price(price, regular, [] if of_variant.price else amounts),
+        "gtin": _gtin(*codes_in_data) or codes.labelled_gtin(view) or _gtin(state.gtin),
+        "mpn": stated("mpn") or next(iter(codes.labelled_codes(view, words.MPN)), None),
+        "category": category_of(page, title),
+        "variant": variant or state.variant,
     }
+    return _Product(fields, amounts, in_data)
 
 
 def visible_price(page: Page) -> tuple[Element, Price] | None:
     """The price that a visitor sees, and the smallest element that holds all of it."""
     view = page.memo(VisiblePage)
-    amounts = amounts_on(view, None)
+    amounts = amounts_on(view, NO_HINTS)
     if not amounts or amounts[0].score < LIKELY or amounts[0].in_card:
         return None
-    best = amounts[0]
-    around = (one for one in (best.element, *best.element.iterancestors()) if view.spans[one][0] <= best.start)
-    return next((one for one in around if view.spans[one][1] >= best.end), best.element), best.price
+    best, start, end = amounts[0], amounts[0].figure.start, amounts[0].figure.end
+    around = (one for one in (best.element, *best.element.iterancestors()) if view.spans[one][0] <= start)
+    return next((one for one in around if view.spans[one][1] >= end), best.element), best.price
 
 
-def _stated(page: Page, name: str) -> str | None:
-    return next((str(value) for value in schema_values(page, name) if type(value) in (str, int, bool)), None)
+def _stated(page: Page, name: str, day: date = date.max, hints: Hints = NO_HINTS) -> str | None:
+    return next(
+        (str(value) for value in schema_values(page, name, day, hints) if type(value) in (str, int, bool)), None
+    )
+
+
+def _gtin(*texts: str | None) -> str | None:
+    return next((code for text in texts if text and len(text) < 30 for code in gtins_in(text)), None)
 
 
 def _is_product_page(
@@ -98,13 +168,16 @@ def _title(page: Page, view: VisiblePage, state: EmbeddedProduct) -> str | None:
     stated = _stated(page, "name")
     if stated and page.memo(subject_of).nodes:
         return stated
-    return text_of(view.heading) if view.heading is not None else state.title or stated
+    if view.heading is None:
+        return state.title or stated
+    whole, name = text_of(view.heading), view.name_in(view.heading)
+    return whole if name == " ".join(view.text_in(view.heading).split()) or not whole.startswith(name) else name
 
 
-def _declared_prices(page: Page, currency: str | None) -> list[Price]:
+def _declared_prices(page: Page, buyer: Buyer, currency: str | None) -> list[Price]:
     subject = page.memo(subject_of)
     nodes = () if subject.is_list else (*subject.nodes, subject.open_graph)
-    prices = (price for node in nodes for price in values_in(node, "price", page.url) if price["amount"])
+    prices = (price for node in nodes for price in values_in(node, "price", buyer) if price["amount"])
     return [{"amount": price["amount"], "currency": price["currency"] or currency} for price in prices]
 
 

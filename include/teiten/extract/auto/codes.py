@@ -7,13 +7,15 @@ from urllib.parse import unquote
 
 from teiten.extract.auto import words
 from teiten.extract.auto.view import VisiblePage
-from teiten.extract.structured.subject import addresses_of
-from teiten.extract.surroundings import is_aside, names_of
+from teiten.extract.shown.cards import addresses_of
+from teiten.extract.shown.names import is_aside, names_of
+from teiten.extract.types.gtin import gtins_in
 from teiten.page.document import Page
 
 _REACH = 12_000
 _CODE = r"[A-Za-z0-9](?:[A-Za-z0-9_./-]{0,38}[A-Za-z0-9])?"
 _CODE_AFTER = re.compile(rf"([ .:#°º】\]–-]*)\n?[ :#]*({_CODE}(?: [A-Z0-9-]{{1,12}}(?= [A-Z0-9]|$)){{0,3}})", re.M)
+_DIGITS_AFTER = re.compile(r"[ .:#】\])–-]*\n?[ :#]*(\d[\d -]{6,20}X?)")
 _NAME_AFTER = re.compile(r"(?: ?[:】]\s?|\n:?\s?)([^\n:|]{2,40})(?=$| \|)", re.M)
 _KEY_BEFORE = re.compile(r"""([\w-]{1,40})\\?["']?\s{0,3}[:=]\s{0,3}\[?\\?["']?\Z""")
 _NAMES_A_CODE = re.compile(r"(?:id|sku|no|code|num|number|ref)s?$|^value$|^data-", re.I)
@@ -32,7 +34,12 @@ def _after(view: VisiblePage, label: re.Pattern[str], value: re.Pattern[str]) ->
     for found in sorted(labels, key=lambda found: view.remoteness(found.start())):
         before = view.lower[max(found.start() - 20, 0) : found.start()]
         match = value.match(view.text, found.end())
-        if match and not words.NOT_THE_SHOPS.search(before) and not view.in_card(view.element_at(found.start())):
+        anothers = label is words.SKU or label is words.MODEL or label is words.BRAND
+        if (
+            match
+            and not (anothers and words.NOT_THE_SHOPS.search(before))
+            and not view.in_card(view.element_at(found.start()))
+        ):
             yield match, before[-1:] in "\n【"
 
 
@@ -45,6 +52,12 @@ def labelled_codes(view: VisiblePage, label: re.Pattern[str]) -> list[str]:
         if like_a_code and (marked or starts_line or alone):
             codes.append(code if alone else code.split()[0])
     return codes
+
+
+def labelled_gtin(view: VisiblePage) -> str | None:
+    """Several different ones are those of variants, or of other products."""
+    found = [code for match, _ in _after(view, words.GTIN, _DIGITS_AFTER) for code in gtins_in(match[1])]
+    return found[0] if len({code.zfill(14) for code in found}) == 1 else None
 
 
 def labelled_brand(view: VisiblePage) -> str | None:

@@ -4,17 +4,21 @@ import re
 from collections import deque
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import parse_qsl
 
+from teiten.extract.shown.names import is_aside
 from teiten.extract.structured.nodes import Node, plain_value
 from teiten.extract.structured.offers import price_in, stock_in
 from teiten.extract.structured.subject import headings_of, likeness
 from teiten.model import Price
+from teiten.page.data import whole_json
 from teiten.page.document import Page
 
 _MOST_NODES = 30_000
 _NAMES = ("name", "title", "productName", "product_name", "item_name", "displayName", "productTitle")
 _OTHERS = re.compile("relat|recommend|similar|upsell|cross|recent|impression|cart|basket|menu|nav|breadcrumb", re.I)
 _PAID = "saleprice finalprice currentprice specialprice sellingprice offerprice price prices pricing pricerange"
+_REGULAR = "compareatprice listprice regularprice originalprice wasprice oldprice"
 _AMOUNT = "sale sales current final now selling gross finalprice minimumprice minvariantprice value amount centamount"
 _STOCK = "instock isinstock available isavailable availableforsale availability stockstatus"
 _SOLD_OUT = "soldout issoldout outofstock isoutofstock"
@@ -28,13 +32,18 @@ class EmbeddedProduct:
     brand: str | None = None
     in_stock: bool | None = None
     image: str | None = None
+    list_price: Price | None = None
+    gtin: str | None = None
+    variant: str | None = None  # if the address names one, whose values these then are
 
 
 def embedded_product(page: Page, currency: str | None) -> EmbeddedProduct:
     """Of the objects that bear the page's title, the one that says most."""
+    if chosen := _chosen_in_form(page, currency):
+        return chosen
     headings = page.memo(headings_of)
     found: list[tuple[float, EmbeddedProduct]] = []
-    pending: deque[Any] = deque(page.data)
+    pending: deque[Any] = deque(page.all_data())
     seen: set[int] = set()
     while pending and len(seen) < _MOST_NODES:
         value = pending.popleft()
@@ -51,6 +60,24 @@ def embedded_product(page: Page, currency: str | None) -> EmbeddedProduct:
             if state.price or state.sku:
                 found.append((alike + 0.2 * bool(state.price) + 0.05 * bool(state.sku), state))
     return max(found, key=lambda pair: pair[0])[1] if found else EmbeddedProduct()
+
+
+def _chosen_in_form(page: Page, currency: str | None) -> EmbeddedProduct | None:
+    """WooCommerce's form holds every variation, and the address names one by its attributes."""
+    named = {key: value for key, value in parse_qsl(page.url.partition("?")[2]) if key.startswith("attribute_")}
+    forms = (form.get("data-product_variations", "") for form in page.tree.iter("form") if named and not is_aside(form))
+    variations = next((document for text in forms for document in whole_json(text) if isinstance(document, list)), [])
+    fitting = [
+        one
+        for one in variations
+        if isinstance(one, dict) and isinstance(own := one.get("attributes"), dict)
+        if all(value in ("", named.get(key)) for key, value in own.items())
+    ]
+    if not fitting:
+        return None
+    price, regular = (price_in(fitting[0].get(key), currency) for key in ("display_price", "display_regular_price"))
+    sku, in_stock = _text(fitting[0].get("sku")), _stock(_folded(fitting[0]))
+    return EmbeddedProduct(None, price, sku, None, in_stock, None, regular, None, " / ".join(named.values()))
 
 
 def _folded(node: Node) -> Node:
@@ -87,6 +114,9 @@ def _read(raw: Node, name: str, currency: str | None, url: str) -> EmbeddedProdu
         _text(_first(node, "brand brandname itembrand vendor manufacturer")),
         any(stock) if stock else None,
         _text(_first(node, "featuredimage image imageurl images")),
+        _price(sources[0], _REGULAR, currency, in_cents, 0),
+        _text(_first((chosen or (variants if len(variants) == 1 else [node]))[0], "gtin gtin13 barcode ean upc jan")),
+        _text(_first(chosen[0], "publictitle title name")) if chosen and len(variants) > 1 else None,
     )
 
 

@@ -3,14 +3,18 @@
 import re
 from dataclasses import dataclass
 
-from teiten.errors import UnreadableError
 from teiten.extract.auto import words
 from teiten.extract.auto.view import VisiblePage
-from teiten.extract.surroundings import names_of
-from teiten.extract.types.stock import read_stock
+from teiten.extract.shown.names import names_of
+from teiten.extract.types.stock import stock_said
+from teiten.extract.words import Vocabulary
 from teiten.page.markup import Element
 
 _REACH = 1500
+_LABEL = (
+    "availability|stock(?: status)?|verfügbarkeit|disponibilit[éà]|disponibilidade?|beschikbaarheid|dostępność"
+    "|dostupnost|lagerstatus|saatavuus|наличие|在庫(?:状況|数)?|[库庫]存|재고"
+)
 _SHORT_LINE = re.compile(r"^.{2,90}$", re.M)
 # Wording that is about something else, or about what would happen if the item ran out.
 _BESIDE_THE_POINT = re.compile(
@@ -29,32 +33,41 @@ class VisibleStock:
     firmly: bool = False  # close to the product, and the buy button bears it out
 
 
-def visible_stock(view: VisiblePage) -> VisibleStock:
-    can_buy = any(_works(view, button) for button in view.buttons)
+def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
+    can_buy = any(_works(view, button, wording) for button in view.buttons)
     statements = []
     for line in _SHORT_LINE.finditer(view.lower, max(view.anchor - _REACH, 0), view.anchor + 4 * _REACH):
         distance = view.remoteness(line.start())
-        if distance > _REACH or words.BUY.search(line[0]) or (stated := _stated(line[0])) is None:
+        if distance > _REACH or words.BUY.search(line[0]) or (stated := _stated(line[0], wording)) is None:
             continue
         element = view.element_at(line.end() - 1)
         close = list(view.close_around(element, 160))
         names = " ".join(map(names_of, close))
-        plainly = bool(words.NAMES_STOCK.search(names)) or any(one.tag == "button" for one in close)
+        labelled = _is_labelled(view, line)
+        plainly = labelled or bool(words.NAMES_STOCK.search(names)) or any(one.tag == "button" for one in close)
         choices = " ".join(names_of(one) for one in close if one.tag != "button")
         of_a_choice = any(one.tag == "label" for one in close) or words.NAMES_CHOICE.search(choices)
         in_passing = not plainly and (distance > _REACH / 3 or (stated and len(line[0]) > 50))
         if not (in_passing or (of_a_choice and not stated) or view.in_card(element)):
-            statements.append((distance * (1 if plainly else 3), stated, plainly and not of_a_choice))
+            statements.append((distance * (1 if plainly else 3), stated, plainly and not of_a_choice, labelled))
     if not statements:
-        labels = (_stated(button.get("value", "").lower()) for button in view.buttons)
+        labels = (_stated(button.get("value", "").lower(), wording) for button in view.buttons)
         sold_out = not can_buy and False in labels
         return VisibleStock(False if sold_out else None, sold_out, can_buy)
-    distance, stated, plainly = min(statements)
-    firmly = stated == can_buy and (distance < _REACH / 3 if plainly else bool(view.buttons) and not can_buy)
+    distance, stated, plainly, labelled = min(statements)
+    # "Availability: Out Of Stock" is the shop's own word, though its button may take back orders.
+    firmly = (stated == can_buy or (labelled and not stated)) and (
+        distance < _REACH / 3 if plainly else bool(view.buttons) and not can_buy
+    )
     return VisibleStock(stated, plainly, can_buy, firmly)
 
 
-def _stated(line: str) -> bool | None:
+def _is_labelled(view: VisiblePage, line: re.Match[str]) -> bool:
+    above = view.lower[max(line.start() - 25, 0) : max(line.start() - 1, 0)].rpartition("\n")[2]
+    return bool(re.match(f"(?:{_LABEL}) ?:", line[0]) or re.fullmatch(f"(?:{_LABEL}) ?:?", above))
+
+
+def _stated(line: str, wording: Vocabulary) -> bool | None:
     first = re.split(r"[.!。]\s?", line)[0]
     if (
         _BESIDE_THE_POINT.search(first)
@@ -62,14 +75,13 @@ def _stated(line: str) -> bool | None:
         or line in ("true", "false", "nein")
     ):
         return None
-    try:
-        return read_stock(first if _BESIDE_THE_POINT.search(line) else line)
-    except UnreadableError:
-        return None
+    return stock_said(first if _BESIDE_THE_POINT.search(line) else line, wording)
 
 
-def _works(view: VisiblePage, button: Element) -> bool:
+def _works(view: VisiblePage, button: Element, wording: Vocabulary) -> bool:
     disabled = button.get("disabled") is not None or button.get("aria-disabled") == "true"
     label = view.text_in(button) or button.get("value", "")
     near = view.spans[button][0] - view.anchor < 4 * _REACH
-    return near and not (disabled or "disabled" in button.get("class", "").split() or _stated(label.lower()) is False)
+    return near and not (
+        disabled or "disabled" in button.get("class", "").split() or _stated(label.lower(), wording) is False
+    )

@@ -37,7 +37,7 @@ SKU = _label(
     r"商品(?:番号|コード|管理番号|id|編號|编号|貨號)|管理番号|注文コード|상품 ?(?:코드|번호)",
 )
 MODEL = _label(
-    rf"(?:style|part|model) ?{_NUMBER}|style(?=:)|model(?=:)|code(?=:)|item(?=:)|k[óo]d(?=:)|код(?=:)",
+    rf"(?:style|part|model) ?{_NUMBER}|upc|style(?=:)|model(?=:)|code(?=:)|item(?=:)|k[óo]d(?=:)|код(?=:)",
     "品番|型番|[貨货][號号]",
 )
 NOT_THE_SHOPS = re.compile(
@@ -50,35 +50,18 @@ BRAND = _label(
     r"ブランド名?|メーカー名?|品牌|브랜드",
 )
 
-PRICE_BEFORE = re.compile(
-    r"(?:price|preis|prix|precio|prezzo|prijs|preço|cena|pris|hinta|цена|fiyatı?|価格|値段|[售特][價价]|가격|판매가)"
-    r"[^\d\n]{0,16}\s*\Z"
+GTIN = _label(
+    r"(?:gtin|ean|jan|upc|isbn)(?:[ -]?1[0234])?(?: ?/ ?(?:gtin|ean|jan|upc))?(?:[ -]?(?:code|nummer|nr\.?|no\.?))?"
+    r"|bar ?code|code[ -]barres?|c[óo]digo de barras",
+    r"(?:jan|isbn)コード|バーコード|[条條]形?[码碼]|바코드",
 )
-FORMER_BEFORE = re.compile(
-    r"(?:建[議议]售[價价]|[原定市][價价]|정가|старая цена|původní cena|běžná cena|prix (?:public|de référence)"
-    r"|prezzo (?:pieno|originale)|preisempfehlung|ursprünglich|previously|najniższa cena[^\n]*|\bde:|\bvan)[\s:]*\Z"
-)
-ASIDE_BEFORE = re.compile(
-    r"(?:payments? of|instal+ments?(?: of)?|as low as|cuotas(?: \w+){0,3}|parcelas(?: de)?|raten?(?: \w+){0,2}"
-    r"|fois(?: de)?"
-    r"|monat\w*(?: ab)?|\bmtl\.?(?: ab)?|per month|spend|worth|up to|under|subtotal|cart|basket|coupon|voucher"
-    r"|gutschein"
-    r"|(?:free|gratuite?|gratis|kostenlose?r?|offerte)\b[^\n\d]{0,36}|доставка|экономия|скидка|每期|運費|运费"
-    r"|滿|满|ポイント"
-    r"|送料[^\n\d]{0,10}|\bused\b[^\n]{0,20}|gebraucht[^\n]{0,20})[\s:]*\Z"
-)
-ASIDE_AFTER = re.compile(
-    r"[ *]*(?:(?:de |di |für )?(?:shipping|delivery|postage|versand(?:kosten)?|livraison|spedizione"
-    r"|envío)\b(?! (?:incl|gratu|grat))"
-    r"|a month|monthly|mtl|im monat|gift card|coupon|voucher|gutschein|credit|back\b|/? ?мес)"
+MPN = _label(
+    rf"mpn|(?:mfr|mfg|manufacturer'?s?)\.?(?: part| model| product)? ?{_NUMBER}"
+    r"|hersteller[ -]?(?:artikel[ -]?)?(?:nummer|nr\.?)"
+    rf"|r[ée]f(?:érence|\.) (?:fabricant|constructeur)|kod producenta|(?:part|model) ?{_NUMBER}|model(?=:)",
+    "メーカー(?:品番|型番)|型番|型[号號]",
 )
 
-NAMES_PRICE = re.compile(
-    r"price|preis|\bprix|precio|prezzo|prijs|preco|\bcena|\bpris\b|kakaku|\bmoney|\bcost\b|\bamount"
-)
-NAMES_CURRENT = re.compile(
-    r"\b(?:sales?|current|final|special|now|our|new|actual|deal|offer|promo|selling|reduced|main)"
-)
 NAMES_REGULAR = re.compile(r"\b(?:regular|standard|normal|base|full)\b")
 NAMES_ASIDE = re.compile(
     r"\bsav(?:e|ings?)\b|shipping|delivery|instal+ment|financ|monthly|klarna|afterpay|affirm|\bunit price"

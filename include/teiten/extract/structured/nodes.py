@@ -3,16 +3,17 @@
 import re
 from decimal import Decimal
 from functools import lru_cache
-from html import unescape
 from typing import Any
 
-from teiten.extract.text import tidy
+from teiten.extract.text import tidy, unescaped
 
 Node = dict[str, Any]
 
-# Without the semicolon, "?a=1&copy=2" would lose its parameter.
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,30});")
 _ADDRESSED = frozenset({"imageobject", "videoobject", "mediaobject"})
+
+
+class VisibleText(str):
+    """A value that is the text of its element, and so is written for people."""
 
 
 @lru_cache(maxsize=4096)
@@ -49,9 +50,7 @@ def plain_value(value: Any) -> Any:
         literals = (one.get("@value") if isinstance(one, dict) else one for one in inner)
         value = next((one for one in literals if not isinstance(one, dict | list | None)), value)
     if isinstance(value, str):
-        for _ in range(2):  # a template often escapes what was escaped already
-            value = _ENTITY.sub(lambda entity: unescape(entity[0]), value)
-        return tidy(value)
+        return tidy(unescaped(value))
     return value
 
 

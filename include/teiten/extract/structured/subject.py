@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import unquote
 
+from teiten.extract.shown.cards import addresses_of, place_of
+from teiten.extract.shown.names import holds_others, is_aside
 from teiten.extract.structured.nodes import Node, children, first_text, held, types_of
 from teiten.extract.structured.syntaxes import Thing, json_ld, microdata, open_graph, rdfa
-from teiten.extract.surroundings import holds_others, is_aside
 from teiten.extract.text import text_of
 from teiten.extract.types.number import plain
 from teiten.page.document import Page
@@ -49,25 +49,16 @@ def likeness(name: str, headings: list[set[str]]) -> float:
     return max(shares, default=0.0)
 
 
-def declared_addresses(page: Page) -> list[str]:
-    """As they are written."""
-    canonical = [link.get("href", "") for link in page.tree.iter("link") if link.get("rel", "").lower() == "canonical"]
-    return canonical + [meta.get("content", "") for meta in page.tree.iter("meta") if meta.get("property") == "og:url"]
+def described(page: Page) -> list[Thing]:
+    return [thing for things in page.memo(_by_syntax) for thing in things]
 
 
-def addresses_of(page: Page) -> list[str]:
-    """The page's address, and those that it declares."""
-    return [url for href in (page.url, *declared_addresses(page)) if href and (url := page.resolve(href))]
-
-
-def place_of(url: str) -> str:
-    """An address without what varies between links to one page. A script's query names the page, so it stays."""
-    path, _, query = unquote(url).lower().split("/", 3)[-1].partition("?")
-    return f"{path}?{query}" if not path or re.search(r"\.(?:php|aspx?|cgi|jsp)$", path) else path.rstrip("/")
+def _by_syntax(page: Page) -> list[list[Thing]]:
+    return [json_ld(page.tree), microdata(page.tree), rdfa(page.tree)]
 
 
 def subject_of(page: Page) -> Subject:
-    syntaxes = [json_ld(page.tree), microdata(page.tree), rdfa(page.tree)]
+    syntaxes = page.memo(_by_syntax)
     headings, places = page.memo(headings_of), set(map(place_of, page.memo(addresses_of)))
     nodes: list[Node] = []
     products = [[thing for thing in things if types_of(thing.node) & PRODUCTS] for things in syntaxes]
@@ -122,6 +113,8 @@ def _score(thing: Thing, page: Page, headings: list[set[str]], places: set[str])
     here = bool(own_places & places)
     headed = element is not None and next(element.iter("h1"), None) is not None
     if element is not None and not headed and (holds_others(element) or is_aside(element)) and not here:
+        return -1
+    if thing.pointed_to and not (here or thing.declared_main or named >= 0.7):
         return -1
     if own_places and not (here or headed or thing.declared_main) and headings and named < 0.3:
         return -1

@@ -6,8 +6,9 @@ from typing import Any
 
 from lxml import etree
 
-from teiten.extract.structured.nodes import Node, listed, term, types_of
-from teiten.extract.surroundings import is_aside
+from teiten.extract.shown.names import is_aside
+from teiten.extract.shown.text import without_struck
+from teiten.extract.structured.nodes import Node, VisibleText, listed, term, types_of
 from teiten.extract.text import text_of
 from teiten.page.data import linked_data
 from teiten.page.markup import Element
@@ -28,6 +29,7 @@ _OPEN_GRAPH = {
     "image": "og:image og:image:secure_url og:image:url",
     "url": "og:url",
     "price": "product:sale_price:amount product:price:amount og:price:amount og:product:price:amount product:price",
+    "regularPrice": "product:original_price:amount og:price:standard_amount product:price:amount",
     "priceCurrency": "product:price:currency og:price:currency og:product:price:currency product:sale_price:currency",
     "availability": "product:availability og:availability og:product:availability",
     "sku": "product:retailer_item_id product:sku og:sku product:retailer_part_no",
@@ -50,6 +52,7 @@ class Thing:
     node: Node
     element: Element | None = None
     declared_main: bool = False
+    pointed_to: bool = False  # by another product, so it is the page's only if it bears its name or address
 
 
 def json_ld(tree: Element) -> list[Thing]:
@@ -59,7 +62,12 @@ def json_ld(tree: Element) -> list[Thing]:
     found = [thing for node in tops for thing in _subjects(node, False, 0)]
     main = {str(thing.node.get("@id")) for thing in found if thing.declared_main and "@id" in thing.node}
     return [
-        Thing(graph.expanded(thing.node, ()), None, thing.declared_main or str(thing.node.get("@id")) in main)
+        Thing(
+            graph.expanded(thing.node, ()),
+            None,
+            thing.declared_main or str(thing.node.get("@id")) in main,
+            graph.is_pointed_to(thing.node),
+        )
         for thing in found
         if types_of(thing.node)
         and not _is_frame(thing.node)
@@ -87,7 +95,7 @@ class _Graph:
     def __init__(self, documents: list[Any]) -> None:
         self._named: dict[str, Node] = {}
         self._variants: dict[str, list[Node]] = {}
-        self._mentioned: set[str] = set()
+        self._mentioned: dict[str, bool] = {}  # by another product, and whether as one that is not its variant
         self._copies = 0
         pending = [("", document) for document in reversed(documents)]
         while pending:
@@ -104,13 +112,16 @@ class _Graph:
             # Shops give one @id, the page's address, to things of different types.
             if not (types_of(known) and types_of(node)) or types_of(known) & types_of(node):
                 self._named[name] = node | known
-            if key in ("isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "hasvariant"):
-                self._mentioned.add(name)
+            if key in ("isrelatedto", "issimilarto", "isaccessoryorsparepartfor", "isconsumablefor", "hasvariant"):
+                self._mentioned[name] = key != "hasvariant"
         if isinstance(group := node.get("isVariantOf"), dict) and isinstance(group.get("@id"), str):
             self._variants.setdefault(group["@id"], []).append(node)
 
     def stands_alone(self, node: Node) -> bool:
-        return str(node.get("@id")) not in self._mentioned
+        return self._mentioned.get(str(node.get("@id")), True)
+
+    def is_pointed_to(self, node: Node) -> bool:
+        return str(node.get("@id")) in self._mentioned
 
     def expanded(self, value: Any, path: tuple[str, ...]) -> Any:
         if not isinstance(value, dict | list):
@@ -186,7 +197,7 @@ def _value(element: Element, name: str) -> str:
         return element.get("data-src") or element.get(_ADDRESS_IN[tag], "")
     if given := element.get(_VALUE_IN.get(tag, "href" if name == "availability" else "content")):
         return given
-    return text_of(element, as_price=name.endswith("price"))
+    return VisibleText(without_struck(element)) if name.endswith("price") else text_of(element)
 
 
 def open_graph(tree: Element) -> Node:

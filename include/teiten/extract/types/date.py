@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 
 from teiten.errors import UnreadableError
 from teiten.extract.text import shortened
@@ -45,6 +45,22 @@ def read_date(text: str) -> date:
         both = " or ".join(map(str, sorted(dates)[:2]))
         raise UnreadableError(f'"{shortened(text)}" could be {both}')
     return dates.pop()
+
+
+def read_time(stated: str, shown: str) -> str:
+    """Of a <time>: its attribute, unless that is in another zone and the text shows the day before or after."""
+    if not (found := re.match(r"(\d{4}-\d\d-\d\d)[T ]\d", stated.strip())):
+        return stated.strip()
+    try:
+        day = date.fromisoformat(found[1])
+        near = [day, day + timedelta(1), day - timedelta(1)]
+    except (ValueError, OverflowError):
+        return stated
+    text = re.sub(r"\d\d?:\d\d(?::\d\d)?", "", " ".join(plain(shown).lower().split()))
+    whole, figures = set(_readings(text)), {int(figure) for figure in re.findall(r"(?<!\d)\d\d?(?!\d)", text)}
+    partly = bool(re.search(rf"\b(?:{MONTH})|\d[/.月]\d", text)) and not whole
+    fitting = (one for one in near if (one.year, one.month, one.day) in whole or (partly and one.day in figures))
+    return next(fitting, day).isoformat()
 
 
 def _readings(text: str) -> Iterator[tuple[int, int, int]]:

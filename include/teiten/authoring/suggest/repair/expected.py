@@ -12,7 +12,9 @@ from teiten.authoring.suggest.names import FORMER_WORDS, is_aside, names_of
 from teiten.errors import UnreadableError
 from teiten.extract.auto import visible_price
 from teiten.extract.scope import RuleScope
-from teiten.extract.text import is_struck, text_of
+from teiten.extract.shown.names import is_struck
+from teiten.extract.shown.text import without_struck
+from teiten.extract.text import text_of
 from teiten.extract.types.price import read_price
 from teiten.model import Price
 from teiten.page.document import Page
@@ -96,7 +98,7 @@ def _former(page: Page) -> Iterator[Element]:
 
 def _beside(element: Element, page: Page, decimal: str | None) -> Iterator[Decimal | None]:
     for outer in islice(element.iterancestors(), 3):
-        if len(text := text_of(outer, as_price=True)) < 80:
+        if len(text := without_struck(outer)) < 80:
             yield _amount(text, decimal)
     if visible := page.memo(visible_price):
         yield visible[1]["amount"]

@@ -6,10 +6,9 @@ from typing import Any
 
 from teiten.authoring.suggest.evaluate import Written
 from teiten.config.rule import SOURCES, FieldRule, Rule
-from teiten.errors import UnreadableError
 from teiten.extract.field import Field
+from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
-from teiten.extract.selector import options
 from teiten.page.markup import Element
 
 OWN_TO_AN_OPTION = ("regex", "divide_by")
@@ -26,8 +25,8 @@ def chain_of(rule: Rule) -> Chain:
 
 
 class FieldTrial:
-    def __init__(self, rule: FieldRule, currency: str | None) -> None:
-        self.rule, self._currency = rule, currency
+    def __init__(self, rule: FieldRule, name: str, hints: Hints) -> None:
+        self.rule, self._name, self._hints = rule, name, hints
         written = rule.model_dump(by_alias=True, exclude_defaults=True)
         self._common = {key: value for key, value in written.items() if key not in (*SOURCES, *OWN_TO_AN_OPTION)}
         self._fields: dict[tuple[str, bool], Field] = {}
@@ -46,15 +45,11 @@ class FieldTrial:
         option = next((option for option in chain if self.value(option, scope) is not None), None)
         if option is None:
             return None
-        (compiled,) = options(self._field(option, scope).rule, in_row=scope.row is not None)
-        try:
-            match = next(iter(compiled.select(scope._replace(day=date.max))), None)
-        except UnreadableError:
-            return None
+        match = self._field(option, scope).read(scope._replace(day=date.max)).match
         return match if isinstance(match, Element) else None
 
     def _field(self, option: Written, scope: RuleScope) -> Field:
         if (key := (repr(option), scope.row is not None)) not in self._fields:
             rule = FieldRule.model_validate(self._common | {"first_of": [option]})
-            self._fields[key] = Field(rule, in_row=key[1], currency=self._currency)
+            self._fields[key] = Field(rule, name=self._name, in_row=key[1], hints=self._hints)
         return self._fields[key]

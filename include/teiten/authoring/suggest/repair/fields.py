@@ -57,10 +57,10 @@ class EarlierPages:
 
 
 def mend_field(
-    rule: FieldRule, currency: str | None, knowns: Sequence[ExpectedValue], past: EarlierPages, is_key: bool
+    trial: FieldTrial, knowns: Sequence[ExpectedValue], past: EarlierPages, is_key: bool
 ) -> MendedField | None:
     """None if the field is not broken; NoRepairError if it is, and no rule can be trusted."""
-    trial, old = FieldTrial(rule, currency), chain_of(rule)
+    old = chain_of(rule := trial.rule)
     if rule.type == "price" and not rule.many:
         knowns = [with_reductions(known, rule.decimal) for known in knowns]
     before = graded(trial, old, knowns)

@@ -1,5 +1,9 @@
-"""Why an item was removed, how a day was read, what keeps an item's identity, and which days are in doubt."""
+"""Why an item was removed, how a day was read, an item's identity, days in doubt, and the rest of an offer."""
 
+import json
+from collections.abc import Callable
+from decimal import Decimal
+from itertools import takewhile
 from typing import Any
 
 from alembic import op
@@ -11,7 +15,10 @@ from sqlalchemy import (
     ForeignKey,
     Integer,
     String,
+    Text,
+    bindparam,
     case,
+    cast,
     column,
     exists,
     false,
@@ -19,11 +26,13 @@ from sqlalchemy import (
     literal,
     literal_column,
     null,
+    or_,
     select,
     table,
     union_all,
 )
 
+from teiten.extract.types.gtin import gtins_in
 from teiten.warehouse.columns import Hash, Id, JsonText, LongText, Moment, Money
 from teiten.warehouse.migrations.rerunnable import add_column, create_table, create_view
 
@@ -41,8 +50,13 @@ COMPARED = {
     for age in ("old", "new")
 }
 comparisons = table("comparisons", column("dropped", Boolean), *map(column, ("site_id", "day", "item_id", *COMPARED)))
-items = table("items", *map(column, ("id", "site_id", "item_key", "first_seen", "last_seen", "removed_on", *VALUES)))
-spans = table("spans", *map(column, ("site_id", "item_id", "digest", *BOUNDS, *VALUES)))
+OFFER: dict[str, Any] = {"list_price": Money, "gtin": String(14), "mpn": LongText, "variant": LongText}
+OF_ITEMS = ("id", "site_id", "item_key", "product_key", "first_seen", "last_seen", "removed_on", *VALUES)
+items, spans = (
+    table(name, *map(column, (*names, "without_tax")), *(column(name, kind) for name, kind in OFFER.items()))
+    for name, names in (("items", OF_ITEMS), ("spans", ("id", "site_id", "item_id", "digest", *BOUNDS, *VALUES)))
+)
+BATCH = 2000
 
 
 def upgrade() -> None:
@@ -69,7 +83,9 @@ def upgrade() -> None:
     add_column("spans", Column("removal_reason", String(20)))
     for name in ("steps", "day_stats"):
         add_column(name, Column("began", BigInteger, nullable=False, server_default="0"))
+    _add_offers()
     create_view("current_items", _current())
+    create_view("daily_prices", _prices())
     create_view("item_changes", _changes())
 
 
@@ -91,6 +107,68 @@ def _create_tables() -> None:
     create_table("site_uses", site(), Column("token", Hash, primary_key=True), Column("until", Moment))
 
 
+def _add_offers() -> None:
+    add_column("sites", Column("key_parts", Integer))
+    for target in (items, spans):
+        for name, kind in OFFER.items():
+            add_column(target.name, Column(name, kind))
+        add_column(target.name, Column("without_tax", Boolean, nullable=False, server_default=false()))
+        fields = cast(target.c.fields, Text)
+        has_any = or_(*(fields.contains(f'"{name}":', autoescape=True) for name in OFFER))
+        _fill(target, select(fields).where(has_any), _offer_in)
+    add_column("items", Column("product_key", LongText))
+    op.execute(items.update().values(product_key=items.c.item_key))
+    # Which parts of a key name the variant is in the site file. Until the next load, it is guessed from the stored.
+    parted = items.c.item_key.contains("|")
+    pages = select(items.c.site_id, items.c.url, func.min(items.c.item_key), func.max(items.c.item_key), func.count())
+    grouped = op.get_bind().execute(pages.where(parted).group_by(items.c.site_id, items.c.url))
+    shared = {(site, url): _common_parts(first, last) for site, url, first, last, count in grouped if count > 1}
+
+    def product_of(site: int, url: str, key: str) -> dict[str, Any]:
+        by_address = key.replace("\\|", "|").startswith(f"{url}|")
+        return {"product_key": url if by_address else shared.get((site, url)) or key}
+
+    _fill(items, select(items.c.site_id, items.c.url, items.c.item_key).where(parted), product_of)
+
+
+def _common_parts(one: str, other: str) -> str:
+    pairs = zip(one.split("|")[:-1], other.split("|")[:-1], strict=False)
+    return "|".join(part for part, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def _fill(target: Any, query: Any, values_of: Callable[..., dict[str, Any]]) -> None:
+    run, last = op.get_bind().execute, 0
+    while rows := run(
+        query.add_columns(target.c.id).where(target.c.id > last).order_by(target.c.id).limit(BATCH)
+    ).all():
+        run(
+            target.update().where(target.c.id == bindparam("row")),
+            [values_of(*row[:-1]) | {"row": row[-1]} for row in rows],
+        )
+        last = rows[-1][-1]
+
+
+def _offer_in(stored: str) -> dict[str, Any]:
+    fields = json.loads(stored, parse_float=Decimal)
+    amounts = (one["amount"] if isinstance(one, dict) else one for one in map(fields.get, ("price", "list_price")))
+    price, regular = (one if type(one) in (int, Decimal) and abs(one) < 10**18 else None for one in amounts)
+    gtin, mpn, variant = (
+        str(one) if type(one) in (str, int) else None for one in map(fields.get, ("gtin", "mpn", "variant"))
+    )
+    return {
+        "list_price": regular if price is None or (regular or 0) > price else None,
+        "gtin": next(gtins_in(gtin[:40]), None) if gtin else None,
+        "mpn": mpn,
+        "variant": variant,
+    }
+
+
+def _prices() -> Any:
+    seen = (days.c.site_id == spans.c.site_id) & days.c.day.between(spans.c.first_day, spans.c.last_day)
+    values = (spans.c[name] for name in ("price", "currency", "in_stock", *OFFER, "without_tax"))
+    return _of_spans(days.c.day, *values, items.c.product_key).join(days, seen)
+
+
 def _current() -> Any:
     named = (items.c[name] for name in ("item_key", *VALUES, "first_seen", "last_seen"))
     limit: Any = literal_column(A_WEEK_AGO.get(op.get_bind().dialect.name, "CURRENT_DATE - INTERVAL 7 DAY"))
@@ -99,6 +177,7 @@ def _current() -> Any:
     query = select(
         sites.c.name.label("site"), *named, (items.c.last_seen <= limit).label("stale"), in_doubt.label("in_doubt")
     )
+    query = query.add_columns(*(items.c[name] for name in (*OFFER, "without_tax", "product_key")))
     query = query.join_from(items, sites, sites.c.id == items.c.site_id)
     return query.where(items.c.removed_on.is_(None), ~sites.c.retired)
 
@@ -126,4 +205,5 @@ def _changes() -> Any:
     last = [one for name in compared for one in (spans.c[name], null())]
     ended = _of_spans(spans.c.removed_on, literal("removed"), *last, spans.c.removal_reason)
     ended = ended.where(spans.c.removed_on.is_not(None), func.coalesce(spans.c.removal_reason, "") != "rule edited")
-    return union_all(begun, ended, alike)
+    named = (*(spans.c[name] for name in ("gtin", "mpn", "variant")), items.c.product_key)
+    return union_all(*(one.add_columns(*named) for one in (begun, ended, alike)))

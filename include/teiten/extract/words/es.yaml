@@ -1,0 +1,35 @@
+label: [precio _, envío (gratis|gratuito) _]
+filler: [precio, desde, solo, sólo, de, es, por]
+paid: [(ahora|oferta|precio (de oferta|actual|final|especial|internet)) _]
+regular: [precio (habitual|normal|regular) _, no socio* _]
+former: [(antes|era|pvpr|pvr|precio (anterior|original|recomendado|de lista)) _]
+members: [(socio*|miembro*|club|con (tarjeta|cupón|suscripción)) _,
+  _ (para|con|precio) (la|tu|) (socio*|miembro*|tarjeta|cupón|suscripción)]
+instalment: [(cuota*|plazos|pagos|mensualidades|meses|financia*) (fijas|mensuales|) (sin inter(és|eses)|) _,
+  _ (al|por|/) mes, _ mensuales]
+per_unit: [precio (unitario|por ...) _,
+  _ (por|el|la|cada) (<n>|) (kg|kilo|g|l|litro|ml|m|metro|unidad|ud|rollo|lavado|dosis)]
+bulk: [(a partir de|desde|comprando) <n> (unidades|uds.|piezas|) _, (mayoreo|por mayor) _]
+used: [(usado*|segunda mano|reacondicionado*|seminuevo*) _]
+add_on: [(garantía extendida|seguro|envoltorio|montaje|instalación) _]
+lowest: [precio (más bajo|mínimo) ... días ... _]
+discount: [(ahorra|ahorras|ahorro|descuento) _, _ de (descuento|ahorro)]
+fee: [(envío|gastos de envío) _, _ de envío]
+threshold: [envío* (gratis|gratuito*) ... _, (superiores a|mayores a) _]
+tax: [iva, impuestos]
+with_tax: [con <tax>, <tax> inc*]
+without_tax: [(sin|más) <tax>, <tax> no incl*]
+free: [gratis, gratuito]
+range: [a, hasta]
+in_stock: [en stock, disponible, disponibles, en existencia*, hay existencias, (añadir|agregar) al carrito,
+  añadir a la cesta, últimas unidades]
+sold_out: [agotad*, sin (stock|existencias), fuera de stock, no hay (stock|existencias),
+  (avísame|avisadme|avísenme|notificarme|avisarme), descatalogado]
+pre_order: [preventa, reserva*]
+negated: [no (está|esta|se encuentra|) _]
+later: [(pronto|próximamente) (estará|) _, (volverá|volverán) a estar _, cuando (esté|vuelva a estar) _,
+  _ (de nuevo|) (próximamente|pronto|en breve), _ (a partir de|a partir del|desde|el) (el|) <date>]
+nearly: [casi _]
+ended: [_ ... (cerrad*|finalizad*|terminad*)]
+count: [_ (unidades|) restante*, (quedan|queda) _]
+affirmative: [sí]

@@ -1,0 +1,5 @@
+label: [ár _]
+tax: [áfa]
+in_stock: [raktáron, készleten]
+sold_out: [elfogyott]
+negated: [nincs _]

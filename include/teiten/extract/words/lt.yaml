@@ -1,0 +1,3 @@
+tax: [pvm]
+with_tax: [su <tax>]
+without_tax: [be <tax>]

@@ -1,0 +1,2 @@
+tax: [pvn]
+with_tax: [ar <tax>]

@@ -1,0 +1,5 @@
+label: [(preț|pret) _]
+with_tax: [cu <tax>]
+without_tax: [fără <tax>]
+in_stock: [(în|in) stoc]
+sold_out: [stoc epuizat, indisponibil]

@@ -1,0 +1,8 @@
+former: [pôvodná cena _]
+regular: [bežná cena _]
+instalment: [_ mesačne]
+lowest: [najnižšia cena ... _]
+discount: [(ušetríte|zľava) _]
+in_stock: [skladom, na sklade, do košíka]
+sold_out: [vypredané, nie je možné (...|) kúpiť]
+negated: [nie je _]

@@ -1,0 +1,7 @@
+label: [(fiyat|fiyatı) _]
+instalment: [taksit* _]
+tax: [kdv]
+with_tax: [<tax> dahil]
+without_tax: [<tax> hariç]
+in_stock: [stokta, sepete ekle]
+sold_out: [tükendi, stokta yok]
