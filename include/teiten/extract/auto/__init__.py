@@ -90,7 +90,7 @@ def _product(page: Page, hints: Hints, day: date) -> _Product:
         return _Product(dict.fromkeys(FIELDS), amounts, in_data)
     title, price = _title(page, view, state), final_price(declared, state.price, amounts)
     in_stock = _in_stock(stock_in(stated("availability")), stock, state)
-    if in_stock is False and not in_data and amounts and amounts[0].score < SURE:
+    if in_stock is False and not in_data and amounts and amounts[0].score < SURE - amounts[0].figure.labelled:
         price = None  # what is left near a sold-out product is the price of something else
     if of_variant.price:  # scripts would show it in place of what the page does
         currency = of_variant.price["currency"] or (price and price["currency"])

@@ -105,7 +105,7 @@ def _weigh(amount: Amount, view: VisiblePage) -> None:
         + 0.7 * bool(names.CURRENT.search(own))
         + 1.5 * any(_LARGE_TYPE.search(one.get("style", "")) for one in close)
         - (3 if words.NAMES_ASIDE.search(own) else 1.5 if words.NAMES_ASIDE.search(around) else 0)
-        - 3 * linked
+        + (3 if any(one in view.buttons for one in close) else -3 * linked)
         - 8 * amount.in_card
         - 1.5 * (end - start > 70)
         - 1.5 * (end - start > 160)

@@ -55,6 +55,8 @@ def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
         sold_out = not can_buy and False in labels
         return VisibleStock(False if sold_out else None, sold_out, can_buy)
     distance, stated, plainly, labelled = min(statements)
+    if not stated and distance < _REACH and not any(map(view.says_buy, view.buttons)):
+        can_buy = False  # what only its class calls a buy button may be there for something else
     # "Availability: Out Of Stock" is the shop's own word, though its button may take back orders.
     firmly = (stated == can_buy or (labelled and not stated)) and (
         distance < _REACH / 3 if plainly else bool(view.buttons) and not can_buy
@@ -81,7 +83,7 @@ def _stated(line: str, wording: Vocabulary) -> bool | None:
 def _works(view: VisiblePage, button: Element, wording: Vocabulary) -> bool:
     disabled = button.get("disabled") is not None or button.get("aria-disabled") == "true"
     label = view.text_in(button) or button.get("value", "")
-    near = view.spans[button][0] - view.anchor < 4 * _REACH
+    near = view.spans[button][0] - view.anchor < (10 if len(view.buttons) == 1 else 4) * _REACH
     return near and not (
         disabled or "disabled" in button.get("class", "").split() or _stated(label.lower(), wording) is False
     )

@@ -5,8 +5,8 @@ from itertools import islice
 
 from teiten.extract.auto import words
 from teiten.extract.shown.cards import Cards
-from teiten.extract.shown.matches import is_hidden
-from teiten.extract.shown.names import holds_heading, is_overlay, names_of, names_others
+from teiten.extract.shown.names import hides_itself, holds_heading, is_overlay, names_of, names_others
+from teiten.extract.shown.styles import Styles
 from teiten.extract.shown.text import ShownText
 from teiten.extract.structured import schema_values
 from teiten.extract.structured.subject import likeness, words_of
@@ -17,13 +17,14 @@ from teiten.page.markup import Element
 _SKIPPED = frozenset({"head", "svg", "select", "noscript", "textarea"})
 
 
-def _is_left_out(page: Page, element: Element) -> bool:
+def _is_left_out(styles: Styles, element: Element) -> bool:
     if (tag := element.tag) in _SKIPPED:
         return True
     suspect = tag in ("nav", "footer", "dialog") or (
         len(element.attrib) > 0
         and (
-            is_hidden(element, page)
+            hides_itself(element)
+            or styles.hide(element)
             or names_others(element.get("class", "")[:300], element.get("id", "")[:100])
             or is_overlay(element)
         )
@@ -35,7 +36,7 @@ class VisiblePage(ShownText):
     """Hidden parts, menus and recommendations are left out."""
 
     def __init__(self, page: Page) -> None:
-        super().__init__([page.tree], partial(_is_left_out, page))
+        super().__init__([page.tree], partial(_is_left_out, page.memo(Styles)))
         self.page, self.links_away = page, page.memo(Cards).links_away
         self.heading = self._heading()
         self.anchor = self.spans[self.heading][1] if self.heading is not None else 0
@@ -87,9 +88,11 @@ class VisiblePage(ShownText):
                 return False
         elif self.size_of(element) > 60:
             return False
+        return self.says_buy(element) or bool(words.BUY_NAMED.search(f"{names_of(element)} {element.get('name')}"))
+
+    def says_buy(self, element: Element) -> bool:
         label = self.text_in(element) or element.get("value") or element.get("alt") or element.get("aria-label", "")
-        label = label or next((image.get("alt", "") for image in element.iter("img")), "")
-        return bool(words.BUY.search(label) or words.BUY_NAMED.search(f"{names_of(element)} {element.get('name')}"))
+        return bool(words.BUY.search(label or next((image.get("alt", "") for image in element.iter("img")), "")))
 
     def remoteness(self, position: int) -> float:
         """In characters, from the name or from the buy button nearest to it. What precedes the name is further."""

@@ -34,6 +34,7 @@ _ROLES = {
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
 _A_STATE = re.compile(r"\b(?:has|with|no|non|not|without(?! tax)|show|hide|hover)\b")
+_OF_THE_PRODUCT = re.compile(r"\b(?:has|with|no|without)\b|^(?:product )?(?:cat|category|tag)\b")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _HIDING = re.compile(r"(?:^|\s)(?:(?!sr-|over)(?:\w{1,4}-{1,2})?(?:hidden|hide)|d-none|invisible)(?:\s|$)")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:d-(?:sm|md|lg|xl)-|(?:sm|md|lg|xl):)(?:block|flex|inline|grid|table)")
@@ -67,7 +68,8 @@ def role_named(classes: str) -> str:
 
 @lru_cache(maxsize=8192)
 def names_others(classes: str, id_: str = "") -> bool:
-    return bool(_OTHERS.search(spaced(f"{classes} {id_}")))
+    own = (name for name in map(spaced, f"{classes} {id_}".split()) if not _OF_THE_PRODUCT.search(name))
+    return bool(_OTHERS.search(" ".join(own)))
 
 
 @lru_cache(maxsize=8192)
@@ -110,7 +112,13 @@ def is_overlay(element: Element) -> bool:
 
 def holds_heading(element: Element) -> bool:
     """Such a wrapper is the product's own, whatever its class says, and scripts show it if it is hidden."""
-    return element.tag in ("html", "body") or next(element.iter("h1", "main"), None) is not None
+    if element.tag in ("html", "body") or next(element.iter("h1", "main"), None) is not None:
+        return True
+    if (first := next(element.iter("h2"), None)) is None or len(
+        name := " ".join("".join(first.itertext()).split())
+    ) < 12:
+        return False
+    return name in " ".join((element.getroottree().findtext("head/title") or "").split())
 
 
 def holds_others(element: Element) -> bool:

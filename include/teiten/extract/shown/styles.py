@@ -37,11 +37,11 @@ class Styles:
         sheets = (one for one in page.tree.iter("style") if one.get("media", "all") in ("all", "screen"))
         css = "".join(one.text or "" for one in sheets if next(one.iterancestors("noscript", "template"), None) is None)
         self._hiding, self._rules = _rules_in(css[:_MOST_CSS])
+        self._around: dict[Element, set[str]] = {}
         self._selected: dict[tuple[Element, str], set[Element]] = {}
 
     def hide(self, element: Element) -> bool:
-        keys = _keys_of(element) if self._hiding else ()
-        if self._hiding.isdisjoint(keys) or "display" in element.get("style", ""):
+        if not self._hiding or self._hiding.isdisjoint(_keys_of(element)) or "display" in element.get("style", ""):
             return False
         if not (hiding := list(self._applying(element, "hide"))):
             return False
@@ -55,6 +55,8 @@ class Styles:
         for rule in (rule for key in _keys_of(element) for rule in self._rules.get(key, ()) if rule.effect == effect):
             if _KEY.fullmatch(rule.selector):
                 yield rule
+            elif not _needed(rule.selector) <= self._keys_around(element):
+                continue
             elif (find := _compiled(rule.selector)) is None:
                 yield from [rule] * (effect == "show")
             else:
@@ -63,9 +65,27 @@ class Styles:
                     self._selected[root, rule.selector] = set(find(root))
                 yield from [rule] * (element in self._selected[root, rule.selector])
 
+    def _keys_around(self, element: Element) -> set[str]:
+        if element not in self._around:
+            self._around[element] = {key for one in (element, *element.iterancestors()) for key in _keys_of(one)}
+        return self._around[element]
 
-def _keys_of(element: Element) -> list[str]:
-    return [*(f".{name}" for name in element.get("class", "").split()), f"#{element.get('id', '')}"]
+
+@lru_cache(maxsize=8192)
+def _needed(selector: str) -> frozenset[str]:
+    """Classes and ids that an element or those around it must have, which spares most searches of the whole page."""
+    return frozenset(
+        _KEY.findall(re.sub(r"\([^)]*\)|\[[^]]*\]|\S*\\\S*", "", selector).rpartition("+")[2].rpartition("~")[2])
+    )
+
+
+def _keys_of(element: Element) -> tuple[str, ...]:
+    return _keys(element.get("class", "")[:1000], element.get("id", "")[:100])
+
+
+@lru_cache(maxsize=8192)
+def _keys(classes: str, id_: str) -> tuple[str, ...]:
+    return (*(f".{name}" for name in classes.split()), f"#{id_}")
 
 
 @lru_cache(maxsize=8)
