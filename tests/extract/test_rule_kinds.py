@@ -43,9 +43,9 @@ def test_each_kind_of_rule(markup, rule, value):
     assert one(markup, rule) == value
 
 
-def test_a_rule_can_reach_into_a_template_and_can_be_told_not_to():
+def test_a_rule_reaches_into_a_template_only_by_naming_it():
     markup = "<div><template><b>Draft</b></template><b>Shown</b></div>"
-    assert [one(markup, rule) for rule in ("//b", "//b[not(ancestor::template)]", "//div")] == [
+    assert [one(markup, rule) for rule in ("//template/b", "//b", "//div")] == [
         "Draft",
         "Shown",
         "Shown",
@@ -123,3 +123,106 @@ def test_variants_from_structured_data():
         (f"{URL}|C-7", 7),
         (f"{URL}|C-8", 8),
     ]
+
+
+def test_price_and_in_stock_have_their_types_unasked():
+    fields = read("<b>$5</b><i>Sold out</i>", {"price": "//b", "in_stock": {"first_of": ["//i"]}}).items[0].fields
+    assert fields == {"price": {"amount": 5, "currency": "USD"}, "in_stock": False}
+    assert read("<b>$5</b>", {"price": {"css": "b", "type": "text"}}).items[0].fields == {"price": "$5"}
+
+
+def rows(markup, rule, fields):
+    reading = read(markup, fields, rows=rule, key=next(iter(fields)))
+    return [tuple(item.fields.values()) for item in reading.items]
+
+
+def test_a_label_reads_its_column_past_cells_that_span_rows():
+    table = """<table><tr><th rowspan=2>Colour<th colspan=2>Stock<th rowspan=2>Yen<tr><th>Code<th>Left
+    <tr><td rowspan=2>Red<td>A1<td rowspan=3>5<td>100<tr><td>A2<td>200<tr><th>Blue<td>A3<td>300</table>"""
+    fields = {name: {"label": name} for name in ("Code", "Colour", "Left", "Yen")}
+    assert rows(table, "//tr[td]", fields) == [
+        ("A1", "Red", "5", "100"),
+        ("A2", "Red", "5", "200"),
+        ("A3", "Blue", "5", "300"),
+    ]
+    assert one("<table><tr><th rowspan=2>Size<th>Yen<tr><th>Net<tr><td>M<td>5</table>", {"label": "Size"}) == "M"
+
+
+@pytest.mark.parametrize(
+    "rule", ["//table/tbody/tr[2]/td", "string(//tbody/tr[2])", {"css": "tbody > tr + tr"}, "//table/tr[2]"]
+)
+def test_a_rule_may_name_the_tbody_that_a_browser_adds(rule):
+    assert one("<table><tr><td>a<tr><td>b</table>", rule) == "b"
+
+
+def test_a_blank_row_in_a_template_is_no_item():
+    blank, fields = "<template><li>Name</li></template>", {"name": "."}
+    assert rows(f"{blank}<li>A</li>", "//li", fields) == [("A",)]
+    assert rows(blank, "//li", fields) == []
+    assert rows("<template><li>A</li><li>B</li></template>", "//li", fields) == [("A",), ("B",)]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<img src="/s.jpg" srcset="/s.jpg 480w, /w_9,h_9/l.jpg 1024w,/m.jpg 800w">',
+        '<img src="data:image/gif;base64,R0lG" data-srcset="/s.jpg, /w_9,h_9/l.jpg 2x">',
+    ],
+)
+def test_the_largest_picture_of_a_srcset(markup):
+    assert one(markup, {"css": "img", "type": "url"}) == "https://shop.example/w_9,h_9/l.jpg"
+
+
+@pytest.mark.parametrize(
+    ("shown", "day"), [("2026年3月15日", 15), ("March 15", 15), ("15/03/2026 00:30", 15), ("3 days ago", 14), ("", 14)]
+)
+def test_a_time_in_utc_gives_the_day_that_is_shown(shown, day):
+    assert (
+        one(f'<time datetime="2026-03-14T15:30:00Z">{shown}</time>', {"css": "time", "type": "date"})
+        == f"2026-03-{day}"
+    )
+
+
+def streamed(*pieces):
+    return "".join(f"<script>self.__next_f.push({json.dumps([1, piece])})</script>" for piece in pieces)
+
+
+NUXT = [
+    ["ShallowReactive", 1],
+    {"data": 2},
+    {"product": 3},
+    ["Reactive", 4],
+    {"name": 5, "self": 3, "gone": -1},
+    "Café",
+]
+
+
+@pytest.mark.parametrize(
+    ("markup", "path"),
+    [
+        (
+            streamed(
+                '1:I["x"]\n2:T5,Café3:["$","div",null,{"children":["$","$L1",null,{"prod', 'uct":{"name":"$2"}}]}]\n'
+            ),
+            "product.name",
+        ),
+        (streamed('a:{"p":{"name":"Café"}}\nb:["$","$L1",null,{"item":"$a:p"}]\n'), "item.name"),
+        (f'<script type="application/json" id="__NUXT_DATA__">{json.dumps(NUXT)}</script>', "data.product.name"),
+        ("<div data-product='{&quot;name&quot;: &quot;Café&quot;}'></div>", '"data-product".name'),
+        ("""<div :item='[{"name": "Café"}]'></div>""", "[0].name"),
+    ],
+)
+def test_the_state_that_frameworks_embed(markup, path):
+    assert one(markup, {"json": path}) == "Café"
+
+
+def test_entities_in_data_are_unescaped_on_request():
+    script = '<script>p = {"name": "Salt &#038; Pepper"}</script>'
+    assert [one(script, {"json": "name", "unescape": asked}) for asked in (True, False)] == [
+        "Salt & Pepper",
+        "Salt &#038; Pepper",
+    ]
+
+
+def test_the_limit_on_scripts_is_named_when_it_is_hit():
+    assert "300,000 tokens" in one("<script>s = {a: [" + "x," * 200_000 + "], b: 1}</script>", {"json": "b"}).message

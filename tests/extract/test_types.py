@@ -1,4 +1,4 @@
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import date
 from decimal import Decimal
 
@@ -6,13 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from teiten.config.words import Words
 from teiten.errors import UnreadableError
 from teiten.extract.hints import Hints
 from teiten.extract.shown.text import without_struck
 from teiten.extract.types.date import read_date
+from teiten.extract.types.gtin import read_gtin
 from teiten.extract.types.number import read_integer, read_number
 from teiten.extract.types.price import read_price
 from teiten.extract.types.stock import read_stock
+from teiten.extract.words import vocabulary
 from teiten.page.markup import parse
 
 PRICES = {
@@ -65,6 +68,18 @@ PRICES = {
     "$19 250 ml": "19 USD",
     "5 EUROPE EUR 7": "7 EUR",
     "Free": "0",
+    "1 450 Р": "1450 RUB",
+    "120,00 kn": "120.00 HRK",
+    "45,50 KM": "45.50 BAM",
+    "R 349.00": "349.00 ZAR",
+    "250,000 تومان": "250000 IRT",
+    "8.00/each": "8.00",
+    "12€ 49": "12.49 EUR",
+    "12 € 49 Stück": "12 EUR",
+    "64, 90 TL": "64.90 TRY",
+    "From 15 to 40 €": "15 EUR",
+    "19.990000000000002": "19.99",
+    "1000.0000000000001": "1000",
 }
 
 
@@ -76,7 +91,21 @@ def test_the_price_is_the_one_a_buyer_pays(text, wanted):
 
 @pytest.mark.parametrize(
     "text",
-    ["Ask us", "Ships in 3 days", "30% off", "$20 $15", "$20 $15 incl. tax", "-$5", "1.2.3 €", "$1" + "0" * 15],
+    [
+        "Ask us",
+        "Ships in 3 days",
+        "500 g",
+        "2 km",
+        "5 stars",
+        "SKU 123",
+        "12 個",
+        "30% off",
+        "$20 $15",
+        "$20 $15 incl. tax",
+        "-$5",
+        "1.2.3 €",
+        "$1" + "0" * 15,
+    ],
 )
 def test_a_price_is_never_guessed(text):
     with pytest.raises(UnreadableError):
@@ -122,11 +151,25 @@ def test_an_integer_is_never_guessed(text):
 IN_STOCK = """In stock (7 available)|Only 3 left|https://schema.org/InStock|PreOrder|Almost sold out|10 in stock
 In stock. Not available for pickup|在庫あり|在庫：○|残り2点|売り切れ間近|再入荷しました
 Sofort lieferbar|En stock|Disponible
-Op voorraad|Dostępny|Finns i lager|Availability: 4|In stock (0-2 days)"""
+Op voorraad|Dostępny|Finns i lager|Availability: 4|In stock (0-2 days)
+Back in stock|Pre-order now|予約受付中|Vorbestellbar|Lieferbar in 2-3 Tagen|Skladem > 5 ks|Na objednávku|有货|現貨
+재고 있음
+품절 임박|Varastossa|På lager|Pronta entrega|Disponibilità immediata|In stock. Notify me of price drops|残りわずか
+Nur noch 2"""
 SOLD_OUT = """Out of stock|0 in stock|In stock: 0|Available: no|http://schema.org/OutOfStock|No longer available
 Notify me when available|Currently unavailable|Available soon|在庫なし|在庫がありません|在庫数：0|完売しました
 再入荷待ち|×
-Nicht mehr lieferbar|Rupture de stock|No disponible|Non disponibile|Niet op voorraad|Niedostępny|Ej i lager|SOLD OUT"""
+Nicht mehr lieferbar|Rupture de stock|No disponible|Non disponibile|Niet op voorraad|Niedostępny|Ej i lager|SOLD OUT
+Pre-order closed|Pre-orders have ended|Pre-order sold out|Pre-order not available|予約販売は終了しました|予約受付終了
+예약 마감
+Vorbestellung beendet|Précommande terminée|Preventa cerrada|Preordini chiusi|预售已结束|Due in stock next month
+Benachrichtigen Sie mich, sobald der Artikel lieferbar ist|Pronto volverá a estar disponible|Bientôt de retour en stock
+Prévenez-moi dès que ce produit est disponible|Avvisami quando disponibile|Tornerà presto disponibile
+Binnenkort weer leverbaar
+Avise-me quando estiver disponível|Powiadom o dostępności|Wkrótce dostępny|Není skladem|Snart åter i lager|Ikke på lager
+Forventes på lager|Ei varastossa|暂时缺货|没有货|재입고 알림|We'll email you when it's back in stock
+Expected in stock in March
+Will be available soon|Back in stock soon|Derzeit nicht auf Lager|Actuellement indisponible|Temporarily out of stock"""
 
 
 @pytest.mark.parametrize(("texts", "wanted"), [(IN_STOCK, True), (SOLD_OUT, False)], ids=["in", "out"])
@@ -138,6 +181,33 @@ def test_stock_wording_is_read_with_its_negations(texts, wanted):
 def test_stock_is_never_guessed(text):
     with pytest.raises(UnreadableError):
         read_stock(text)
+
+
+def test_a_sites_own_words_for_stock_come_first():
+    words = vocabulary(Words(sold_out="Available on request", in_stock="Ask in store"))
+    assert [read_stock(text, words) for text in ("Available on request", "Ask in store", "Available")] == [
+        False,
+        True,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("JAN: 4902370545821", "4902370545821"),
+        ("ＪＡＮ４９０２３７０５４５８２１", "4902370545821"),
+        ("7 30143 31271 4", "730143312714"),
+        ("ISBN-13: 978-0-306-40615-7", "9780306406157"),
+        ("ISBN 0-306-40615-2", "9780306406157"),
+        ("4902370545822", None),
+        ("0000000000000", None),
+        ("4902370545821, 730143312714", None),
+    ],
+)
+def test_a_barcode_needs_its_check_digit(text, code):
+    with nullcontext() if code else pytest.raises(UnreadableError):
+        assert read_gtin(text) == code
 
 
 @pytest.mark.parametrize(

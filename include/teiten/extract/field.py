@@ -15,14 +15,14 @@ from teiten.extract.pattern import kept_span
 from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option, options
 from teiten.extract.shown.matches import Aim, Placed, is_hidden
-from teiten.extract.shown.price import OtherRoleError, SeenAmounts, ShownPrice
+from teiten.extract.shown.price import SeenAmounts, ShownPrice
 from teiten.extract.shown.text import ShownText, brief_text, without_struck
 from teiten.extract.text import shortened, text_of, tidy, unescaped
 from teiten.extract.types.date import read_date, read_time
 from teiten.extract.types.gtin import read_gtin
 from teiten.extract.types.locale import number_on
 from teiten.extract.types.number import read_integer
-from teiten.extract.types.price import NoPriceError
+from teiten.extract.types.price import NoPriceError, OtherRoleError
 from teiten.extract.types.stock import read_stock
 from teiten.extract.types.url import address_in, read_url
 from teiten.extract.validation import Validation
@@ -46,7 +46,7 @@ class FieldOutcome:
     computed: bool = False  # a constant, the address, boolean() or count(), which answer on any page at all
     raw: str = ""  # what the rule matched
     match: Any = None  # where it did
-    second_best: bool = False  # from a hidden element, so a later rule of first_of is preferred
+    second_best: bool = False  # hidden, or another kind of amount, so a later match or rule is preferred
     seen: Sequence[SeenAmounts] = ()
 
 
@@ -155,9 +155,10 @@ class _FieldOption:
         except UnreadableError as error:
             priceless, other_role = isinstance(error, NoPriceError), isinstance(error, OtherRoleError)
             return FieldOutcome(why=str(error), priceless=priceless, raw=raw, second_best=other_role, seen=seen)
+        second_best = bool(seen) and self._price.insists and seen[-1].is_second_best
         source, value = self.option.rule, values if self._rule.many else values[0]
         computed = bool(source.value or source.url or (source.xpath and isinstance(matches[0], bool | float)))
-        return FieldOutcome(value, computed=computed, raw=raw, match=matches[0], seen=seen)
+        return FieldOutcome(value, computed=computed, raw=raw, match=matches[0], second_best=second_best, seen=seen)
 
     def _pieces(self, matches: Sequence[Match], texts: list[str]) -> Iterator[tuple[Match, str]]:
         pattern = self.option.pattern

@@ -146,8 +146,6 @@ def _json(path: str) -> Selector:
 
     def select(scope: RuleScope) -> list[Match]:
         page = scope.page
-        if not scope.data and (fault := page.memo(_json_fault)):
-            raise UnreadableError(fault)
         for document in scope.data if scope.row is not None else page.all_data():
             try:
                 found = expression.search(document)
@@ -155,6 +153,8 @@ def _json(path: str) -> Selector:
                 raise UnreadableError(f"the JSON path cannot be evaluated: {shortened(str(error))}") from None
             if matches := [one for one in (found if isinstance(found, list) else [found]) if one is not None]:
                 return matches
+        if not scope.data and (fault := page.memo(_json_fault)):
+            raise UnreadableError(fault)
         if scope.row is None and page.data_limit:
             raise UnreadableError(f"the rule finds nothing in what was read of the scripts: {page.data_limit}")
         return []

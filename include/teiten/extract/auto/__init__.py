@@ -78,8 +78,9 @@ def _product(page: Page, hints: Hints, day: date) -> _Product:
         return _stated(page, name, day, hints)
 
     currency = stated("priceCurrency") or hints.currency
-    hints = hints._replace(currency=hints.currency or currency)
     declared = _declared_prices(page, buyer, currency)
+    if len({one["currency"] for one in declared if one["amount"] == declared[0]["amount"]}) < 2:
+        hints = hints._replace(currency=hints.currency or currency)
     amounts, stock = amounts_on(view, hints), visible_stock(view, hints.words)
     labelled, variant = codes.labelled_codes(view, words.SKU), variant_of(page, buyer)
     complete = declared and (labelled or stated("sku")) and (stock.plainly or stated("availability"))
@@ -185,6 +186,8 @@ def _in_stock(declared: bool | None, visible: VisibleStock, state: EmbeddedProdu
     """Themes print InStock whatever the stock, so plain wording that the buy button bears out wins over data."""
     if visible.firmly:
         return visible.stated
+    if declared is False and visible.stated is None and visible.can_buy and visible.has_choices:
+        return None  # the data may be of one size alone
     if declared is not None:
         return declared
     if visible.stated is not None and (visible.stated or not visible.can_buy):
@@ -199,7 +202,8 @@ def _skus(page: Page, view: VisiblePage, state: EmbeddedProduct, labelled: list[
     stated = _stated(page, "sku")
     if stated and any(stated.casefold().startswith(code.casefold()) for code in labelled):
         yield stated
-    yield from chain(labelled, (stated, state.sku), codes.marked_codes(view))
+    in_address = (code for code in labelled if len(code) > 5 and code in page.url)
+    yield from chain(in_address, labelled, (stated, state.sku), codes.marked_codes(view))
     yield re.sub(r"^sku:", "", _stated(page, "productID") or "")
     yield codes.code_in_address(page)
     yield from codes.labelled_codes(view, words.MODEL)

@@ -21,10 +21,15 @@ def final_price(declared: list[Price], in_state: Price | None, amounts: list[Amo
         )
         if paid and paid.score > best.score - 2:
             return paid.price
+        rivals = (one for one in amounts[1:] if one.price != best.price and one.score > best.score - 1)
+        if not in_state and best.score < LIKELY + 1 and any(rivals):
+            return None  # a table of other products' prices
         return best.price if shown or best.score >= SURE - 1 or not in_state else in_state
     price = declared[0]
     if best.price["amount"] == price["amount"]:
-        return {"amount": price["amount"], "currency": price["currency"] or best.price["currency"]}
+        stated = {one["currency"] for one in declared if one["amount"] == price["amount"]} - {None}
+        currency = price["currency"] if len(stated) < 2 else None  # the data contradicts itself
+        return {"amount": price["amount"], "currency": currency or best.price["currency"]}
     seconded = any(other and other["amount"] == best.price["amount"] for other in (*declared, in_state))
     return best.price if _corrects(best, price, _showing(price, amounts), seconded) else price
 

@@ -15,6 +15,9 @@ _LABEL = (
     "availability|stock(?: status)?|verfügbarkeit|disponibilit[éà]|disponibilidade?|beschikbaarheid|dostępność"
     "|dostupnost|lagerstatus|saatavuus|наличие|在庫(?:状況|数)?|[库庫]存|재고"
 )
+_CHOICE = re.compile(
+    r"^(?:(?:select|choose) (?:a |your )?)?(?:size|größe|taille|talla|taglia|maat|rozmiar|サイズ) ?:?$", re.M
+)
 _SHORT_LINE = re.compile(r"^.{2,90}$", re.M)
 # Wording that is about something else, or about what would happen if the item ran out.
 _BESIDE_THE_POINT = re.compile(
@@ -31,6 +34,7 @@ class VisibleStock:
     plainly: bool  # in an element made for it, or on the button
     can_buy: bool
     firmly: bool = False  # close to the product, and the buy button bears it out
+    has_choices: bool = False  # of size or colour
 
 
 def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
@@ -38,7 +42,7 @@ def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
     statements = []
     for line in _SHORT_LINE.finditer(view.lower, max(view.anchor - _REACH, 0), view.anchor + 4 * _REACH):
         distance = view.remoteness(line.start())
-        if distance > _REACH or words.BUY.search(line[0]) or (stated := _stated(line[0], wording)) is None:
+        if distance > _REACH or (stated := _stated(line[0], wording)) is None or (stated and words.BUY.search(line[0])):
             continue
         element = view.element_at(line.end() - 1)
         close = list(view.close_around(element, 160))
@@ -53,7 +57,7 @@ def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
     if not statements:
         labels = (_stated(button.get("value", "").lower(), wording) for button in view.buttons)
         sold_out = not can_buy and False in labels
-        return VisibleStock(False if sold_out else None, sold_out, can_buy)
+        return VisibleStock(False if sold_out else None, sold_out, can_buy, has_choices=can_buy and _has_choices(view))
     distance, stated, plainly, labelled = min(statements)
     if not stated and distance < _REACH and not any(map(view.says_buy, view.buttons)):
         can_buy = False  # what only its class calls a buy button may be there for something else
@@ -62,6 +66,10 @@ def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
         distance < _REACH / 3 if plainly else bool(view.buttons) and not can_buy
     )
     return VisibleStock(stated, plainly, can_buy, firmly)
+
+
+def _has_choices(view: VisiblePage) -> bool:
+    return bool(_CHOICE.search(view.lower, view.anchor, max(view.spans[view.buttons[0]][0], view.anchor)))
 
 
 def _is_labelled(view: VisiblePage, line: re.Match[str]) -> bool:

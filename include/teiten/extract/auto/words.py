@@ -26,7 +26,7 @@ BUY_NAMED = re.compile(r"add ?(?:to|2) ?(?:cart|basket|bag)|\bbuy (?:now|button|
 
 _NUMBER = r"(?:number|no\b\.?|nr\b\.?|num\b\.?|code|id|ref(?:erence)?|#)"
 SKU = _label(
-    rf"sku(?: ?{_NUMBER})?|(?:product|item|article|art\.?|catalog(?:ue)?|cat\.?|stock|web) ?{_NUMBER}"
+    rf"sku(?: ?{_NUMBER})?|asin|(?:product|item|article|art\.?|catalog(?:ue)?|cat\.?|stock|web) ?{_NUMBER}"
     r"|(?:artikel|art\.?|bestell|produkt|product|vare|tuote)[ -]?(?:nummer|numero|nr\.?|code|kod|koodi)|varenr\.?"
     r"|r[ée]f(?:[ée]rence|erencia|erência)?\.?(?: (?:produit|article))?|code (?:produit|article)|num[ée]ro d'article"
     r"|c[óo]d(?:igo|\.)?(?: d(?:el?|o))? (?:produc?to|art[íi](?:culo|go))|c[óo]digo|cod(?:ice"

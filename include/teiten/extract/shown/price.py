@@ -18,17 +18,13 @@ from teiten.extract.shown.styles import Styles
 from teiten.extract.shown.text import ShownText, brief_text
 from teiten.extract.text import shortened, text_of, tidy
 from teiten.extract.types.figures import Figure, figures_in, share_signs
-from teiten.extract.types.price import LONGEST, PAID, NoPriceError, PriceReader, bare_amounts, is_free
+from teiten.extract.types.price import LONGEST, PAID, OtherRoleError, PriceReader, bare_amounts, is_free
 from teiten.extract.types.roles import ROLES, role_in
 from teiten.model import Price
 from teiten.page.markup import Element
 
 _CONTEXT = 240
 _USED = re.compile(r"\b(?:used|refurbished|pre-?owned|gebraucht|occasion|usado|usato)\b|中古|二手", re.I)
-
-
-class OtherRoleError(NoPriceError):
-    """The amount is not the one that anyone pays today."""
 
 
 @dataclass
@@ -38,6 +34,11 @@ class SeenAmounts:
     text: str
     amounts: list[Figure] = field(default_factory=list)
     taken: Figure | None = None
+
+    @property
+    def is_second_best(self) -> bool:
+        """A unit price counts only where the page has no other."""
+        return self.taken is not None and self.taken.role == "per_unit"
 
     def described(self) -> Iterator[str]:
         for one in self.amounts:

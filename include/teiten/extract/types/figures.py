@@ -70,7 +70,7 @@ def share_signs(figures: list[Figure], text: str, words: Vocabulary) -> None:
 
 def is_range(gap: str, words: Vocabulary) -> bool:
     word = re.sub(r"\([^()]*\)", "", gap).strip()
-    return word in ("-", "–", "—", "~") or bool(word and words.pattern("range").fullmatch(word))
+    return word in ("-", "–", "—", "~") or bool(word and "\n" not in gap and words.pattern("range").fullmatch(word))
 
 
 def _with_cents(figure: Figure, text: str) -> bool:

@@ -14,7 +14,7 @@ from teiten.page.document import Page
 
 TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _CURRENCY_AFTER = re.compile(rb"""[^<>]{0,24}?["'>]([A-Z]{3})["'<\\]""")
-_AMOUNT_AFTER = re.compile(rb"""\\?["']?\s{0,3}(?::|content=)\s{0,3}(\\?["'])?(\d+(?:\.\d+)?)(?![\d.,])""")
+_AMOUNT_AFTER = re.compile(rb"""\\?["']?\s{0,3}(?::|content=)\s{0,3}(\\?["'])?(\d+(?:\.\d+)?)(?![.,]?\d)""")
 _TELLING = r"(?<![\d.,])(?:\d+([.,])\d\d?|0([.,])\d+|\d{4,}([.,])\d+|\d{1,3}(?:[.,]\d{3})+([.,])\d\d)(?![.,]?\d)"
 _MONEY = re.compile(rf"[$£€¥₹] ?{_TELLING}|{_TELLING} ?(?:[$€]|zł|kr\b|Kč)")
 _NOT_COUNTRIES = {"co", "io", "me", "tv", "ai", "cc", "to", "fm", "ly", "ws", "nu", "gg", "sh"}

@@ -24,6 +24,10 @@ class NoPriceError(UnreadableError):
     """Text such as "Sold out", as against prices that cannot be told apart."""
 
 
+class OtherRoleError(NoPriceError):
+    """The amount is not the one that anyone pays today."""
+
+
 class PriceReader:
     """Reads the amounts of one page, or of a text by itself."""
 
@@ -45,7 +49,7 @@ class PriceReader:
         """The one that is paid. Where none is, another is given with its role, since a rule may have aimed at it."""
         left = [one for one in amounts if one.role != "threshold" and (one.role != "discount" or one.labelled)]
         if not left:
-            raise NoPriceError(f'"{shortened(text)}" holds no price')
+            raise (OtherRoleError if amounts else NoPriceError)(f'"{shortened(text)}" holds no price')
         preferences: tuple[Callable[[Figure], bool], ...] = (
             lambda one: one.role in PAID or (one.role == "per_unit" and not one.bracketed),
             lambda one: one.role in PAID,

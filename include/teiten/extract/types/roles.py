@@ -92,7 +92,9 @@ def assign_roles(amounts: list[Figure], lower: str, words: Vocabulary) -> None:
     labels_follow = trails[-1] is not None and leads[0] is None
     for at, (trail, lead) in enumerate(zip(trails, leads[1:], strict=False)):
         if trail and lead and lead.start < trail.end:  # the same words, which speak of one of the two
-            of_the_first = (trail.start < lead.start or labels_follow) and not gaps[at + 1].rstrip().endswith(":")
+            gap = gaps[at + 1]
+            begins_earlier = words.pattern("filler").sub("", gap[trail.start : lead.start]).strip()
+            of_the_first = (begins_earlier or labels_follow or gap.startswith("\n")) and not gap.rstrip().endswith(":")
             trails[at], leads[at + 1] = (trail, None) if of_the_first else (None, lead)
     for at, (amount, lead, trail) in enumerate(zip(amounts, leads, trails, strict=True)):
         roles = [one.role for one in (lead, trail) if one]
@@ -104,7 +106,7 @@ def assign_roles(amounts: list[Figure], lower: str, words: Vocabulary) -> None:
         amount.ends_range = bool(at) and len(gaps[at]) < 20 and is_range(gaps[at], words)
         if re.search(r"(?:^|[ (:])-\Z", beside) and not amount.ends_range:
             amount.role = "discount"
-    _from_neighbours(amounts, gaps)
+    _from_neighbours(amounts, gaps, words)
     _note_tax(amounts, gaps, phrases)
 
 
@@ -134,11 +136,14 @@ def _following(gap: str, phrases: _Phrases, last: bool) -> _Said | None:
     return None
 
 
-def _from_neighbours(amounts: list[Figure], gaps: list[str]) -> None:
+def _from_neighbours(amounts: list[Figure], gaps: list[str], words: Vocabulary) -> None:
     """A word covers its amount's range and the bracket after it, and an arrow ends the amount before it."""
     for at, (first, second) in enumerate(pairwise(amounts), 1):
         opens = gaps[at].count("(") == 1 and second.bracketed and re.fullmatch(r"[^\n(]{0,3}\([^\n)]*", gaps[at])
-        if second.ends_range:
+        opener = gaps[at - 1].rpartition("\n")[2].strip()
+        if second.ends_range and gaps[at].strip().isalpha() and words.pattern("filler").fullmatch(opener):
+            first.role = second.role  # as in "van 10 tot 20", where "van 20 voor 10" names an old price
+        elif second.ends_range:
             first.role = second.role = second.role if first.role == "paid" else first.role
         elif opens and second.role == "paid" and not second.said:
             second.role, second.said = first.role, first.said

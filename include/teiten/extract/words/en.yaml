@@ -51,7 +51,7 @@ sold_out: [out of stock, sold out, unavailable, discontinued, no stock, back soo
   (stock|restock*) (expected|due|soon)]
 pre_order: [pre order*, back order*]
 negated: [(not|no|none|isn't|never) (longer|currently|yet|) (currently|) _, "_: (no|false)"]
-later: [(soon|due|expected|expecting|will be|when|once) (back|to be|it is|it's|this item is|this is|) _,
+later: [(soon|due|expected|expecting|will be) (back|to be|) _, (when|once) (it|this|the) ... _, (when|once) (back|) _,
   _ (again|) (soon|shortly|later|next (week|month|year)), _ (again|) (from|on|starting|as of|in|by) (the|) <date>,
   _ (again|) in <month>, _ (opens|open|starts|begins) (on|soon|in|from)]
 nearly: [(almost|nearly|not) _, _ soon]

@@ -1,5 +1,5 @@
 label: [prijs _, gratis (verzending|bezorging) _]
-filler: [prijs, vanaf, slechts, is]
+filler: [prijs, van, vanaf, slechts, is]
 paid: [(nu|voor|actieprijs|onze prijs|huidige prijs|aanbieding*) _]
 regular: [(normale prijs|normaal) _]
 former: [(van|adviesprijs|oorspronkelijke prijs|meestal|oude prijs) _]
