@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from itertools import product
 from pathlib import Path
 
@@ -108,3 +110,31 @@ def test_the_archive_alone_gives_the_same_items_in_any_order(sample, order):
         for one in accepted:
             accept_day(home.warehouse, home.warehouse.find_site("shop"), one, "aki", home.now())
         check_answers(home, only=("export", "changes", "history", "log"))
+
+
+def test_an_offers_columns_are_filled_from_what_was_stored(database, tmp_path, monkeypatch):
+    sample = shutil.copytree(SAMPLES[0], tmp_path / "sample")
+    offer = {
+        "price": {"amount": 24},
+        "list_price": {"amount": 30.5},
+        "gtin": "JAN 4902370545821",
+        "mpn": 7,
+        "variant": "M",
+    }
+    stored = {1: ("u/1|M", offer), 2: ("K|M", offer | {"list_price": 24, "gtin": "123"}), 3: ("K|L", {})}
+    with closing(sqlite3.connect(sample / "warehouse.db")) as old, old:
+        for item, (key, fields) in stored.items():
+            url, text = f"u/{min(item, 2)}", json.dumps(fields)
+            old.execute(
+                "UPDATE items SET item_key = ?, url = ?, fields = ?, site_id = 1 WHERE id = ?", (key, url, text, item)
+            )
+            old.execute("UPDATE spans SET fields = ? WHERE item_id = ?", (text, item))
+    if not database.startswith("sqlite"):
+        on_a_server(sample, database, monkeypatch)
+    with opened(sample, **({} if database.startswith("sqlite") else {"TEITEN_DATABASE": database})) as home:
+        items = [home.rows("items", id=item)[0] for item in stored]
+        spans = [home.rows("spans", item_id=item)[0] for item in stored]
+    wanted = [(30.5, "4902370545821", "7", "M"), (None, None, "7", "M"), (None,) * 4]
+    for rows in (items, spans):
+        assert [(row.list_price, row.gtin, row.mpn, row.variant) for row in rows] == wanted
+    assert [row.product_key for row in items] == ["u/1", "K", "K"]

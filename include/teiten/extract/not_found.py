@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from itertools import islice
 
 from teiten.extract.auto import product
 from teiten.extract.auto.view import VisiblePage
@@ -15,8 +16,7 @@ _NOT_FOUND = re.compile(
     r"|no longer (?:exists|available)|nicht gefunden|introuvable|non trouvée?|n[oã]o? (?:se ha )?encontrad[oa]"
     r"|non trovat[oa]|niet gevonden|nie (?:została? )?(?:znalezion|odnalezion)|nie istnieje|nenalezen|neexistuje"
     r"|hittades inte|inte hitta|ikke fundet|ikke funnet|finnes ikke|ei löy|existiert nicht|n.existe (?:pas|plus)"
-    r"|не найден|見つかりません|存在しません|不存在|找不到|찾을 수 없|존재하지 않",
-    re.IGNORECASE,
+    r"|не найден|見つかりません|存在しません|不存在|找不到|찾을 수 없|존재하지 않"
 )
 _HOME = re.compile(r"(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:home|index\.\w+|default\.\w+)?(?:\?(?:route=common/home)?)?")
 _WORD = re.compile(r"\d+|[^\W\d_]{5,}")
@@ -45,7 +45,8 @@ def stands_in(page: Page, asked: str, hints: Hints, day: date) -> str:
 
 
 def says_not_found(page: Page) -> bool:
-    return any(_NOT_FOUND.search(text_of(heading)) for heading in page.tree.iter("title", "h1"))
+    headings = (heading for tag in ("title", "h1") for heading in islice(page.tree.iter(tag), 1 + (tag == "h1")))
+    return any(_NOT_FOUND.search(text_of(heading)[:300].lower()) for heading in headings)
 
 
 def canonical_address(page: Page) -> str | None:

@@ -67,11 +67,10 @@ def test_the_sku_is_the_key_only_where_it_makes_the_address(home, shop):
     assert "\nkey: sku" in draft_site(home, url).text
 
 
-def test_a_currency_that_the_sign_leaves_open_is_written(home, shop):
+def test_a_currency_that_the_sign_leaves_open_is_the_pages(home, shop):
     url = open_shop(shop, "lying json-ld")
     shop.routes = {path: html.replace("¥", "$").replace("JPY", "CAD") for path, html in shop.routes.items()}
     draft = draft_site(home, url)
-    assert "\ncurrency: CAD" in draft.text
     assert {row["fields"]["price"]["currency"] for row in draft.rows} == {"CAD"}
 
 

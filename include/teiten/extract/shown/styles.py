@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,10 +14,10 @@ from teiten.page.markup import Element
 
 _MOST_CSS = 2_000_000
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_PIECE = re.compile(r"([^{}]*+)([{}]|\Z)")
-_DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*([\w-]+)\s*(!\s*important)?", re.I)
+_HIDES = re.compile(r"display\s*:\s*none\s*(!\s*important)?")
+_STRIKES = re.compile("line-through()")
+_DISPLAY = re.compile(r"(?<![\w-])display\s*:\s*([\w-]+)\s*(!\s*important)?")
 _KEY = re.compile(r"[.#][\w-]+")
-_LAST_STEP = re.compile(r"[^\s>+~]*\Z")
 _NEGATION = re.compile(r":not\([^()]*\)")
 _FOR_NOW = re.compile(r":(?:hover|focus|active|before|after|:)|\bno-?js\b|cloak|loading")
 _TRANSLATOR = cssselect.HTMLTranslator()
@@ -25,7 +25,6 @@ _TRANSLATOR = cssselect.HTMLTranslator()
 
 class _Rule(NamedTuple):
     selector: str
-    effect: str  # hide, show or strike
     important: bool
     order: int
 
@@ -36,29 +35,32 @@ class Styles:
     def __init__(self, page: Page) -> None:
         sheets = (one for one in page.tree.iter("style") if one.get("media", "all") in ("all", "screen"))
         css = "".join(one.text or "" for one in sheets if next(one.iterancestors("noscript", "template"), None) is None)
-        self._hiding, self._rules = _rules_in(css[:_MOST_CSS])
+        self._sheet = _sheet(css[:_MOST_CSS])
         self._around: dict[Element, set[str]] = {}
         self._selected: dict[tuple[Element, str], set[Element]] = {}
 
     def hide(self, element: Element) -> bool:
-        if not self._hiding or self._hiding.isdisjoint(_keys_of(element)) or "display" in element.get("style", ""):
+        if not (hiding := self._sheet.hiding) or hiding.keys().isdisjoint(keys := _keys_of(element)):
             return False
-        if not (hiding := list(self._applying(element, "hide"))):
+        applying = list(self._applying(element, (rule for key in keys for rule in hiding.get(key, ()))))
+        if not applying or "display" in element.get("style", ""):
             return False
-        strongest = max(map(_strength, hiding))
-        return all(_strength(rule) < strongest for rule in self._applying(element, "show"))
+        strongest, showing = max(map(_strength, applying)), (rule for key in keys for rule in self._sheet.showing(key))
+        return all(_strength(rule) < strongest for rule in self._applying(element, showing, in_doubt=True))
 
     def strike(self, element: Element) -> bool:
-        return bool(self._rules) and next(self._applying(element, "strike"), None) is not None
+        rules = (rule for key in _keys_of(element) for rule in self._sheet.striking.get(key, ()))
+        return bool(self._sheet.striking) and next(self._applying(element, rules), None) is not None
 
-    def _applying(self, element: Element, effect: str) -> Iterator[_Rule]:
-        for rule in (rule for key in _keys_of(element) for rule in self._rules.get(key, ()) if rule.effect == effect):
+    def _applying(self, element: Element, rules: Iterable[_Rule], in_doubt: bool = False) -> Iterator[_Rule]:
+        """`in_doubt` is whether a selector that cannot be understood counts."""
+        for rule in rules:
             if _KEY.fullmatch(rule.selector):
                 yield rule
             elif not _needed(rule.selector) <= self._keys_around(element):
                 continue
             elif (find := _compiled(rule.selector)) is None:
-                yield from [rule] * (effect == "show")
+                yield from [rule] * in_doubt
             else:
                 root = element.getroottree().getroot()
                 if (root, rule.selector) not in self._selected:
@@ -85,27 +87,52 @@ def _keys_of(element: Element) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def _keys(classes: str, id_: str) -> tuple[str, ...]:
-    return (*(f".{name}" for name in classes.split()), f"#{id_}")
+    return (*(f".{name}" for name in classes.split()), *[f"#{id_}"] * bool(id_))
 
 
-@lru_cache(maxsize=8)
-def _rules_in(css: str) -> tuple[frozenset[str], dict[str, list[_Rule]]]:
-    """By a class or the id that the selector's last step needs; and those of them under which something is hidden."""
-    rules: dict[str, list[_Rule]] = defaultdict(list)
-    open_blocks: list[str] = []
-    for order, (text, bracket) in enumerate(_PIECE.findall(_COMMENT.sub("", css))):
-        if bracket == "{":
-            open_blocks.append(text.rpartition(";")[2].strip())
-        elif bracket and open_blocks:
-            selectors, display = open_blocks.pop(), _DISPLAY.search(text)
-            effects = [("hide" if display[1].lower() == "none" else "show", bool(display[2]))] if display else []
-            effects += [("strike", False)] * ("line-through" in text)
-            for effect, important in (one for one in effects if one[0] == "show" or not open_blocks):
-                for selector in (one.strip() for one in selectors.split(",") if len(one) < 300):
-                    last = _LAST_STEP.search(_NEGATION.sub("", selector))
-                    if last and (key := _KEY.search(last[0])) and not _FOR_NOW.search(selector):
-                        rules[key[0]].append(_Rule(selector, effect, important, order))
-    return frozenset(key for key, its in rules.items() if any(rule.effect == "hide" for rule in its)), dict(rules)
+class _Sheet:
+    """Rules by a class or the id that their last step needs. Those that show a part are found when one is hidden."""
+
+    def __init__(self, css: str) -> None:
+        self._css, self._showing = _COMMENT.sub("", css), dict[str, list[_Rule]]()
+        self.hiding, self.striking = self._unconditional(_HIDES), self._unconditional(_STRIKES)
+
+    def showing(self, key: str) -> list[_Rule]:
+        if key not in self._showing:
+            css, rules = self._css, []
+            for opens in {css.find("{", found.end()) for found in re.finditer(re.escape(key) + r"(?![\w-])", css)} - {
+                -1
+            }:
+                display = _DISPLAY.search(css, opens, css.find("}", opens) + 1)
+                if display and display[1] != "none":
+                    rules += [rule for its, rule in self._rules_at(opens, bool(display[2])) if its == key]
+            self._showing[key] = rules
+        return self._showing[key]
+
+    def _unconditional(self, declaration: re.Pattern[str]) -> dict[str, list[_Rule]]:
+        css, rules, depth, counted = self._css, defaultdict(list), 0, 0
+        for found in declaration.finditer(css):
+            depth += css.count("{", counted, found.start()) - css.count("}", counted, found.start())
+            counted = found.start()
+            for key, rule in self._rules_at(css.rfind("{", 0, counted), bool(found[1])) if depth == 1 else ():
+                rules[key].append(rule)
+        return dict(rules)
+
+    def _rules_at(self, opens: int, important: bool) -> Iterator[tuple[str, _Rule]]:
+        earliest = max(opens - 5000, 0)
+        begins = max(self._css.rfind(mark, earliest, opens) for mark in "{};") + 1
+        for selector in self._css[max(begins, earliest) : opens].split(","):
+            if len(selector) < 300 and (key := _last_key(selector := selector.strip())):
+                yield key, _Rule(selector, important, opens)
+
+
+_sheet = lru_cache(maxsize=8)(_Sheet)
+
+
+@lru_cache(maxsize=16384)
+def _last_key(selector: str) -> str:
+    last = re.split(r"[\s>+~]", _NEGATION.sub("", selector))[-1]
+    return key[0] if (key := _KEY.search(last)) and not _FOR_NOW.search(selector) else ""
 
 
 @lru_cache(maxsize=4096)
