@@ -123,9 +123,9 @@ def test_the_warehouse_is_restored_from_the_archive_alone(shop, home, tmp_path):
 
 
 def test_files_that_are_valid_and_cannot_be_meant_are_named(shop, home):
-    home.write(shop.site(fields={"title": "h1", "price": {"css": "b"}}), "twin")
+    home.write(shop.site(fields={"title": "h1", "price": {"css": "b", "type": "text"}}), "twin")
     said = [one.detail for one in diagnose(home, [], deep=False, days=None) if one.subject == "twin"]
-    assert len(said) == 2 and "Add type: price" in said[0] and "{css: h1}" in said[1]
+    assert len(said) == 2 and "Take its type out" in said[0] and "{css: h1}" in said[1]
 
 
 def test_an_extra_that_only_the_night_would_miss_is_named(shop, home, monkeypatch):

@@ -77,6 +77,7 @@ PAID = {
     box('$499<sup><a href="#n">12</a></sup>'): "499",
     box("$499<sup>1</sup>"): "499",
     box("$499²"): "499",
+    f"<p><i>Size 8</i> {price('€30')}</p>": "30",
     box("<b>2</b><b>$30.00</b>"): "30",
     # Struck out, hidden, and said again
     f"<p><del>{price('$80')}</del> <ins>{price('$60')}</ins></p>": "60",

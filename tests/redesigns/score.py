@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from teiten.errors import CrawlError, ParseError
 from teiten.extract.field import Field
+from teiten.extract.hints import Hints
 from teiten.extract.links import LinkFinder
 from teiten.extract.scope import RuleScope
 from teiten.page.document import Page
@@ -60,7 +61,7 @@ def _page(url, html):
 def _values(site, name, cases):
     if name not in site.fields:
         return [None] * len(cases)
-    field = Field(site.fields[name], in_row=False, currency=site.currency)
+    field = Field(site.fields[name], name=name, hints=Hints.of(site))
     return [field.read(scope).value for _, scope in cases]
 
 

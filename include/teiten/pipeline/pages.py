@@ -57,9 +57,12 @@ class CapturedPages:
             return self._unserved(entry)
         if not holds_items(self.site, entry):
             return None
-        if redirected := self._led_astray(entry):
+        redirected = self._led_astray(entry)
+        reading = redirected or ruled or self.apply_rules(entry)
+        if entry.final_url and not entry.moved and entry.listed and self.site.start:
+            reading.replaced = False  # a list still shows it, and the shop says that the redirect will pass
+        if redirected:
             return redirected
-        reading = ruled or self.apply_rules(entry)
         if not reading.items and any(self._is_deferred(key) for key, _ in reading.followed):
             return Reading(entry.url, unread=True, listed=entry.listed)
         if not (reading.items or reading.gone):

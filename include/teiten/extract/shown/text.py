@@ -103,11 +103,9 @@ class ShownText:
             if re.search(r"\d[.,]\Z", before) and not cents[1]:
                 return cents[2] + sign
             whole = _WHOLE_AMOUNT.search(before[-40:])
-            if whole and text[0] == "€":  # 19€99, unless it is the next of two amounts with their signs in front
-                is_cents = "€" not in before[: -len(whole[0])][-2:] and (self._gap != "\n" or self._holds_cents(owner))
-            else:
-                is_cents = bool(cents[1]) or self._holds_cents(owner)
-            if whole and is_cents:
+            # 19€99 is one amount, and €19 €24 are two.
+            signed_twice = whole and text[0] == "€" and "€" in before[: -len(whole[0])][-2:]
+            if whole and not signed_twice and (cents[1] or self._holds_cents(owner)):
                 return (cents[1] or ("," if "." in whole[1] else ".")) + cents[2] + sign
         if not last[-1].isdecimal() or self._gap == "\n" or _is_raised(owner) or names.is_struck(self._owners[-1]):
             return ""

@@ -16,6 +16,7 @@ from teiten.net.masking import Sessions
 from teiten.page.address import normalise
 from teiten.page.document import Page
 
+RENEWALS = 3  # for one page
 FUTILE = 2  # logins in a row that opened nothing; more could get the account locked
 
 
@@ -48,7 +49,7 @@ class LoginSession:
             self._cookies = self._at_login.copy()
         if not self._url:
             return send(self._cookies)
-        may_sign_in = True
+        renewed = 0
         while True:
             login, cookies = self._sign_in(after=0)
             response = send(cookies)
@@ -60,9 +61,11 @@ class LoginSession:
             except SignedOutError:
                 if login == self._logins and self._futile >= FUTILE:
                     self.refusal = f"the login at {self._url} failed: it no longer opens the shop's pages"
-                if login == self._logins and not (may_sign_in and self._proof.has_worked):
+                # A second time only if other pages have used up the session in between.
+                may_sign_in = self._proof.has_worked and renewed < (1 if self._futile else RENEWALS)
+                if login == self._logins and not may_sign_in:
                     raise
-                may_sign_in = may_sign_in and login != self._logins
+                renewed += login == self._logins
                 self._sign_in(after=login)
             else:
                 self._futile = 0
