@@ -101,6 +101,23 @@ PAID = {
     cards() + price("$60"): "60",
     f'<label><input type="checkbox"> Oil for it {price("$6")}</label>{price("$60")}': "60",
     f'<p><input type="checkbox" id="g"><label for="g">ギフト箱 {price("330円")}</label></p>{price("6,000円")}': "6000",
+    "<table><tr><th>Member price<th>Price<tr>" + f"<td>{price('$40')}<td>{price('$50')}</table>": "50",
+    "<table><tr><th>RRP<th>You save<th>Our price<tr>" + "".join(f"<td>{price(f'£{n}')}" for n in (50, 10, 40)): "40",
+    "<table><tr><th>1+<th>10+<tr>" + f"<td>{price('$5.00')}<td>{price('$4.50')}</table>": "5",
+    lines(f"1-9 {price('$5.00')}", f"10-49 {price('$4.50')}"): "5",
+    f"<label><input type=radio>S {price('$14')}</label><label><input type=radio checked>L {price('$44')}</label>": "44",
+    box(lines("129,99 zł", "Najniższa cena z 30 dni przed obniżką: 119,99 zł", "Cena regularna: 179,99 zł")): "129.99",
+    box('<i class="regular-price">28,68 €</i>', '<i class="current-price">22,94 €</i>'): "22.94",
+    box("£24.00 (includes £4.00 VAT)"): "24",
+    box("119,00 € inkl. 19,00 € MwSt."): "119",
+    box("1,980円(税180円)"): "1980",
+    box("定価 1,650円（税込）"): "1650",
+    box("39'99 €"): "39.99",
+    # Words that are no label
+    **{
+        f'<p><i class="badge">{badge}</i> {price("€24")}</p>': "24"
+        for badge in ("Envío gratis", "Versandkostenfrei", "SPF 50+", "20% korting", "Descuento", "Buy 2 get 1 free")
+    },
     # Ranges
     box("From 15 to 40 €"): "15",
     box("van € 15,00 tot € 40,00"): "15",
@@ -229,6 +246,7 @@ def test_a_site_file_adds_words(rule):
     markup = lines(f"Insider deal {price('$19')}", price("$24")) + BUY
     assert amount(markup, RULES[rule]) == 19
     assert amount(markup, RULES[rule], words={"members": "Insider deal _"}) == 24
+    assert amount(box("Trade $19") + BUY, RULES[rule], words={"paid": "trade _"}) == 19
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -338,11 +356,20 @@ def test_a_product_stays_the_subject_when_its_accessory_points_to_it():
         (f'<ul><li class="stock">Availability: Out Of Stock</li></ul>{BUY}', False),
         (f'<ul><li class="stock">Availability: In Stock</li></ul>{BUY}', True),
         ('<p class="stock">Pre-order closed</p>', False),
+        ('<p class="stock">Expected in stock: 12 March</p>', False),
+        ('<p class="stock">More stock arriving soon</p>', False),
+        (f'<p class="stock">Out of stock - available to backorder</p>{BUY}', True),
         ('<div class="related"><p class="stock">In stock</p></div><p class="stock">Sold out</p>', False),
     ],
 )
 def test_stock_is_what_is_shown(markup, in_stock, rule):
     assert value(price("$5.00") + markup, rule, "in_stock") is in_stock
+
+
+def test_a_badge_that_every_page_has_does_not_outweigh_a_working_button():
+    assert (
+        value(box('$24 <i class="badge badge-sold-out">Sold out</i>') + BUY, {"auto": "in_stock"}, "in_stock") is True
+    )
 
 
 def test_a_hidden_message_alone_is_no_stock():

@@ -109,9 +109,11 @@ class _FieldOption:
                 passed_over.append(placed)
                 continue
             outcome = self._outcome([placed.match], scope, placed, seen)
+            if other_role and other_role.value and not _replaces(outcome, other_role):
+                continue
             if not outcome.second_best:
                 return outcome
-            other_role = other_role or outcome
+            other_role = outcome if not other_role or (outcome.value and not other_role.value) else other_role
         if other_role:
             return other_role
         for placed in sorted(passed_over, key=lambda one: one.of_another)[:1]:
@@ -123,7 +125,7 @@ class _FieldOption:
                 return FieldOutcome(why="the rule finds only what is hidden", missing=True)
             outcome.second_best = True
             return outcome
-        return FieldOutcome(why="the rule finds nothing", missing=True)
+        return self._outcome([], scope)
 
     def _outcome(
         self,
@@ -142,7 +144,8 @@ class _FieldOption:
                     if any(texts)
                     else "the rule's first match is empty"
                 )
-                return FieldOutcome(why=why if matches else "the rule finds nothing", missing=True, raw=raw)
+                none = "auto finds none that is sure" if self.option.rule.auto else "the rule finds nothing"
+                return FieldOutcome(why=why if matches else none, missing=True, raw=raw)
             if (length := sum(len(text) for _, text in pieces)) > MAX_VALUE:
                 return FieldOutcome(
                     why=f"the value has {length:,} characters; the limit is {MAX_VALUE:,}", kind="invalid"
@@ -248,6 +251,15 @@ class _FieldOption:
             case "gtin":
                 return read_gtin(text)
         return text
+
+
+def _replaces(later: FieldOutcome, earlier: FieldOutcome) -> bool:
+    """A regular price gives way only to a lower one that is called a price."""
+    first = next(one.taken for one in earlier.seen if one.taken)
+    if not later.value or first.role != "regular":
+        return bool(later.value)
+    last = later.seen[-1].taken
+    return bool(last and (last.said or last.labelled) and later.value["amount"] < earlier.value["amount"])
 
 
 def _is_hidden_message(placed: Placed, scope: RuleScope) -> bool:

@@ -94,7 +94,6 @@ class ItemReader:
         for candidate in candidates:
             telling = [outcome for outcome in candidate.outcomes.values() if not outcome.computed]
             if not (telling and all(outcome.missing for outcome in telling)):
-                self._as_an_offer(candidate, page, day)
                 self._decide(candidate, reading)
         if not (reading.items or reading.problems):
             why = "no field's rule finds anything" if candidates else "the rule for rows finds nothing"
@@ -118,7 +117,9 @@ class ItemReader:
                 outage = str(error)
             where = f"row {number}: " if self._rows else ""
             own = Candidate(_outcomes(self._fields, scopes), where, self._site.key, outage=outage)
-            yield from self._with_variants(own, scopes) if self._variants and not outage else [own]
+            for candidate in self._with_variants(own, scopes) if self._variants and not outage else [own]:
+                self._as_an_offer(candidate, page, day)
+                yield candidate
 
     def key_of(self, candidate: Candidate, url: str) -> str:
         """Empty if a part is missing."""

@@ -49,6 +49,17 @@ class Tables:
                 return self._at(row, column)
         return None
 
+    def heading_over(self, cell: Element) -> Element | None:
+        """In the row of headings, or else in the row above where that has a cell for each of several columns."""
+        if (row := cell.getparent()) is None or cell not in (slots := self._slots_of(row)) or len(slots) < 2:
+            return None
+        above = self._headings[row][-1] if self._headings[row] else row.getprevious() if len(slots) > 2 else None
+        return (
+            self._at(above, slots.index(cell))
+            if above is not None and len(above) > 1 and above in self._slots
+            else None
+        )
+
     def _at(self, row: Element, column: int) -> Element | None:
         return slots[column] if column < len(slots := self._slots[row]) else None
 

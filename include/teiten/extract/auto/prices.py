@@ -13,7 +13,6 @@ from teiten.extract.auto.view import VisiblePage
 from teiten.extract.hints import Hints
 from teiten.extract.shown import names
 from teiten.extract.shown.amounts import give_roles
-from teiten.extract.shown.styles import Styles
 from teiten.extract.types.figures import Figure, figures_in, share_signs
 from teiten.extract.types.price import PAID, PriceReader, bare_amounts
 from teiten.model import Price
@@ -57,7 +56,7 @@ def amounts_on(view: VisiblePage, hints: Hints) -> list[Amount]:
     money = [figure for figure in figures if figure.signs or _is_bare_price(view, figure, hints)]
     money = sorted(money, key=lambda figure: view.remoteness(figure.start))[:_MOST_AMOUNTS]
     money.sort(key=lambda figure: figure.start)
-    give_roles(money, view, hints.words, view.page.memo(Styles))
+    give_roles(money, view, hints.words, view.page)
     reader, amounts = PriceReader(None, hints, view.page), list[Amount]()
     for figure in money:
         try:
@@ -91,8 +90,6 @@ def _weigh(amount: Amount, view: VisiblePage) -> None:
     close = list(view.close_around(element, 120))
     own = " ".join(_names(one) for one in view.close_around(element, figure.end - figure.start + 22))
     around = " ".join(map(_names, close))
-    if figure.role == "paid" and not figure.said and words.NAMES_REGULAR.search(own):
-        figure.role = "regular"
     amount.in_card = view.in_card(element)
     linked = any(map(view.links_away, (*element.iterancestors("a"), *([element] if element.tag == "a" else ()))))
     start, end = view.line_at(figure.start)
@@ -125,7 +122,8 @@ def _is_discount(ratio: Decimal, around: str) -> bool:
 def _weigh_together(amounts: list[Amount], view: VisiblePage) -> None:
     live = [amount for amount in amounts if amount.score > 0 and amount.figure.role in PAID]
     for first, second in pairwise(live):
-        if second.figure.start - first.figure.end > 45 or first.price["currency"] != second.price["currency"]:
+        reach = 160 if "regular" in (first.figure.role, second.figure.role) else 45
+        if second.figure.start - first.figure.end > reach or first.price["currency"] != second.price["currency"]:
             continue
         low, high = sorted((first, second), key=lambda amount: amount.price["amount"])
         ratio = low.price["amount"] / high.price["amount"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from teiten.extract.auto import words
 from teiten.extract.auto.view import VisiblePage
-from teiten.extract.shown.names import names_of
+from teiten.extract.shown.names import BADGE, names_of
 from teiten.extract.types.stock import stock_said
 from teiten.extract.words import Vocabulary
 from teiten.page.markup import Element
@@ -51,8 +51,10 @@ def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
         plainly = labelled or bool(words.NAMES_STOCK.search(names)) or any(one.tag == "button" for one in close)
         choices = " ".join(names_of(one) for one in close if one.tag != "button")
         of_a_choice = any(one.tag == "label" for one in close) or words.NAMES_CHOICE.search(choices)
+        # Themes print their badges on every page, and hide them in a linked style sheet.
+        idle_badge = can_buy and not stated and BADGE.search(names)
         in_passing = not plainly and (distance > _REACH / 3 or (stated and len(line[0]) > 50))
-        if not (in_passing or (of_a_choice and not stated) or view.in_card(element)):
+        if not (in_passing or idle_badge or (of_a_choice and not stated) or view.in_card(element)):
             statements.append((distance * (1 if plainly else 3), stated, plainly and not of_a_choice, labelled))
     if not statements:
         labels = (_stated(button.get("value", "").lower(), wording) for button in view.buttons)

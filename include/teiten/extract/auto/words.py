@@ -62,7 +62,6 @@ MPN = _label(
     "メーカー(?:品番|型番)|型番|型[号號]",
 )
 
-NAMES_REGULAR = re.compile(r"\b(?:regular|standard|normal|base|full)\b")
 NAMES_ASIDE = re.compile(
     r"\bsav(?:e|ings?)\b|shipping|delivery|instal+ment|financ|monthly|klarna|afterpay|affirm|\bunit price"
     r"|per unit|\bppu\b"

@@ -8,6 +8,8 @@ from teiten.page.markup import Element
 STRUCK = frozenset({"del", "s", "strike"})
 PRICE = re.compile(r"price|preis|\bprix|precio|prezzo|prijs|preco|\bcena|\bpris\b|kakaku|\bmoney|\bcost\b|\bamount")
 CURRENT = re.compile(r"\b(?:sales?|current|final|special|now|our|new|actual|deal|offer|promo|selling|reduced|main)")
+REGULAR = re.compile(r"\b(?:regular|standard|normal|base|full)\b")
+BADGE = re.compile(r"badge|\b(?:flag|ribbon|sticker|chip|tag|pill|icon|usp)s?\b")
 _OTHERS = re.compile(
     r"related|recomm[ae]nd(?!ed (?:retail )?price)|\brec(?:os?|s)\b|\bup ?sell|cross ?sell|\bxsell|similar|recently"
     r"|also (?:bought|like|view)|osusume|kanren|suggest(?!ed (?:retail )?price)|sponsored|bought together|ranking"

@@ -14,9 +14,8 @@ from teiten.extract.shown import names
 from teiten.extract.shown.amounts import give_roles
 from teiten.extract.shown.cards import Cards
 from teiten.extract.shown.matches import Aim, Placed, is_hidden
-from teiten.extract.shown.styles import Styles
 from teiten.extract.shown.text import ShownText, brief_text
-from teiten.extract.text import shortened, text_of, tidy
+from teiten.extract.text import text_of, tidy
 from teiten.extract.types.figures import Figure, figures_in, share_signs
 from teiten.extract.types.price import LONGEST, PAID, OtherRoleError, PriceReader, bare_amounts, is_free
 from teiten.extract.types.roles import ROLES, role_in
@@ -37,8 +36,8 @@ class SeenAmounts:
 
     @property
     def is_second_best(self) -> bool:
-        """A unit price counts only where the page has no other."""
-        return self.taken is not None and self.taken.role == "per_unit"
+        """It counts only where the page has no other."""
+        return self.taken is not None and self.taken.role != "paid"
 
     def described(self) -> Iterator[str]:
         for one in self.amounts:
@@ -76,7 +75,7 @@ class ShownPrice:
         else:
             inside = [one for one in inside if one.signs]
         amounts = [one for one in figures if one.signs or one in inside]
-        give_roles(amounts, shown, words, scope.page.memo(Styles))
+        give_roles(amounts, shown, words, scope.page)
         seen.append(noted := SeenAmounts(shown.text, amounts))
         taken = self._choose(reader, inside, tidy(own))
         if self.insists and (taken.role != "paid" or taken.untaxed):
@@ -101,7 +100,7 @@ class ShownPrice:
 
     def _taken(self, reader: PriceReader, taken: Figure, noted: SeenAmounts, scope: RuleScope) -> Price:
         if self.insists and not _may_be_paid(taken, scope):
-            raise OtherRoleError(f'"{shortened(noted.text[taken.start : taken.end])}" is {ROLES[taken.role]}')
+            raise OtherRoleError.of(taken, noted.text[taken.start : taken.end])
         price, noted.taken = reader.price_of(taken), taken
         if self._marks_tax and (taken.untaxed or (self._role == "without_tax" and not taken.taxed)):
             price["without_tax"] = True

@@ -84,6 +84,8 @@ class ShownText:
             return rest
         if text[0].isdecimal() and last[-1].isdecimal() and self._gap != "\n":
             return "  " + text
+        if text[0] == "€" and text[1:].strip()[:1].isdecimal() and last[-1].isdecimal():
+            return (self._gap or " ") + text
         if self._as_written:
             return self._gap + text
         if last[-1].isdecimal() and len(text) < 9 and SIGN.fullmatch(text) and text not in "$£¥":

@@ -11,7 +11,7 @@ from teiten.extract.words import Vocabulary
 _SIGN_BEFORE = re.compile(rf"(?:({SIGN.pattern}) ?)??({SIGN.pattern})[.:]? ?\Z")
 _SIGN_AFTER = re.compile(rf"(?:[.,:][-–—]{{1,2}})? ?({SIGN.pattern})(?: ?([A-Z]{{3}})\b(?! ?\d))?")
 _NO_CENTS = re.compile(r"[.,:][-–—]")
-_CENTS_AFTER_SIGN = re.compile(r" ?€(?:(\d\d)(?![\d.,]| ?[€%])| (\d\d)(?![\d.,]| ?(?!TTC|HT)[\w€%/-]))")
+_CENTS_AFTER_SIGN = re.compile(r"€(?:(\d\d)(?![\d.,]| ?[€%])| (\d\d)(?![\d.,]| ?(?!TTC|HT)[\w€%/-]))")
 _SPACED_CENTS = re.compile(rf"(?: ([.,]) ?|([.,]) )(\d\d)(?= ?(?:{SIGN.pattern})(?! ?\d)|$)", re.M)
 _SIZE = re.compile(r" \d{3}(?= ?(?:g|ml|mg|[cm]m|pcs|count|pack|sold|reviews|points)\b)")
 _TAXED_TWIN = re.compile(r" ?\(?税込み?(?:価格)?[ :]*")
@@ -27,6 +27,8 @@ class Figure:
     end: int
     signs: list[str]
     role: str = "paid"
+    words: str = ""  # that give it another role than "paid"
+    words_at: int = 0
     said: bool = False  # words or markup call it today's price
     labelled: bool = False  # words call it a price
     taxed: bool = False
@@ -77,6 +79,8 @@ def _with_cents(figure: Figure, text: str) -> bool:
     """Takes in cents that stand apart, as in 19€99 and 64, 90 TL. Says whether that took in the sign too."""
     if figure.signs and (size := _SIZE.search(text, figure.at, figure.end + 9)) and size.end() == figure.end:
         figure.digits, figure.end = text[figure.at : size.start()], size.start()
+    if figure.digits[-3:-2] == "'" and figure.digits.count("'") == 1:  # as Spanish shops write 39'99
+        figure.digits = figure.digits.replace("'", ",")
     if not re.fullmatch(r"\d+|\d{1,3}(?:[ .]\d{3})+", figure.digits):
         return False
     if not figure.signs and (cents := _CENTS_AFTER_SIGN.match(text, figure.end)):
@@ -95,6 +99,7 @@ def _with_sign_after(figure: Figure, text: str) -> None:
         figure.signs += [after[1], after[2]] if coded else [after[1]]
     elif dash := _NO_CENTS.match(text, figure.end):
         figure.end = dash.end()
+        figure.signs = figure.signs or ["kr"] * (dash[0][0] == ":")
 
 
 def _belongs_to_next(sign: re.Match[str], figure: Figure, text: str) -> bool:

@@ -11,7 +11,7 @@ from teiten.extract.types.currency import currencies_of, is_rare_sign
 from teiten.extract.types.figures import Figure, figures_in, share_signs
 from teiten.extract.types.locale import TWO_WAYS, Locale, precision
 from teiten.extract.types.number import plain, value_of
-from teiten.extract.types.roles import assign_roles, role_in
+from teiten.extract.types.roles import ROLES, assign_roles, role_in
 from teiten.extract.words import Vocabulary
 from teiten.model import Price
 from teiten.page.document import Page
@@ -26,6 +26,11 @@ class NoPriceError(UnreadableError):
 
 class OtherRoleError(NoPriceError):
     """The amount is not the one that anyone pays today."""
+
+    @classmethod
+    def of(cls, amount: Figure, text: str) -> "OtherRoleError":
+        cause = f'by the words "{shortened(amount.words)}"; if it is the price, add them under words.paid'
+        return cls(f'"{shortened(text)}" is {ROLES[amount.role]}' + f", {cause}" * bool(amount.words))
 
 
 class PriceReader:
@@ -49,7 +54,9 @@ class PriceReader:
         """The one that is paid. Where none is, another is given with its role, since a rule may have aimed at it."""
         left = [one for one in amounts if one.role != "threshold" and (one.role != "discount" or one.labelled)]
         if not left:
-            raise (OtherRoleError if amounts else NoPriceError)(f'"{shortened(text)}" holds no price')
+            raise (
+                OtherRoleError.of(amounts[0], text) if amounts else NoPriceError(f'"{shortened(text)}" holds no price')
+            )
         preferences: tuple[Callable[[Figure], bool], ...] = (
             lambda one: one.role in PAID or (one.role == "per_unit" and not one.bracketed),
             lambda one: one.role in PAID,

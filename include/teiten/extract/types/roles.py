@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from teiten.extract.types.figures import Figure, is_range
-from teiten.extract.words import Vocabulary
+from teiten.extract.words import BUNDLED, Vocabulary
 
 ROLES = {
     "threshold": "an order's least value",
@@ -22,12 +22,14 @@ ROLES = {
     "per_unit": "a unit price",
     "paid": "the price",
     "discount": "a discount",
-    "fee": "a fee",
+    "fee": "a fee or a tax",
+    "option": "the price of an option that is not chosen",
 }
 """Where phrases of two roles begin at one place, the earlier role has it. A `label` only says that it is a price."""
 _REACH = 80
 _WEAK = ("discount", "fee", "threshold", "used", "add_on")  # as a line above the amount, these are often buttons
 _DIVIDER = re.compile(r"[)/|,;、→\n]")
+_TIER = re.compile(r"(?<![\d.,])(\d+) ?(?:[-–~] ?\d+|\+)[^\d\n]{0,10}\s*\Z")
 _ARROW = re.compile(r"[→⇒]|[-=]>")
 
 
@@ -43,24 +45,30 @@ class _Phrases:
     def __init__(self, words: Vocabulary) -> None:
         taxes = f"{words.anywhere('with_tax')}|{words.anywhere('without_tax')}"
         filler = rf"(?:[\s:.!】\]「【–-]|\([^()]*\)|{words.anywhere('filler')}|{words.before('paid')}|{taxes}){{0,10}}"
-        before = re.compile("(?:" + "|".join(f"(?P<{role}>{words.before(role)})" for role in ROLES) + rf"){filler}\Z")
         ending = {"discount": r"(?![ :]*-?\d)", "fee": r"(?![ :]*\d)"}
-        groups = (f"(?P<{role}>{words.after(role)}{ending.get(role, '')})" for role in ROLES)
-        after = re.compile(rf"[ *]*(?:\((?:{taxes})\) ?)?\(?(?:{'|'.join(groups)})")
+        before, after = list[re.Pattern[str]](), list[re.Pattern[str]]()
+        for source in (words.own, words) if words is not BUNDLED else (words,):
+            groups = "|".join(f"(?P<{role}>{source.before(role)})" for role in ROLES)
+            before.append(re.compile(rf"(?:{groups}){filler}\Z"))
+            groups = "|".join(f"(?P<{role}>{source.after(role)}{ending.get(role, '')})" for role in ROLES)
+            after.append(re.compile(rf"[ *]*(?:\((?:{taxes})\) ?)?\(?(?:{groups})"))
         self.with_tax, self.without_tax = words.pattern("with_tax"), words.pattern("without_tax")
 
         @lru_cache(maxsize=4096)
         def leading(text: str) -> _Said | None:
-            found = before.search(text) if text.strip() else None
-            return _Said(str(found.lastgroup), found.start(), len(text)) if found else None
+            if not (text.strip() and (found := next(filter(None, (one.search(text) for one in before)), None))):
+                return None
+            of_a_percentage = found.lastgroup == "discount" and text[: found.start()].rstrip(" de").endswith("%")
+            of_a_number = found[0][0] == "+" and text[found.start() - 1 : found.start()].isdecimal()
+            return None if of_a_percentage or of_a_number else _Said(str(found.lastgroup), found.start(), len(text))
 
         @lru_cache(maxsize=4096)
         def following(text: str) -> _Said | None:
-            if not (found := after.match(text)):
+            if not (found := next(filter(None, (one.match(text) for one in after)), None)):
                 return None
             role = str(found.lastgroup)
             # In a script without spaces, one ends the phrase: "980円 クーポンあり" is no coupon of 980 yen.
-            apart = role == "discount" and found.start(role) and found[role][0] >= "ぁ"
+            apart = role == "discount" and found.start(role) and "ぁ" <= found[role][0] < "가"
             return None if apart else _Said(role, found.start(role), found.end())
 
         self.leading, self.following = leading, following
@@ -100,6 +108,10 @@ def assign_roles(amounts: list[Figure], lower: str, words: Vocabulary) -> None:
         roles = [one.role for one in (lead, trail) if one]
         amount.role = next((role for role in ROLES if role in roles and role not in ("label", "paid")), "paid")
         amount.said, amount.labelled = roles == ["paid"] or roles == ["paid", "label"], bool(lead)
+        if amount.role != "paid":
+            by_lead = lead is not None and lead.role == amount.role
+            said = gaps[at][lead.start :] if lead and by_lead else gaps[at + 1][: trail.end if trail else 0]
+            amount.words, amount.words_at = said.strip(), edges[2 * at] + lead.start if lead and by_lead else amount.end
         beside = gaps[at].rpartition("\n")[2]
         amount.bracketed = beside.rfind("(") > beside.rfind(")")
         amount.joined = bool(at) and not gaps[at].strip()
@@ -107,6 +119,7 @@ def assign_roles(amounts: list[Figure], lower: str, words: Vocabulary) -> None:
         if re.search(r"(?:^|[ (:])-\Z", beside) and not amount.ends_range:
             amount.role = "discount"
     _from_neighbours(amounts, gaps, words)
+    _note_tiers(amounts, gaps)
     _note_tax(amounts, gaps, phrases)
 
 
@@ -150,6 +163,16 @@ def _from_neighbours(amounts: list[Figure], gaps: list[str], words: Vocabulary) 
         elif _ARROW.search(gaps[at][-_REACH:]):
             for earlier in amounts[max(at - 1 - first.bracketed, 0) : at]:
                 earlier.role = "former" if earlier.role in ("paid", "regular") else earlier.role
+
+
+def _note_tiers(amounts: list[Figure], gaps: list[str]) -> None:
+    """10-49 could be a size, but not after 1-9."""
+    in_tiers = False
+    for amount, gap in zip(amounts, gaps, strict=False):
+        tier = _TIER.search(gap[-_REACH:])
+        if tier and in_tiers and amount.role == "paid":
+            amount.role = "bulk"
+        in_tiers = bool(tier) and (in_tiers or bool(tier and tier[1] == "1"))
 
 
 def _note_tax(amounts: list[Figure], gaps: list[str], phrases: _Phrases) -> None:

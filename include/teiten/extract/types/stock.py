@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from teiten.errors import UnreadableError
 from teiten.extract.text import shortened
+from teiten.extract.types.date import MONTH
 from teiten.extract.types.number import plain
 from teiten.extract.words import BUNDLED, Vocabulary
 
@@ -28,7 +29,7 @@ class _Wording:
             rf"(?<![\d.,])(\d[\d,]*)\+? ?(?:{words.after('count')}|(?<= )(?:{_UNIT} )?(?:{there}))"
             rf"|(?:(?:{there}) ?[:(]|{words.before('count')})[ :]*{_NUMBER}"
         )
-        self._own = re.compile(f"(?P<no>{words.own('sold_out')})|{words.own('in_stock')}")
+        self._own = re.compile(f"(?P<no>{words.own.anywhere('sold_out')})|{words.own.anywhere('in_stock')}")
         kinds = f"(?P<sold_out>{words.anywhere('sold_out')})|(?P<pre_order>{words.anywhere('pre_order')})|{there}"
         self._statement, self._words = re.compile(f"{count}|{kinds}"), words
         self._before = {kind: re.compile(rf"(?:{words.before(kind)})[ -]*\Z") for kind in _MODIFIERS}
@@ -42,7 +43,7 @@ class _Wording:
         """The first statement decides, since what follows is usually about other shops or other days."""
         if own := self._own.search(text):
             return own["no"] is None
-        whole = re.sub(r"[ _]|(?<=\w)-|[.!/]$", "", _PREFIX.sub("", text))
+        whole = re.sub(r"[ _]|(?<=[^\W\d])-|[.!/]$", "", _PREFIX.sub("", text))
         if whole in _IN_DATA or whole.isdecimal():
             return _IN_DATA.get(whole, bool(whole.strip("0")))
         for kind, answer in (("affirmative", True), ("negative", False)):
@@ -57,12 +58,22 @@ class _Wording:
             return any(self._before[kind].search(before) or self._after[kind].match(after) for kind in kinds)
 
         if count := found[1] or found[2]:
-            return bool(count.strip("0,"))
+            return bool(count.strip("0,")) and not (
+                said("later") or re.match(rf"(?:st|nd|rd|th|\.)? ?(?:{MONTH})", after)
+            )
         if found["sold_out"]:
-            return said("nearly")
+            return said("nearly") or self._takes_orders(after)
         if found["pre_order"]:
             return not (said("negated", "later", "ended") or self._is_refusal(after))
-        return not (said("negated", "later") or any(a.search(before) and b.match(after) for a, b in self._around))
+        if said("negated"):
+            return self._takes_orders(after)
+        return not (said("later") or any(a.search(before) and b.match(after) for a, b in self._around))
+
+    def _takes_orders(self, rest: str) -> bool:
+        """Of the words after "out of stock", which may go on with "available to back order"."""
+        found = self._words.pattern("pre_order").search(rest)
+        refused = found and re.search(f"{self._words.anywhere('sold_out')}|{self._words.before('negated')}", rest)
+        return bool(found and not refused and self.read(rest[found.start() :]))
 
     def _is_refusal(self, rest: str) -> bool:
         """Of the words after "pre-order". A date is when it ships, and so is none."""

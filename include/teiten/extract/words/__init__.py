@@ -1,12 +1,14 @@
 """What shops write beside amounts and about stock: a file of phrases for each language, and the site's own.
 
 Phrases are matched in lower case, and those of every language on every page, since pages often declare the wrong one.
-docs/offers.md gives their syntax. The bundled files also use <word>, <tax>, <date> and <month>.
+docs/offers.md gives their syntax. The bundled files also use <word>, <tax>, <date>, <month>, <open> for a
+bracket, and <first> where no word may come before.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from functools import cache, cached_property
 from importlib.resources import files
 
@@ -32,6 +34,8 @@ _TOKENS = {
     ".": r"\.?",
     ":": " ?:",
     "<n>": r"(?<![\d.,])(?!1(?!\d))\d+",
+    "<open>": r"\(",
+    "<first>": r"(?<![^\W\d] )",
     "<word>": f"{_LETTER}+",
     "<date>": _DATE,
     "<month>": f"(?:{MONTH})",
@@ -54,6 +58,7 @@ class Vocabulary:
 
     def __init__(self, own: Words) -> None:
         self._own = {kind: [plain(phrase).lower() for phrase in phrases] for kind, phrases in own}
+        self._bundled: dict[str, list[str]] | None = None  # read when they are first needed
         self._compiled: dict[str, re.Pattern[str]] = {}
 
     def anywhere(self, kind: str) -> str:
@@ -78,11 +83,15 @@ class Vocabulary:
             self._compiled[kind] = re.compile(self.anywhere(kind))
         return self._compiled[kind]
 
-    def own(self, kind: str) -> str:
-        return self._any(self._own.get(kind, ()))
+    @cached_property
+    def own(self) -> "Vocabulary":
+        """The site's phrases alone, which come before the others."""
+        alone = copy(self)
+        alone._bundled, alone._compiled = {}, {}
+        return alone
 
     def _phrases(self, kind: str) -> list[str]:
-        return [*self._own.get(kind, ()), *_bundled().get(kind, ())]
+        return [*self._own.get(kind, ()), *(_bundled() if self._bundled is None else self._bundled).get(kind, ())]
 
     @cached_property
     def _tokens(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-label: [hinta _]
+label: [hinta _, ilmainen toimitus _]
 filler: [hinta, alkaen, alk., vain]
 paid: [(nyt|tarjoushinta|alehinta) _]
 regular: [(normaalihinta|norm.) _]
