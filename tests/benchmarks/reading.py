@@ -26,15 +26,15 @@ BY_HAND = {
 
 
 def seconds(pages, fields, rounds=1, **more):
-    """The least CPU time, of so many rounds, to parse the pages and read them."""
+    """The CPU time to parse the pages and read them, each at its quickest of so many rounds."""
     reader = ItemReader(Site.model_validate({"name": "shop", "pages": URL, "fields": fields, **more}))
-    times = []
-    for _ in range(rounds):
+
+    def once(content):
         began = time.process_time()
-        for content in pages:
-            reader.read(Page(URL, content, "text/html; charset=utf-8"), URL, date(2026, 1, 1))
-        times.append(time.process_time() - began)
-    return min(times)
+        reader.read(Page(URL, content, "text/html; charset=utf-8"), URL, date(2026, 1, 1))
+        return time.process_time() - began
+
+    return sum(map(min, zip(*(list(map(once, pages)) for _ in range(rounds)), strict=True)))
 
 
 def labelled_rows(count):
@@ -65,7 +65,7 @@ def repeated_label(count):
 def measure(archive):
     with zipfile.ZipFile(archive) as zipped:
         pages = [zipped.read(name) for name in zipped.namelist() if name.endswith(".html")]
-    print(f"By hand: {1000 * seconds(pages, BY_HAND, 7) / len(pages):.1f} ms a page")
+    print(f"By hand: {1000 * seconds(pages, BY_HAND, 15) / len(pages):.1f} ms a page")
     print(f"auto: {1000 * seconds(pages, {'title': 'auto', 'price': 'auto'}, 2) / len(pages):.1f} ms a page")
     for make, count in ((labelled_rows, 2000), (variants, 500), (repeated_label, 300)):
         half, whole = (

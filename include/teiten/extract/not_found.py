@@ -45,7 +45,7 @@ def stands_in(page: Page, asked: str, hints: Hints, day: date) -> str:
 
 
 def says_not_found(page: Page) -> bool:
-    headings = (heading for tag in ("title", "h1") for heading in islice(page.tree.iter(tag), 1 + (tag == "h1")))
+    headings = (heading for tag in ("title", "h1") for heading in islice(page.tree.iter(tag), 1))
     return any(_NOT_FOUND.search(text_of(heading)[:300].lower()) for heading in headings)
 
 

@@ -53,6 +53,8 @@ class Cards:
 
     def around(self, element: Element) -> Element | None:
         for outer in (element, *element.iterancestors()):
+            if outer not in self.own and next(outer.iter("a"), None) is None:
+                continue
             if outer in self.own or self._text(outer) is None:
                 break
             if outer not in self._cards:

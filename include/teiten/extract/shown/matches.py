@@ -75,7 +75,7 @@ def element_of(match: Any) -> Element | None:
 
 
 def is_hidden(element: Element, page: Page) -> bool:
-    if not element.attrib or element.tag in ("meta", "link", "input"):
+    if not element.attrib or element.tag in ("meta", "link", "input", "body", "html"):
         return False
     return names.hides_itself(element) or page.memo(Styles).hide(element)
 
