@@ -1,5 +1,6 @@
 """The commands for writing and mending site files: new, preview, test, repair and extract."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,7 +14,12 @@ WhyOption = Annotated[bool, typer.Option("--why", help="Also list the amounts th
 
 
 def new(
-    url: Annotated[str, typer.Argument(metavar="URL", help="A page that lists items, a sitemap, or one item's page.")],
+    url: Annotated[
+        str | None, typer.Argument(metavar="URL", help="A shop's home page, a list page, a sitemap or an item's page.")
+    ] = None,
+    from_: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Many addresses, of home pages or of products.")
+    ] = None,
     name: Annotated[str | None, typer.Option(help="The site's name. By default it follows from the host.")] = None,
     example: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Teach a field by its value on any listed item.")
@@ -26,21 +32,40 @@ def new(
 
     \b
     Examples:
-      teiten new https://shop.example/new
+      teiten new https://shop.example/
+      teiten new --from shops.txt
       teiten new https://shop.example/new --name mugs --example price=1,980 --example material=Stoneware
     """
     from teiten.authoring.drafting.draft import draft_site, file_for, save, site_name
     from teiten.authoring.drafting.examples import examples_in
 
+    if from_ and not (url or name or example):
+        raise typer.Exit(_new_from(from_, render, force, format))
+    if from_ or url is None:
+        raise UsageError("Give one URL, or --from FILE. --name and --example go with one URL.")
     examples = examples_in(example or [])
     with open_deployment() as deployment:
         file_for(deployment, site_name(url, name), force=force)
         draft = draft_site(deployment, url, name, examples, render=render)
         file = save(deployment, draft, force=force)
     show(draft.preview, format)
+    if draft.coverage:
+        say(draft.coverage)
     for warning in draft.warnings:
         say(f"Warning: {warning}")
     say(f"Wrote {file}. Next: `teiten preview {draft.name}` to check it, or `teiten run {draft.name}` to crawl.")
+
+
+def _new_from(file: Path, render: bool, force: bool, format: Format) -> int:
+    from teiten.authoring.drafting.many import COLUMNS, addresses_in, draft_all
+    from teiten.output.listing import Listing
+
+    addresses = addresses_in(file)
+    with open_deployment() as deployment:
+        deployment.sites.must_exist()
+        rows = list(draft_all(deployment, addresses, render=render, force=force))
+    show(Listing(COLUMNS, iter(rows)), format)
+    return int(any(row["result"] == "failed" for row in rows))
 
 
 def preview(

@@ -25,7 +25,7 @@ def site_schema() -> dict[str, Any]:
         section["properties"] = {key: _loosened(value) for key, value in section["properties"].items()}
         if name == "Filter":
             del section["type"]  # a value, or a list of them, stands for one_of
-        if name in (*_FROM_TEXT, "Render", "Rewrite"):
+        if name in (*_FROM_TEXT, "Render", "Rewrite", "Variants"):
             section["type"] = ["object", "string", *{"Render": ["boolean"], "Rewrite": ["array"]}.get(name, [])]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "teiten site file"}
 

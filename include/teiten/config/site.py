@@ -103,18 +103,42 @@ class Links(Section):
     """Keeps only the item addresses that match."""
     drop_params: Annotated[tuple[Text, ...], OneOrMore] = ()
     """Query parameters to take off links; * stands for any ending."""
+    item_params: Annotated[tuple[Text, ...], OneOrMore] = ()
+    """The only query parameters to keep in links to items."""
     rewrite: Annotated[tuple[Rewrite, ...], BeforeValidator(_rewrites)] = ()
 
 
 class Variants(Section):
     """A page's sizes or colours, each of which becomes an item."""
 
-    rows: Rule
+    auto: bool = False
+    """Finds them with no rule. `variants: auto` says the same."""
+    rows: Rule | None = None
     """One match for each size or colour."""
+    pages: LinkRule | None = None
+    """Links to a page for each, on which the site's fields are read."""
     key: Annotated[Names, Field(min_length=1)]
     """The fields that tell a page's variants apart."""
     fields: FieldRules
     from_: Literal["page", "follow"] = Field("page", alias="from")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_unasked(cls, value: Any) -> Any:
+        value = {"auto": True} if value == "auto" else value
+        if isinstance(value, dict) and "rows" not in value and isinstance(fields := value.get("fields", {}), dict):
+            return {"key": "variant"} | value | {"fields": {"variant": "auto"} | fields}
+        return value
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if sum(map(bool, (self.auto, self.rows, self.pages))) != 1:
+            raise ConflictError((), "write variants: auto, or give it exactly one of rows and pages")
+        if self.auto and list(self.fields) != ["variant"]:
+            raise ConflictError(("fields",), "auto finds the variants' values itself; to write rules, use rows")
+        if self.pages and self.from_ == "follow":
+            raise ConflictError(("from",), "the links to variants are read on the item's own page")
+        return self
 
 
 class Airflow(Section):
@@ -201,6 +225,8 @@ class Site(MonitoringConfig):
             ("fields", name, "from") for name, rule in self.fields.items() if rule.from_ == "follow"
         ]
         if self.variants:
+            if self.rows and not self.variants.rows:
+                raise ConflictError(("variants",), "where a page holds many items, their variants need rows too")
             _check_key(("variants", "key"), self.variants.key, self.variants.fields)
             followed += [("variants", "from")] * (self.variants.from_ == "follow")
             for name, rule in self.variants.fields.items():
@@ -218,6 +244,11 @@ class Site(MonitoringConfig):
     def item_fields(self) -> dict[str, FieldRule]:
         """The page's and its variants'."""
         return self.fields | (self.variants.fields if self.variants else {})
+
+    @property
+    def follows_items(self) -> bool:
+        """Whether an item needs more requests than the one for its page."""
+        return bool(self.follow or (self.variants and self.variants.pages))
 
     @property
     def lists_hold_rows(self) -> bool:

@@ -237,9 +237,7 @@ class Crawler:
         tried, listed = self.rule_check.wants_pages, request in self.frontier.items
 
         def read(fresh: bool = False) -> tuple[Entry, Page | None, str]:
-            download = self.downloader.download(
-                request, "item", read=tried or self.site.follow is not None, fresh=fresh
-            )
+            download = self.downloader.download(request, "item", read=tried or self.site.follows_items, fresh=fresh)
             entry = self.downloader.keep(download, listed=listed)
             return entry, download.page, self.rule_check.trouble(download.page) if tried and download.page else ""
 

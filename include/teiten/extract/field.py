@@ -1,8 +1,9 @@
 """One field's rule, compiled: from a page or a row to a typed value."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from itertools import islice
 from math import isfinite
@@ -50,6 +51,9 @@ class FieldOutcome:
     seen: Sequence[SeenAmounts] = ()
 
 
+NOT_FOLLOWED = FieldOutcome(why="follow leads to no page", missing=True)
+
+
 class Field:
     """Reads one field from a page or a row."""
 
@@ -57,6 +61,9 @@ class Field:
         self.rule = rule
         found = options(rule, in_row=in_row, hints=hints, first=not rule.many, decimal=rule.decimal, of_field=True)
         self._options = [_FieldOption(rule, name, one, hints) for one in found]
+
+    def exists_on(self, day: date) -> bool:
+        return (self.rule.since or date.min) <= day
 
     def read(self, scope: RuleScope) -> FieldOutcome:
         """The first value that an option gives; or else the most telling reason why none does."""
@@ -73,6 +80,15 @@ class Field:
             if best is None or (bool(outcome.why), outcome.missing) < (bool(best.why), best.missing):
                 best = outcome
         return best or FieldOutcome(why=f"no rule of first_of applies on {scope.day}", missing=True)
+
+
+def outcomes_of(fields: Mapping[str, Field], scopes: dict[str, RuleScope]) -> dict[str, FieldOutcome]:
+    """`scopes` has the page and, if there is one, the reply to `follow`."""
+    return {
+        name: one.read(scopes[one.rule.from_]) if one.rule.from_ in scopes else NOT_FOLLOWED
+        for name, one in fields.items()
+        if one.exists_on(scopes["page"].day)
+    }
 
 
 class _FieldOption:

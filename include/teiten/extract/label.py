@@ -26,6 +26,7 @@ _BREAK = r"[\n|｜/／、。;；\u3000■□●◆◇★・•(（]|[,.]\s|\s[-�
 _BREAKS = re.compile(_BREAK)
 _MARKS = re.compile(r"[【\[［]([^【\[［】\]］]{1,60})[】\]］]\s*[:：]?|[:：]")
 _NEXT_LABEL = re.compile(rf"【|(?:{_BREAK})(?:(?!{_BREAK})[^:：]){{1,30}}(?:(?<!\d)[:：]|[:：](?!\d))(?!//)")
+_LABELLED = re.compile(r"[^\d:：]{1,30}(?:: |：)")
 _LONGEST = 200
 
 
@@ -133,7 +134,7 @@ def _rest_of_line(text: str, following: Iterator[Element], label: Element | None
         if (started and (twin or node.tag in BLOCKS)) or (twin and node.get("class")):
             break
         if node.tag in BLOCKS and node.tag != "br":
-            return node
+            return line if twin and _LABELLED.match(own) else node  # this label has no value, and the next line has
         tail, ended = _up_to_next_label(("\n" if node.tag == "br" else "") + (node.tail or ""))
         copy = etree.Element("span") if own in (":", "：") and not started else deepcopy(node)
         copy.tail = tail

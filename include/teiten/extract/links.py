@@ -19,7 +19,8 @@ from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.sitemaps import read_sitemap
 from teiten.extract.text import shortened
 from teiten.model import ROW_WITHOUT_KEY, Request, Role, digest, joined_key, storable
-from teiten.page.address import normalise, resolve, without_params
+from teiten.page.actions import acts
+from teiten.page.address import normalise, resolve, with_only_params, without_params
 from teiten.page.document import Page
 from teiten.page.markup import Element
 from teiten.page.template import into_address, into_body
@@ -53,7 +54,7 @@ class LinkFinder:
 
     def __init__(self, site: Site, day: date = date.max) -> None:
         links, self._day = site.links, day
-        self._cleaner = _Cleaner(site)
+        self._cleaner, self._item_params = _Cleaner(site), links.item_params
         self._wanted = Pattern(links.item_pattern) if links.item_pattern else None
         self._items = LinkReader(links.items, self._cleaner) if links.items else None
         self._lists = LinkReader(links.lists, self._cleaner) if links.lists else None
@@ -63,7 +64,7 @@ class LinkFinder:
         keys = [site.fields[name] for name in site.key] if site.rows else []
         on_the_page = all(rule.from_ == "page" for rule in keys)
         self._keys = [Field(rule, in_row=True, hints=Hints.of(site)) for rule in keys] if on_the_page else []
-        self._follow = follow_links(site)
+        self._follow, self._variants = follow_links(site), variant_links(site)
         self.links_digest = self.fingerprint = digest(str(links.model_dump(exclude_defaults=True)))
         if site.rows:
             rules = [one.model_dump(exclude_defaults=True) for one in (site.rows, *keys)]
@@ -80,6 +81,7 @@ class LinkFinder:
         scope, faults, item_rule, list_rule = RuleScope(page, None, self._day), list[str](), self._items, self._lists
         items = self.only_items(_tried("links.items", faults, lambda: item_rule.on(scope) if item_rule else []), faults)
         lists = _tried("links.lists", faults, lambda: list_rule.on(scope) if list_rule else [])
+        lists = [link for link in lists if not acts(link.url)]
         rows = _tried("rows", faults, lambda: self._rows.of(scope) if self._rows else [])
         texts = [digest(ascii(row_text(row))) for row in rows]
         marks = [self._mark(row, text) for row, text in zip(rows, texts, strict=True)] or [one.url for one in items]
@@ -107,11 +109,12 @@ class LinkFinder:
         return PageLinks(items, lists, marks=marks, fault=next(iter(faults), ""))
 
     def follows(self, page: Page) -> list[Request]:
-        if not (follow := self._follow):
-            return []
+        whole = RuleScope(page, None, self._day)
         try:
-            whole = RuleScope(page, None, self._day)
-            return [one for scope in (self._rows.of(whole) if self._rows else [whole]) if (one := follow.first(scope))]
+            found = self._variants.on(whole) if self._variants else []
+            if follow := self._follow:
+                found += filter(None, map(follow.first, self._rows.of(whole) if self._rows else [whole]))
+            return found
         except UnreadableError as error:
             log.warning("follow fails on %s: %s", page.url, error)
             return []
@@ -122,7 +125,8 @@ class LinkFinder:
     def only_items(self, links: list[Request], faults: list[str]) -> list[Request]:
         """A link on which item_pattern runs out of time is left out, and added to `faults`."""
         kept_links = []
-        for link in links:
+        urls = dict.fromkeys(with_only_params(link.url, self._item_params) for link in links if not acts(link.url))
+        for link in map(Request, urls):
             try:
                 if self._wanted is None or self._wanted.search(link.url):
                     kept_links.append(link)
@@ -173,6 +177,10 @@ def follow_links(site: Site) -> "LinkReader | None":
     if not site.follow:
         return None
     return LinkReader(site.follow, _Cleaner(site), site.follow.body, in_row=site.rows is not None)
+
+
+def variant_links(site: Site) -> "LinkReader | None":
+    return LinkReader(site.variants.pages, _Cleaner(site)) if site.variants and site.variants.pages else None
 
 
 class LinkReader:

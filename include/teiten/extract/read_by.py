@@ -20,7 +20,7 @@ def read_by(site: Site, day: date = date.max) -> ReadBy:
         site.follow,
         site.currency,
         site.encoding,
-        variants and (variants.rows, variants.from_),
+        variants and (variants.rows or variants.pages, variants.from_),
     ]
     common += [site.words] * (site.words != Words())
     rules = {name: [site.fields.get(name), variants and variants.fields.get(name)] for name in site.item_fields}

@@ -1,6 +1,6 @@
 """Applies a site's field rules to a page, and decides which items it yields and what goes in the page log."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -10,27 +10,24 @@ from typing import Any
 
 from lxml import etree
 
-from teiten.config.rule import FieldRule
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.auto import product
-from teiten.extract.field import Field, FieldOutcome, key_text
+from teiten.extract.field import NOT_FOLLOWED, Field, FieldOutcome, key_text, outcomes_of
 from teiten.extract.hints import Hints
 from teiten.extract.links import follow_links
 from teiten.extract.not_found import stands_in
 from teiten.extract.presence import PresenceRule
 from teiten.extract.rows import Rows
 from teiten.extract.scope import RuleScope
-from teiten.model import Item, Problem, Reading, Request, digest, joined_key
+from teiten.extract.variants import Followed, VariantReader
+from teiten.model import Item, Problem, Reading, digest, joined_key
 from teiten.page.document import Page
 
 PARSER_VERSION = 4
 """Raise it whenever the same page and rules can give another reading, so that stored readings are not reused."""
 MAX_KEY = 2000
-NOT_FOLLOWED = FieldOutcome(why="follow leads to no page", missing=True)
 NO_VARIANTS = FieldOutcome(why="the page has no variants", missing=True)
-Followed = Callable[[Request], Page | None]
-"""The reply to a `follow` request. None if the shop has no such page; UnreadableError if it could not be had."""
 
 
 @cache
@@ -57,15 +54,17 @@ class ItemReader:
         self._rows = Rows(site.rows) if site.rows else None
         self._gone = PresenceRule(site.gone) if site.gone else None
         self._follow = follow_links(site)
-        self._fields = self._compiled(site.fields, in_row=bool(site.rows))
-        self._variants = site.variants and Rows(site.variants.rows, in_row=bool(site.rows))
-        self._variant_fields = self._compiled(site.variants.fields if site.variants else {}, in_row=True)
+        self._fields = {
+            name: Field(rule, name=name, in_row=bool(site.rows) and rule.from_ == "page", hints=self._hints)
+            for name, rule in site.fields.items()
+        }
+        self._variants = VariantReader(site, self._fields) if site.variants else None
         self._stock = [name for name, rule in self._rules.items() if rule.type == "stock"]
         self._prices = [name for name, rule in self._rules.items() if rule.type == "price" and not rule.many]
         self._sells = bool(self._stock or self._prices) and not site.rows
         read_by = {"rows", "follow", "key", "gone", "currency", "encoding", "words", "fields", "variants"}
         self._written = site.model_dump(include=read_by, exclude_defaults=True)
-        if site.follow:  # its address is cleaned like any link
+        if site.follows_items:  # its address is cleaned like any link
             self._written |= site.links.model_dump(include={"drop_params", "rewrite"}, exclude_defaults=True)
             self._written |= {"params": sorted(site.fetch.params)}
         self.runs_own_code = any(key == "python" and isinstance(value, str) for key, value in within(self._written))
@@ -90,7 +89,9 @@ class ItemReader:
         try:
             candidates = list(self.candidates(page, url, day, followed))
         except UnreadableError as error:
-            return Reading(url, problems=[Problem("parse", f"rows: {error}")], unread=True)
+            return Reading(
+                url, problems=[Problem("parse", f"{'rows' if self._rows else 'variants'}: {error}")], unread=True
+            )
         for candidate in candidates:
             telling = [outcome for outcome in candidate.outcomes.values() if not outcome.computed]
             if not (telling and all(outcome.missing for outcome in telling)):
@@ -116,8 +117,8 @@ class ItemReader:
             except UnreadableError as error:
                 outage = str(error)
             where = f"row {number}: " if self._rows else ""
-            own = Candidate(_outcomes(self._fields, scopes), where, self._site.key, outage=outage)
-            for candidate in self._with_variants(own, scopes) if self._variants and not outage else [own]:
+            own = Candidate(outcomes_of(self._fields, scopes), where, self._site.key, outage=outage)
+            for candidate in self._with_variants(own, scopes, followed) if self._variants and not outage else [own]:
                 self._as_an_offer(candidate, page, day)
                 yield candidate
 
@@ -127,25 +128,22 @@ class ItemReader:
         parts += [key_text(candidate.outcomes[name].value) for name in candidate.key_fields]
         return joined_key(parts) if all(parts) else ""
 
-    def _compiled(self, rules: Mapping[str, FieldRule], in_row: bool) -> dict[str, Field]:
-        return {
-            name: Field(rule, name=name, in_row=in_row and rule.from_ == "page", hints=self._hints)
-            for name, rule in rules.items()
-        }
-
-    def _with_variants(self, own: Candidate, scopes: dict[str, RuleScope]) -> list[Candidate]:
-        variants, found = self._site.variants, []
+    def _with_variants(self, own: Candidate, scopes: dict[str, RuleScope], followed: Followed) -> list[Candidate]:
+        variants, day = self._site.variants, scopes["page"].day
         assert variants and self._variants
-        for number, row in enumerate(self._variants.of(scopes[variants.from_]) if variants.from_ in scopes else (), 1):
-            outcomes = _outcomes(self._variant_fields, {"page": row})
-            if all(outcome.missing or outcome.computed for outcome in outcomes.values()):
-                continue
-            # A variant inherits what it does not have of its own.
-            merged = own.outcomes | {n: one for n, one in outcomes.items() if not (one.missing and n in own.outcomes)}
-            key_fields = tuple(dict.fromkeys(own.key_fields + variants.key))
-            found.append(Candidate(merged, f"{own.where}variant {number}: ", key_fields, is_variant=True))
+        key_fields = tuple(dict.fromkeys(own.key_fields + variants.key))
+        try:
+            found = [
+                Candidate(outcomes, f"{own.where}variant {number}: ", key_fields, is_variant=True)
+                for number, outcomes in self._variants.read(own.outcomes, scopes, followed)
+            ]
+        except UnreadableError as error:
+            if not variants.pages:
+                raise
+            own.outage = str(error)  # with one page missing, its variant would seem to have left
+            return [own]
         if not found:
-            theirs = (name for name, one in self._variant_fields.items() if _exists(one, scopes))
+            theirs = (name for name, one in self._variants.fields.items() if one.exists_on(day))
             own.outcomes |= {name: NO_VARIANTS for name in theirs if name not in own.outcomes}
         return found or [own]
 
@@ -196,7 +194,7 @@ class ItemReader:
 def page_reader(site: Site) -> ItemReader | None:
     """During a crawl the reply to `follow` is not at hand, so only the page's own fields can be tried."""
     own = {name: rule for name, rule in site.fields.items() if rule.from_ == "page"}
-    variants = site.variants if site.variants and site.variants.from_ == "page" else None
+    variants = site.variants if site.variants and site.variants.from_ == "page" and not site.variants.pages else None
     alone = site.model_copy(update={"fields": own, "follow": None, "key": (), "variants": variants})
     return ItemReader(alone) if own else None
 
@@ -206,15 +204,3 @@ def within(part: Any) -> Iterator[tuple[Any, Any]]:
         yield key, value
         if isinstance(value, dict | list | tuple):
             yield from within(value)
-
-
-def _exists(one: Field, scopes: dict[str, RuleScope]) -> bool:
-    return (one.rule.since or date.min) <= scopes["page"].day
-
-
-def _outcomes(fields: Mapping[str, Field], scopes: dict[str, RuleScope]) -> dict[str, FieldOutcome]:
-    return {
-        name: one.read(scopes[one.rule.from_]) if one.rule.from_ in scopes else NOT_FOLLOWED
-        for name, one in fields.items()
-        if _exists(one, scopes)
-    }

@@ -64,6 +64,13 @@ def _with_encoded_query(href: str, encoding: str) -> str:
     return path + mark + _NON_ASCII.sub(escaped, query)
 
 
+def with_only_params(url: str, names: Sequence[str]) -> str:
+    """With no names, all stay."""
+    given = [unquote(pair.partition("=")[0]) for pair in url.partition("?")[2].split("&")] if names else []
+    wanted = {name.lower() for name in names}
+    return without_params(url, [name for name in given if name.lower() not in wanted])
+
+
 def without_params(url: str, names: Sequence[str]) -> str:
     """A name may end in *. Whatever else the query holds stays as it is written."""
     path, mark, query = url.partition("?")

@@ -66,7 +66,7 @@ def weight(archived: int) -> int:
 
 def can_use_processes(site: Site) -> bool:
     """Another process has neither the replies to `follow` nor the state that a `python` rule may keep."""
-    return cores() > 1 and not (site.follow or ItemReader(site).runs_own_code)
+    return cores() > 1 and not (site.follows_items or ItemReader(site).runs_own_code)
 
 
 def cores() -> int:

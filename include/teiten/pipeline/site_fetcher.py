@@ -30,6 +30,7 @@ def _value_readers(site: Site, day: date) -> ValueReaders:
     """For the pages that hold what may differ for a visitor: prices and stock or, on a site with neither, anything."""
     sources = [(rule, rule.from_) for rule in site.fields.values()]
     sources += [(rule, site.variants.from_) for rule in site.variants.fields.values()] if site.variants else []
+    sources += [(rule, "follow") for rule, _ in sources] if site.variants and site.variants.pages else []
     telling = {source for rule, source in sources if rule.type in ("price", "stock")} or {"page"}
     readers: dict[Role, Callable[[Page], object]] = {"follow": _text_on} if "follow" in telling else {}
     if "page" in telling and (reader := page_reader(site)):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from teiten.authoring.drafting.shop_client import ShopClient
@@ -16,6 +17,7 @@ from teiten.extract.auto import product, visible_price
 from teiten.extract.sitemaps import read_sitemap
 from teiten.extract.structured import schema_values
 from teiten.extract.text import text_of
+from teiten.page.actions import is_personal
 from teiten.page.address import resolve
 from teiten.page.document import Page
 from teiten.page.markup import Element
@@ -24,8 +26,10 @@ from teiten.page.scope import origin
 SAMPLES = 5
 _GOLDEN_RATIO = 0.618
 _TELLING = re.compile(r"^(?:del|s|ins|strike)$|sale|sold|stock|price|badge|through|discount|range", re.I)
-_MOST_SITEMAPS = 4
+_MOST_SITEMAPS = 8
 _MOST_PATTERNS = 3
+_MOST_PAGES_TRIED = 30
+_NOT_OF_PRODUCTS = re.compile(r"cat|tag|brand|collection|taxonom|user|author|blog|image", re.I)
 _PRODUCT_WORDS = re.compile(r"product|item|goods|shohin|produ[ik]t|artikel|detail|/d?p/", re.I)
 
 
@@ -34,11 +38,13 @@ class Discovery:
     """How a drafted site reaches its items."""
 
     key: str  # the site file's: start, sitemaps or pages
-    address: str
+    addresses: list[str]
     urls: list[str]  # of the items that were seen listed
     samples: list[Page]
-    links: dict[str, Written | str] = field(default_factory=dict)
+    links: dict[str, Any] = field(default_factory=dict)
     lists: Sequence[Page] = ()
+    menus: Literal["", "whole", "in part"] = ""  # how far a home page's menus are followed
+    read_whole: bool = False  # `urls` are all that the lists or sitemaps lead to
 
 
 def find_discovery(visit: ShopClient, url: str, *, taught: bool) -> Discovery:
@@ -46,7 +52,7 @@ def find_discovery(visit: ShopClient, url: str, *, taught: bool) -> Discovery:
     page = visit.page(url, "list")
     is_sitemap = not read_sitemap(page).fault
     if not is_sitemap and _is_item(page):
-        return Discovery("pages", url, [url], [page])
+        return Discovery("pages", [url], [url], [page])
     fallback = None
     for route in () if is_sitemap else _through_lists(visit, url, page):
         if _are_products(route.samples):
@@ -57,12 +63,38 @@ def find_discovery(visit: ShopClient, url: str, *, taught: bool) -> Discovery:
     if fallback:
         return fallback
     if not is_sitemap and (product(page)["price"] or (taught and not _looks_scripted(page))):
-        return Discovery("pages", url, [url], [page])
-    for sitemap in [url] if is_sitemap else [f"{origin(url)}/robots.txt", f"{origin(url)}/sitemap.xml"]:
+        return Discovery("pages", [url], [url], [page])
+    for sitemap in [url] if is_sitemap else _usual_sitemaps(url):
         for route in _through_sitemap(visit, sitemap):
             if _are_products(route.samples) or (taught and route.samples):
                 return route
     raise _no_items(visit, url, page)
+
+
+def by_sitemaps(visit: ShopClient, url: str) -> Discovery | None:
+    """Leaves enough of a draft's requests for the menus."""
+    routes = (route for one in _usual_sitemaps(url) if visit.asked < 20 for route in _through_sitemap(visit, one))
+    return next((route for route in routes if _are_products(route.samples)), None)
+
+
+def by_list(visit: ShopClient, page: Page) -> Discovery | None:
+    if _is_item(page) or not any(group.priced for group in link_groups_on(page)):
+        return None
+    return next((route for route in _through_lists(visit, page.url, page) if _are_products(route.samples)), None)
+
+
+def of_pages(visit: ShopClient, urls: list[str]) -> tuple[Discovery, list[str]]:
+    """Also gives the addresses that are left out. The first few are read, and the rest are taken on trust."""
+    pages = {url: visit.page_if_any(url, "item") for url in urls[:_MOST_PAGES_TRIED]}
+    others = [url for url, page in pages.items() if not (page and product(page)["title"] and _is_no_list(page))]
+    if not (samples := [page for url, page in pages.items() if page and url not in others]):
+        raise visit.refusal or CrawlError(f"{urls[0]} is neither a home page nor a product's. Give it to `teiten new`.")
+    kept = [url for url in urls if url not in others]
+    return Discovery("pages", kept, kept, samples[: 2 * SAMPLES]), others
+
+
+def _usual_sitemaps(url: str) -> list[str]:
+    return [f"{origin(url)}/robots.txt", f"{origin(url)}/sitemap.xml"]
 
 
 def _is_item(page: Page) -> bool:
@@ -98,30 +130,42 @@ def _through_lists(visit: ShopClient, url: str, page: Page) -> Iterator[Discover
         urls = list(dict.fromkeys(link for one in lists for link in links_by(rule, one) if link in visit.scope))
         if urls:
             links: dict[str, Written | str] = {"items": rule, **({"lists": onward} if onward else {})}
-            yield Discovery("start", url, urls, _sample(visit, urls, lists), links, lists)
+            yield Discovery("start", [url], urls, _sample(visit, urls, lists), links, lists)
 
 
 def _through_sitemap(visit: ShopClient, address: str) -> Iterator[Discovery]:
     groups: dict[str, list[str]] = defaultdict(list)
-    for url in dict.fromkeys(_listed_in(visit, address)):
+    listed, unread = _listed_in(visit, address)
+    for url in listed:
         groups[_pattern_for(url)].append(url)
     likely = sorted(groups, key=lambda pattern: (not _PRODUCT_WORDS.search(pattern), -len(groups[pattern])))
     for pattern in likely[:_MOST_PATTERNS]:
         urls = groups[pattern]
-        yield Discovery("sitemaps", address, urls, _sample(visit, urls), {"item_pattern": pattern})
+        yield Discovery(
+            "sitemaps", [address], urls, _sample(visit, urls), {"item_pattern": pattern}, read_whole=not unread
+        )
 
 
-def _listed_in(visit: ShopClient, address: str) -> Iterator[str]:
-    waiting = [address]
+def _listed_in(visit: ShopClient, address: str) -> tuple[list[str], bool]:
+    """Also says whether sitemaps that may list products are left unread."""
+
+    def rank(url: str) -> int:
+        name = urlsplit(url).path.rpartition("/")[2]
+        return 2 if _NOT_OF_PRODUCTS.search(name) else 0 if _PRODUCT_WORDS.search(name) else 1
+
+    waiting, listed, best = [address], list[str](), 2
     for _ in range(_MOST_SITEMAPS):
-        if waiting and (page := visit.page_if_any(waiting.pop(0), "sitemap")):
+        if waiting and rank(waiting[0]) <= best and (page := visit.page_if_any(waiting.pop(0), "sitemap")):
             sitemap = read_sitemap(page)
             pages, parts = (
                 [url for one in written if (url := resolve(page.url, one)) and url in visit.scope]
                 for written in (sitemap.pages, sitemap.sitemaps)
             )
-            yield from (url for url in pages if urlsplit(url).path != "/")
-            waiting = sorted([*parts, *waiting], key=lambda url: not _PRODUCT_WORDS.search(urlsplit(url).path))
+            listed += (url for url in pages if urlsplit(url).path != "/" and not is_personal(url))
+            waiting = sorted([*parts, *waiting], key=rank)
+            # Sitemaps that are named for products make the others needless, and with nothing found any will do.
+            best = 0 if pages and not rank(page.url) else min(best, 1) if listed else 2
+    return list(dict.fromkeys(listed)), any(rank(url) <= best for url in waiting)
 
 
 def _pattern_for(url: str) -> str:

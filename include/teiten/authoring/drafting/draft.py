@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from teiten.authoring.drafting.discovery import Discovery, find_discovery
+from teiten.authoring.drafting.coverage import coverage_of
+from teiten.authoring.drafting.discovery import Discovery, find_discovery, of_pages
 from teiten.authoring.drafting.examples import Example, choose_from_example, example_of, find_example
 from teiten.authoring.drafting.field_rules import ChosenRule, choose, known_values
 from teiten.authoring.drafting.plan import DraftPlan, plan_for
 from teiten.authoring.drafting.shop_client import ShopClient, shop_client
 from teiten.authoring.drafting.text import site_text
+from teiten.authoring.drafting.variants import variants_rule
+from teiten.authoring.drafting.whole_shop import is_home, whole_shop
 from teiten.config.editing import replace_file
 from teiten.config.file_names import ENDINGS, NAME_RULE, is_site_name
-from teiten.config.rule import FieldRule
+from teiten.config.rule import FieldRule, with_defaults
 from teiten.errors import TeitenError, UsageError
 from teiten.extract.field import Field
 from teiten.extract.hints import Hints
@@ -33,6 +36,7 @@ class Draft:
     text: str
     rows: list[Row]  # {url, fields} for each sample
     warnings: list[str]
+    coverage: str = ""
 
     @property
     def preview(self) -> Listing:
@@ -51,12 +55,30 @@ def draft_site(
     url, name = _url(address), site_name(address, name)
     taught = [example_of(field, text, url) for field, text in (examples or {}).items()]
     with shop_client(deployment, url, render) as visit:
-        route = find_discovery(visit, url, taught=bool(taught))
-        samples, choices = _fields(route, taught, visit)
-    plan = plan_for(route, choices, samples, render)
+        route = (is_home(url) and whole_shop(visit, url)) or find_discovery(visit, url, taught=bool(taught))
+        return _draft(visit, route, name, taught, render)
+
+
+def draft_watch_list(deployment: Deployment, addresses: list[str], name: str, *, render: bool = False) -> Draft:
+    """Of product pages that are all on one shop."""
+    urls = list(map(_url, addresses))
+    with shop_client(deployment, urls[0], render) as visit:
+        route, others = of_pages(visit, urls)
+        left_out = [f"{url} is left out: it cannot be had, or is no product's page." for url in others]
+        return _draft(visit, route, name, (), render, left_out)
+
+
+def _draft(
+    visit: ShopClient, route: Discovery, name: str, taught: Sequence[Example], render: bool, doubts: Sequence[str] = ()
+) -> Draft:
+    variants, own_pages = variants_rule(route.samples, visit)
+    samples, choices = _fields(replace(route, samples=own_pages), taught, visit)
+    plan, coverage = plan_for(route, choices, samples, render, variants), coverage_of(route, visit.delay)
+    plan.warnings.extend(filter(None, [*doubts, coverage and coverage.warning]))
     rows = _rows(plan, samples)
     values = {field: value for row in reversed(rows) for field, value in row["fields"].items() if value is not None}
-    return Draft(name, site_text(plan, len(samples), values), rows, plan.warnings)
+    line = f"Coverage: {coverage.line}." if coverage else ""
+    return Draft(name, site_text(plan, len(samples), values), rows, plan.warnings, line)
 
 
 def site_name(address: str, given: str | None = None) -> str:
@@ -113,7 +135,7 @@ def _fields(route: Discovery, taught: Sequence[Example], visit: ShopClient) -> t
 def _rows(plan: DraftPlan, samples: Sequence[Page]) -> list[Row]:
     fields = {
         name: Field(FieldRule.model_validate(rule), name=name, hints=Hints(plan.currency))
-        for name, rule in plan.fields.items()
+        for name, rule in with_defaults(plan.fields).items()
     }
     return [
         {"url": page.url, "fields": {name: field.read(RuleScope(page)).value for name, field in fields.items()}}

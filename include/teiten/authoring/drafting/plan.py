@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
 from teiten.authoring.drafting.discovery import Discovery
 from teiten.authoring.drafting.field_rules import TYPES, ChosenRule, disagreements
+from teiten.authoring.drafting.whole_shop import is_home
 from teiten.authoring.suggest.evaluate import Written, read
 from teiten.config.rule import FieldRule
 from teiten.extract.field import Field
@@ -14,6 +16,7 @@ from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
 from teiten.page.document import Page
 
+_LEFT_TO_AUTO = ("list_price", "gtin")  # few items have them, so samples cannot show that the shop has none
 _NATIONAL = {"ca": "CAD", "au": "AUD", "nz": "NZD", "sg": "SGD", "hk": "HKD", "tw": "TWD", "mx": "MXN", "cn": "CNY"}
 _NATIONAL |= {"se": "SEK", "no": "NOK", "dk": "DKK", "in": "INR", "jp": "JPY", "uk": "GBP", "ch": "CHF"}
 
@@ -25,14 +28,20 @@ class DraftPlan:
     key: str | None
     currency: str | None
     render: bool
+    variants: Any  # as it is written
     warnings: list[str]
 
 
-def plan_for(route: Discovery, choices: dict[str, ChosenRule], samples: Sequence[Page], render: bool) -> DraftPlan:
+def plan_for(
+    route: Discovery, choices: dict[str, ChosenRule], samples: Sequence[Page], render: bool, variants: Any
+) -> DraftPlan:
     key = "sku" if "sku" in choices and _is_unique(choices["sku"], samples, route) else None
     fields = {name: _whole(choice, name == key or _is_required(name, choices)) for name, choice in choices.items()}
     currency = _currency(fields["price"], samples) if "price" in fields else None
-    return DraftPlan(route, fields, key, currency, render, _warnings(route, choices, samples, currency))
+    if "price" in fields:
+        fields |= {name: {"auto": name} for name in _LEFT_TO_AUTO if name not in fields}
+    variants = variants if "price" in fields and "variant" not in fields else None
+    return DraftPlan(route, fields, key, currency, render, variants, _warnings(route, choices, samples, currency))
 
 
 def _whole(choice: ChosenRule, required: bool) -> Written:
@@ -95,6 +104,13 @@ def _warnings(
             warnings.append(f"No one rule reads {name} on every sample, so it is left to auto.")
         elif name not in TYPES and (missing := choice.values.count(None)):
             warnings.append(f"The rule for {name} reads nothing on {missing} of {len(samples)} samples.")
-    if route.key == "start" and "lists" not in route.links:
+    if route.menus == "in part":
+        warnings.append("The menus have more links than were tried. Add any category that is missing to start.")
+    if route.key == "start" and not route.menus and is_home(route.addresses[0]):
+        warnings.append(
+            "This is only what the home page lists: no sitemap or menu was found that leads to more. If the shop has"
+            " more products, give the address of a page that lists them."
+        )
+    elif route.key == "start" and "lists" not in route.links:
         warnings.append("No link to a further list page was found. If there are more, add links.lists.")
     return warnings

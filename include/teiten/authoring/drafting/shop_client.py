@@ -17,24 +17,34 @@ from teiten.model import Request, Role
 from teiten.net.address_policy import AddressPolicy
 from teiten.net.connections import Permits
 from teiten.net.errors import RequestError
+from teiten.page.actions import acts
 from teiten.page.document import Page
 from teiten.page.scope import CrawlScope
 from teiten.pipeline.credentials import credentials_for
 from teiten.pipeline.deployment import Deployment
 
 log = logging.getLogger(__name__)
+MAX_PAGES = 50
 _REFUSALS = (401, 403, 429, 451)
 
 
 class ShopClient:
     """Gets the pages that a draft needs. Asks for each page once."""
 
-    def __init__(self, fetcher: Fetcher, scope: CrawlScope) -> None:
-        self._fetcher, self.scope = fetcher, scope
+    def __init__(self, fetcher: Fetcher, scope: CrawlScope, delay: float) -> None:
+        self._fetcher, self.scope, self.delay = fetcher, scope, delay
         self._pages: dict[str, Page | CrawlError] = {}
         self.refusal: CrawlError | None = None  # of the last item that could not be had
 
+    @property
+    def asked(self) -> int:
+        return len(self._pages)
+
     def page(self, url: str, role: Role) -> Page:
+        if self._pages and url not in self._pages and acts(url):
+            raise CrawlError(f"{url} is not asked for, since it acts on a cart, a list or an account.")
+        if url not in self._pages and self.asked >= MAX_PAGES:
+            raise CrawlError(f"A draft asks for at most {MAX_PAGES} pages.")
         if url not in self._pages:
             self._pages[url] = self._ask(url, role)
         if isinstance(answer := self._pages[url], CrawlError):
@@ -71,7 +81,7 @@ def shop_client(deployment: Deployment, url: str, render: bool) -> Iterator[Shop
     site, scope = _bare_site(deployment, url, render), CrawlScope([url])
     access, permits = credentials_for(deployment, site), _permits(deployment, url)
     with Fetcher(site.fetch, scope, access, chromium=deployment.settings.chromium, permits=permits) as fetcher:
-        yield ShopClient(fetcher, scope)
+        yield ShopClient(fetcher, scope, site.fetch.delay)
 
 
 def _permits(deployment: Deployment, url: str) -> Permits | None:

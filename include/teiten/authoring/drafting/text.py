@@ -1,5 +1,6 @@
 """A plan as a commented site file."""
 
+import json
 import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -14,6 +15,12 @@ _ADDRESS = {
     "start": "the first list page; add more to make a list",
     "sitemaps": "where the shop lists its pages",
     "pages": "an item to watch; add more to make a list",
+}
+_LINKS = {
+    "lists": "leads to more list pages",
+    "drop_params": "they sort, filter or track",
+    "item_params": "so that an item has one address",
+    "total": "each night's count is checked against it",
 }
 
 
@@ -30,7 +37,10 @@ def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator
             _comment, textwrap.wrap(f"Warning: {warning}", 110, break_long_words=False, break_on_hyphens=False)
         )
     yield ""
-    yield _noted(f"{route.key}: {scalar_text(route.address)}", _ADDRESS[route.key])
+    if len(route.addresses) == 1:
+        yield _noted(f"{route.key}: {scalar_text(route.addresses[0])}", _ADDRESS[route.key])
+    else:
+        yield from (f"{route.key}:", *(f"  - {scalar_text(address)}" for address in route.addresses))
     yield _noted('# schedule: "0 3 * * *"', "cron; by default daily, some time before 06:00")
     yield _noted("# timezone: UTC", "the shop's days begin and end in this zone")
     if plan.currency:
@@ -40,8 +50,8 @@ def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator
     if route.links:
         yield from ("", "links:")
     for key, rule in route.links.items():
-        note = "leads to more list pages" if key == "lists" else f"{count(len(route.urls), 'item')} on the pages read"
-        yield _noted(f"  {key}: {scalar_text(rule) if isinstance(rule, str) else rule_text(rule)}", note)
+        note = _LINKS.get(key, f"{count(len(route.urls), 'item')} on the pages read")
+        yield _noted(f"  {key}: {_written(rule)}", note)
     if plan.key:
         yield from ("", _noted(f"key: {plan.key}", "identifies an item, even if its address moves"))
     elif "sku" in plan.fields:
@@ -52,6 +62,16 @@ def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator
     yield from ("", "fields:")
     for field, rule in plan.fields.items():
         yield _noted(f"  {scalar_text(field)}: {rule_text(rule)}", shown(values.get(field), 60))
+    if plan.variants == "auto":
+        yield from ("", _noted("variants: auto", "each size or colour is an item"))
+    elif plan.variants:
+        yield from ("", "variants:", _noted(f"  pages: {rule_text(plan.variants['pages'])}", "each has its own page"))
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, list):
+        return json.dumps(value)
+    return scalar_text(value) if isinstance(value, str) else rule_text(value)
 
 
 def _noted(line: str, note: str) -> str:

@@ -60,6 +60,8 @@ def preview(
             candidates = list(reader.candidates(one.page, one.url, one.day, one.followed))
         except UnreadableError:
             continue  # it is among the reading's problems
+        if site.variants and not site.variants.auto and not any(candidate.is_variant for candidate in candidates):
+            yield PreviewLine(one.url, "", None, problem="the rule for variants finds nothing, so this is one item")
         for candidate in candidates:
             key = reader.key_of(candidate, one.url)
             for name, found in candidate.outcomes.items():

@@ -17,7 +17,7 @@ from teiten.crawl.download.fetcher import Fetcher
 from teiten.crawl.download.source import status_text
 from teiten.errors import CrawlError, UnreadableError
 from teiten.extract.links import LinkFinder
-from teiten.extract.reader import Followed
+from teiten.extract.variants import Followed
 from teiten.model import Request, Role, shuffled
 from teiten.net.errors import RequestError
 from teiten.page.address import normalise

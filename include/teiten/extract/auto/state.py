@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl
@@ -21,6 +22,7 @@ _PAID = "saleprice finalprice currentprice specialprice sellingprice offerprice 
 _REGULAR = "compareatprice listprice regularprice originalprice wasprice oldprice"
 _AMOUNT = "sale sales current final now selling gross finalprice minimumprice minvariantprice value amount centamount"
 _STOCK = "instock isinstock available isavailable availableforsale availability stockstatus"
+_GTIN = "gtin gtin13 barcode ean upc jan"
 _SOLD_OUT = "soldout issoldout outofstock isoutofstock"
 
 
@@ -41,8 +43,41 @@ def embedded_product(page: Page, currency: str | None) -> EmbeddedProduct:
     """Of the objects that bear the page's title, the one that says most."""
     if chosen := _chosen_in_form(page, currency):
         return chosen
+    found = [
+        (alike + 0.2 * bool(state.price) + 0.05 * bool(state.sku), state)
+        for node, name, alike in _bearing_the_title(page)
+        if (state := _read(node, name, currency, page.url)).price or state.sku
+    ]
+    return max(found, key=lambda pair: pair[0])[1] if found else EmbeddedProduct()
+
+
+def embedded_variants(page: Page) -> list[EmbeddedProduct]:
+    """Of a product that lists several."""
+    for raw, _, _ in sorted(_bearing_the_title(page), key=lambda found: -found[2]):
+        node = _folded(raw)
+        if len(variants := _variants_of(node)) > 1:
+            return [_variant(one, "handle" in node or "publictitle" in one) for one in variants]
+    return []
+
+
+def _variant(node: Node, in_cents: bool) -> EmbeddedProduct:
+    return EmbeddedProduct(
+        price=_price(node, _PAID, None, in_cents, 0),
+        sku=_text(node.get("sku")),
+        in_stock=_stock(node),
+        list_price=_price(node, _REGULAR, None, in_cents, 0),
+        gtin=_text(_first(node, _GTIN)),
+        variant=_text(_first(node, "publictitle title name")),
+    )
+
+
+def _variants_of(node: Node) -> list[Node]:
+    listed = node.get("variants")
+    return [_folded(one) for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
+
+
+def _bearing_the_title(page: Page) -> Iterator[tuple[Node, str, float]]:
     headings = page.memo(headings_of)
-    found: list[tuple[float, EmbeddedProduct]] = []
     pending: deque[Any] = deque(page.all_data())
     seen: set[int] = set()
     while pending and len(seen) < _MOST_NODES:
@@ -56,10 +91,7 @@ def embedded_product(page: Page, currency: str | None) -> EmbeddedProduct:
         pending += [inner for key, inner in value.items() if isinstance(inner, dict | list) and not _OTHERS.search(key)]
         name = next((name for key in _NAMES if isinstance(name := value.get(key), str)), "")
         if name and len(value) > 1 and "@type" not in value and (alike := likeness(name, headings)) >= 0.7:
-            state = _read(value, name, currency, page.url)
-            if state.price or state.sku:
-                found.append((alike + 0.2 * bool(state.price) + 0.05 * bool(state.sku), state))
-    return max(found, key=lambda pair: pair[0])[1] if found else EmbeddedProduct()
+            yield value, name, alike
 
 
 def _chosen_in_form(page: Page, currency: str | None) -> EmbeddedProduct | None:
@@ -96,8 +128,7 @@ def _text(value: Any) -> str | None:
 
 def _read(raw: Node, name: str, currency: str | None, url: str) -> EmbeddedProduct:
     node = _folded(raw)
-    listed = node.get("variants")
-    variants = [_folded(one) for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
+    variants = _variants_of(node)
     chosen = [one for one in variants if re.search(rf"[?&]variant={re.escape(str(one.get('id')))}(?:&|$)", url)]
     sources = [*chosen, node, *variants[:1]]
     # Shopify counts in hundredths, whatever the currency.
@@ -115,7 +146,7 @@ def _read(raw: Node, name: str, currency: str | None, url: str) -> EmbeddedProdu
         any(stock) if stock else None,
         _text(_first(node, "featuredimage image imageurl images")),
         _price(sources[0], _REGULAR, currency, in_cents, 0),
-        _text(_first((chosen or (variants if len(variants) == 1 else [node]))[0], "gtin gtin13 barcode ean upc jan")),
+        _text(_first((chosen or (variants if len(variants) == 1 else [node]))[0], _GTIN)),
         _text(_first(chosen[0], "publictitle title name")) if chosen and len(variants) > 1 else None,
     )
 

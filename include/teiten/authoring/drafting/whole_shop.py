@@ -1,0 +1,110 @@
+"""The way from a home page to every product: by a sitemap, a list of them all, or the categories in the menus."""
+
+import re
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from teiten.authoring.drafting.coverage import total_rule
+from teiten.authoring.drafting.discovery import Discovery, by_list, by_sitemaps
+from teiten.authoring.drafting.menus import MenuLinks, canonical_params, links_on, links_to_all, menu_links, params_in
+from teiten.authoring.drafting.shop_client import ShopClient
+from teiten.authoring.suggest.links import links_by, pagination_rule
+from teiten.config.rule import Rule, css_to_xpath
+from teiten.page.actions import acts
+from teiten.page.address import with_only_params, without_params
+from teiten.page.document import Page
+
+_MOST_MENU_PAGES = 14
+_MOST_LIST_PAGES = 20
+_PAGES_OF_A_KIND = 5
+_HOME = re.compile(r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:(?:index|default|home)\.\w+)?", re.I)
+_PAGE_NUMBER = re.compile(r"p|pg|.*page[dn]?o?|.*offset|start|seite|pagina", re.I)
+
+
+def is_home(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(_HOME.fullmatch(parts.path)) and (not parts.query or "route=common/home" in parts.query)
+
+
+def whole_shop(visit: ShopClient, url: str) -> Discovery | None:
+    """None where the home page leads to no more than it lists itself."""
+    home = visit.page(url, "list")
+    return by_sitemaps(visit, url) or _by_list_of_all(visit, home) or _by_menus(visit, url, home)
+
+
+def _by_list_of_all(visit: ShopClient, home: Page) -> Discovery | None:
+    pages = filter(None, (visit.page_if_any(url, "list") for url in links_to_all(home, visit.scope)))
+    route = next(filter(None, (by_list(visit, page) for page in pages)), None)
+    return route and _walked(visit, route, [], list(route.lists))
+
+
+def _by_menus(visit: ShopClient, url: str, home: Page) -> Discovery | None:
+    route, kinds, lists, left = None, list[MenuLinks](), list[Page](), _MOST_MENU_PAGES
+    unread = False
+    for kind in (kind for kind in menu_links(home, visit.scope) if not is_home(kind.urls[0])):
+        step = max(len(kind.urls) // _PAGES_OF_A_KIND, 1)
+        chosen = kind.urls[::step][: min(_PAGES_OF_A_KIND, left)]
+        left, unread = left - len(chosen), unread or not chosen
+        pages = list(filter(None, (visit.page_if_any(one, "list") for one in chosen)))
+        route = route or next(filter(None, (by_list(visit, page) for page in pages[:3])), None)
+        # A product's page may show related ones in the same markup.
+        if route and (listing := [page for page in pages if _items_on(route, page) and page.url not in route.urls]):
+            kinds.append(kind)
+            lists += listing
+    if not route:
+        return None
+    marked = any(kind.marker for kind in kinds)
+    starts = [url] * marked + [kind.urls[0] for kind in kinds if not kind.marker]
+    route = replace(route, addresses=starts, menus="in part" if unread and not marked else "whole")
+    return _walked(visit, route, kinds, lists)
+
+
+def _walked(visit: ShopClient, route: Discovery, kinds: list[MenuLinks], seen: list[Page]) -> Discovery:
+    """Follows the drafted links as a run would. Each page may show more of the shop's pagination and parameters."""
+    pages = {url: visit.page_if_any(url, "list") for url in route.addresses} | {page.url: page for page in seen}
+    while True:
+        lists = [page for page in pages.values() if page]
+        links = {"items": route.links["items"], **_more_lists(kinds, lists), **_cleaning(route, kinds, lists)}
+        found = (url for page in lists for url in links_by(links["lists"], page)) if "lists" in links else ()
+        cleaned = dict.fromkeys(without_params(url, links.get("drop_params", ())) for url in found)
+        waiting = [url for url in cleaned if url not in pages and url in visit.scope and not acts(url)]
+        if not waiting or len(pages) >= _MOST_LIST_PAGES:
+            break
+        pages |= {url: visit.page_if_any(url, "list") for url in waiting[: _MOST_LIST_PAGES - len(pages)]}
+    listed = (url for page in lists for url in _items_on(route, page))
+    urls = list(dict.fromkeys(with_only_params(url, links.get("item_params", ())) for url in listed))
+    stating = [page for page in lists if _items_on(route, page) and not is_home(page.url)]
+    if total := total_rule(stating, [len(_items_on(route, page)) for page in stating]):
+        links["total"] = total
+    return replace(route, urls=urls, links=links, lists=lists, read_whole=not waiting and all(pages.values()))
+
+
+def _items_on(route: Discovery, page: Page) -> list[str]:
+    return links_by(route.links["items"], page)
+
+
+def _more_lists(kinds: list[MenuLinks], lists: list[Page]) -> dict[str, Any]:
+    """One rule for the categories and for those links to further pages that are not among them."""
+    paths, paging = [f"//a[contains(@href, '{kind.marker}')]" for kind in kinds if kind.marker], []
+    for page in lists:
+        known = {url for rule in ({"xpath": path} for path in paths) for url in links_by(rule, page)}
+        if (written := page.memo(pagination_rule)) and not known.issuperset(links_by(written, page)):
+            rule = Rule.model_validate(written)
+            paths.append(css_to_xpath(rule.css) if rule.css else rule.xpath or "")
+            paging.append(written)
+    if len(paths) == len(paging) == 1:
+        return {"lists": paging[0]}
+    return {"lists": {"xpath": " | ".join(paths)}} if paths else {}
+
+
+def _cleaning(route: Discovery, kinds: list[MenuLinks], lists: list[Page]) -> dict[str, Any]:
+    """A list needs the parameters of the menus' links, and its page number. An item needs its canonical address's."""
+    onward = [link for page in lists if (rule := page.memo(pagination_rule)) for link in links_by(rule, page)]
+    of_lists = params_in([*onward, *route.addresses, *(url for kind in kinds for url in kind.urls)])
+    listed, canonical = params_in(u for page in lists for u in _items_on(route, page)), canonical_params(route.samples)
+    further = (url for page in lists for url in links_on(page) if any(k.marker and k.marker in url for k in kinds))
+    of_items = listed if canonical is None else canonical
+    dropped = (name for name in (params_in(further) | listed) - of_lists - of_items if not _PAGE_NUMBER.fullmatch(name))
+    found = {"drop_params": sorted(dropped), "item_params": sorted(canonical or ())}
+    return {key: value for key, value in found.items() if value}
