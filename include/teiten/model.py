@@ -156,6 +156,11 @@ class Item(msgspec.Struct, frozen=True, gc=False):
     fields: Fields
 
 
+def address_of(url: str, fields: Fields) -> str:
+    """Where a person finds the item: the field `url` of a row, or else the page that it was read from."""
+    return fields.get("url") or url
+
+
 class Reading(msgspec.Struct, omit_defaults=True, gc=False):
     """What the rules made of one page."""
 

@@ -16,6 +16,7 @@ from teiten.config.address import on_day
 from teiten.config.file_names import DEFAULTS, ENDINGS, NAME_RULE, is_site_name, misnamed
 from teiten.config.mistakes import explain
 from teiten.config.monitoring import Alerts, MonitoringConfig
+from teiten.config.platforms import under
 from teiten.config.publishing import Export
 from teiten.config.salvage import channels_in, is_optional, readable_part, valid_part
 from teiten.config.section import OneOrMore, nearest
@@ -147,7 +148,7 @@ class SiteFolder:
         return found
 
     def source(self, name: str) -> YamlValues:
-        """The site's file over the files that it extends, over the defaults."""
+        """The site's file over the files that it extends, over its platform's, over the defaults."""
         own = self.file(name)
         return self._merged(name, lambda file: self._read(file) if file == own else self._read_shared(file))
 
@@ -173,8 +174,14 @@ class SiteFolder:
         return defaults.over(YamlValues())
 
     def _merged(self, name: str, read: Read) -> YamlValues:
-        chain = list(self._chain(name, read))
-        return reduce(lambda base, source: source.over(base), reversed(chain), self.defaults(read))
+        def merged(*sources: YamlValues) -> YamlValues:
+            return reduce(lambda base, source: source.over(base), sources, self.defaults(read))
+
+        chain = list(self._chain(name, read))[::-1]
+        if (own := merged(*chain)).values.get("platform") is None:
+            return own
+        below, above = under(own)
+        return merged(below, *chain, above)
 
     def _chain(self, name: str, read: Read) -> Iterator[YamlValues]:
         """The site's file, and then each that it extends."""

@@ -27,7 +27,7 @@ _ATTRIBUTES = {"schema": "schema_", "json": "json_"}  # pydantic's models have m
 Auto = Literal[
     "title", "price", "sku", "brand", "in_stock", "image", "list_price", "gtin", "mpn", "category", "variant"
 ]
-_TYPES_BY_NAME = {"price": "price", "list_price": "price", "in_stock": "stock"}
+_TYPES_BY_NAME = {"price": "price", "list_price": "price", "in_stock": "stock", "url": "url"}
 AUTO_TYPES = _TYPES_BY_NAME | {"image": "url", "gtin": "gtin"}
 _OFTEN_ABSENT = ("list_price", "gtin", "mpn", "category", "variant")
 Type = Literal["text", "integer", "number", "price", "stock", "url", "date", "gtin"]
@@ -288,6 +288,6 @@ def with_defaults(fields: Any) -> Any:
             rule = rule | {"first_of": [{"auto": name} if one == "auto" else one for one in options]}
         elif isinstance(what, str):
             implied, rule = {"type": AUTO_TYPES.get(what, "text")}, rule | {"auto": what}
-        return implied | ({"required": False} if name == "list_price" or what in _OFTEN_ABSENT else {}) | rule
+        return implied | ({"required": False} if name in ("list_price", "url") or what in _OFTEN_ABSENT else {}) | rule
 
     return {name: spelt_out(name, rule) for name, rule in fields.items()} if isinstance(fields, dict) else fields

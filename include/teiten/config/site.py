@@ -19,7 +19,7 @@ _NOT_CODES = {"YEN": "JPY", "RMB": "CNY", "WON": "KRW", "NTD": "TWD", "NIS": "IL
 
 
 def _field_name(name: str) -> str:
-    if name in (*ITEM_COLUMNS, "site", "first_day", "last_day", "removed_on"):
+    if name != "url" and name in (*ITEM_COLUMNS, "site", "first_day", "last_day", "removed_on"):
         raise ValueError(f'every item has a "{name}" already; give the field another name')
     if not re.fullmatch(r"\w[\w -]{0,62}", name):
         raise ValueError("a field's name is up to 63 letters, digits, spaces, hyphens and underscores")
@@ -101,6 +101,8 @@ class Links(Section):
     """The number of items that a list states, such as "1,204 results"."""
     item_pattern: Pattern | None = None
     """Keeps only the item addresses that match."""
+    never: Pattern | None = None
+    """Links to items and lists that match are not asked for."""
     drop_params: Annotated[tuple[Text, ...], OneOrMore] = ()
     """Query parameters to take off links; * stands for any ending."""
     item_params: Annotated[tuple[Text, ...], OneOrMore] = ()
@@ -163,6 +165,8 @@ class Retention(Section):
 class Site(MonitoringConfig):
     """A whole site file, merged and validated."""
 
+    platform: Text | None = None
+    """A shop program, whose bundled site file goes under this one."""
     start: Annotated[tuple[Start, ...], OneOrMore] = ()
     """List pages to begin from."""
     sitemaps: Addresses = ()
@@ -218,6 +222,11 @@ class Site(MonitoringConfig):
     def _fields_fit(self) -> Self:
         if self.rows and not self.key:
             raise ConflictError(("rows",), "rows share an address, so add key: with the field that tells them apart")
+        if (own := self.item_fields.get("url")) and not (self.rows and own.type == "url" and not own.many):
+            raise ConflictError(
+                ("fields", "url"),
+                'every item has a "url" already; only a row can take its own, as one value of type url',
+            )
         _check_key(("key",), self.key, self.fields)
         for number, watch in enumerate(self.watches):
             watch.check(self.item_fields, ("watches", number))

@@ -213,7 +213,7 @@ def _merge(base: dict[str, Any], over: dict[str, Any], path: KeyPath = ()) -> di
 
 def _is_rule(path: KeyPath) -> bool:
     named = ("items", "lists", "cursor", "rows", "follow", "gone", "expired")
-    return path[-2:-1] == ("fields",) or (len(path) > 0 and path[-1] in named)
+    return path[-2:-1] == ("fields",) or path == ("variants", "pages") or (len(path) > 0 and path[-1] in named)
 
 
 def _spelt_out(rule: str) -> dict[str, str]:

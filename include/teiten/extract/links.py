@@ -56,6 +56,7 @@ class LinkFinder:
         links, self._day = site.links, day
         self._cleaner, self._item_params = _Cleaner(site), links.item_params
         self._wanted = Pattern(links.item_pattern) if links.item_pattern else None
+        self._never = Pattern(links.never) if links.never else None
         self._items = LinkReader(links.items, self._cleaner) if links.items else None
         self._lists = LinkReader(links.lists, self._cleaner) if links.lists else None
         self._cursor = _text_field(links.cursor)
@@ -80,8 +81,7 @@ class LinkFinder:
             return PageLinks(fault=str(error))
         scope, faults, item_rule, list_rule = RuleScope(page, None, self._day), list[str](), self._items, self._lists
         items = self.only_items(_tried("links.items", faults, lambda: item_rule.on(scope) if item_rule else []), faults)
-        lists = _tried("links.lists", faults, lambda: list_rule.on(scope) if list_rule else [])
-        lists = [link for link in lists if not acts(link.url)]
+        lists = _tried("links.lists", faults, lambda: self._harmless(list_rule.on(scope)) if list_rule else [])
         rows = _tried("rows", faults, lambda: self._rows.of(scope) if self._rows else [])
         texts = [digest(ascii(row_text(row))) for row in rows]
         marks = [self._mark(row, text) for row, text in zip(rows, texts, strict=True)] or [one.url for one in items]
@@ -125,8 +125,8 @@ class LinkFinder:
     def only_items(self, links: list[Request], faults: list[str]) -> list[Request]:
         """A link on which item_pattern runs out of time is left out, and added to `faults`."""
         kept_links = []
-        urls = dict.fromkeys(with_only_params(link.url, self._item_params) for link in links if not acts(link.url))
-        for link in map(Request, urls):
+        harmless = _tried("links.never", faults, lambda: self._harmless(links))
+        for link in map(Request, dict.fromkeys(with_only_params(link.url, self._item_params) for link in harmless)):
             try:
                 if self._wanted is None or self._wanted.search(link.url):
                     kept_links.append(link)
@@ -135,6 +135,9 @@ class LinkFinder:
                 if len(faults) >= MAX_TIMEOUTS:
                     break
         return kept_links
+
+    def _harmless(self, links: list[Request]) -> list[Request]:
+        return [link for link in links if not (acts(link.url) or (self._never and self._never.search(link.url)))]
 
     def _mark(self, row: RuleScope, text: str) -> str:
         parts = [key_text(one.read(row).value) for one in self._keys]

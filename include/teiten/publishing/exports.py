@@ -5,7 +5,7 @@ from datetime import date
 
 from teiten.config.site import ITEM_COLUMNS
 from teiten.errors import UsageError
-from teiten.model import STALE_AFTER, digest, storable
+from teiten.model import STALE_AFTER, Fields, address_of, digest, storable
 from teiten.output.listing import CHANGE_COLUMNS, CHANGE_TYPES, DATES, Listing, Row
 from teiten.page.address import normalise
 from teiten.pipeline.deployment import Deployment
@@ -28,7 +28,9 @@ def export_items(deployment: Deployment, site: str, day: date | None) -> Listing
         return Listing([*ITEM_COLUMNS, "stale"], iter(()), _nothing(site, f" by {day}" if day else " yet"))
     read_after = (day or deployment.now().date()) - STALE_AFTER
     rows = (
-        {name: getattr(item, name) for name in (*ITEM_COLUMNS, "fields")} | {"stale": item.last_seen <= read_after}
+        {name: getattr(item, name) for name in ITEM_COLUMNS}
+        | _addressed(item.url, item.fields)
+        | {"stale": item.last_seen <= read_after}
         for item in items_on(deployment.warehouse, site_id, loaded.day)
     )
     note = f"{day} is not loaded; these are the items as of {loaded.day}." if day and day != loaded.day else ""
@@ -46,7 +48,8 @@ def export_changes(deployment: Deployment, site: str, days: list[date] | None) -
         for day in wanted:
             for change in changes_on(deployment.warehouse, site_id or 0, day):
                 names = CHANGE_COLUMNS[:3] + {"changed": CHANGE_COLUMNS[3:], "removed": ["reason"]}.get(change.kind, [])
-                yield ({"day": day} if several else {}) | {name: getattr(change, name) for name in names}
+                row = {name: getattr(change, name) for name in names} | {"url": change.own_url or change.url}
+                yield ({"day": day} if several else {}) | row
 
     when = " yet" if not days else f" from {days[0]} to {days[-1]}" if several else f" for {days[0]}"
     return Listing(
@@ -64,15 +67,22 @@ def export_history(deployment: Deployment, site: str, item: str, days: list[date
     first, last = (days[0], days[-1]) if days else (date.min, date.max)
     rows: list[Row] = [
         {"key": one.key, "url": span.url, "first_day": span.first_day, "last_day": span.last_day}
-        | {"removed_on": span.removed_on, "removal_reason": span.removal_reason, "fields": span.fields}
+        | {"removed_on": span.removed_on, "removal_reason": span.removal_reason}
+        | _addressed(span.url, span.fields)
         for one in found
         for span in one.spans
         if span.first_day <= last and (span.removed_on or span.last_day) >= first
     ]
     fields = dict.fromkeys([*loaded.field_types, *(name for row in rows for name in row["fields"]), "removal_reason"])
+    fields.pop("url", None)
     return Listing(
         ["key", "url", "first_day", "last_day", "removed_on", *fields], iter(rows), "", DATES | loaded.field_types
     )
+
+
+def _addressed(url: str, fields: Fields) -> Row:
+    others = {name: value for name, value in fields.items() if name != "url"} if "url" in fields else fields
+    return {"url": address_of(url, fields), "fields": others}
 
 
 def of_sites(sites: Sequence[str], listing_of: Callable[[str], Listing]) -> Listing:

@@ -10,7 +10,7 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.shapes import shown
 from teiten.extract.validation import Validation
-from teiten.model import Difference, Fields, count
+from teiten.model import Difference, Fields, address_of, count
 from teiten.publishing.text_diff import text_diff
 
 MAX_LENGTH = 6000
@@ -42,7 +42,7 @@ def watch_message(
         items += bool(events)
         if events and room > 0:
             title = _name(site, key, values)
-            lines.append(f"- {title}: {inert('; '.join(events), 1500)}\n  {inert(one.url)}")
+            lines.append(f"- {title}: {inert('; '.join(events), 1500)}\n  {inert(address_of(one.url, values))}")
             room -= len(lines[-1])
     if len(lines) < items:
         lines.append(f"And {items - len(lines):,} more; see: teiten changes {site.name} --day {day}")
@@ -53,7 +53,8 @@ def watch_message(
 def _name(site: Site, key: str, values: Fields) -> str:
     if not (title := shown(values.get("title"))):
         return inert(key, 100)
-    variant = " / ".join(filter(None, (shown(values.get(name)) for name in site.variants.key))) if site.variants else ""
+    names = ["variant"] if values.get("variant") or not site.variants else site.variants.key
+    variant = " / ".join(filter(None, (shown(values.get(name)) for name in names)))
     return inert(title, 100) + f" ({inert(variant, 60)})" * (variant not in ("", title))
 
 

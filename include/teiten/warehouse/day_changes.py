@@ -25,6 +25,10 @@ class ChangedItem:
     earlier_day: date | None
 
 
+def _named(title: str | None, variant: str | None) -> str | None:
+    return f"{title} ({variant})" if title and variant and not title.endswith(variant) else title
+
+
 def changed_items(
     warehouse: Warehouse, site_id: int, day: date, kind: str | None, window: slice
 ) -> tuple[Counter[str], list[ChangedItem]]:
@@ -37,11 +41,11 @@ def changed_items(
                 chosen[digest(key)] = list(changes)
             matched += 1
     ended = (spans.c.item_id == items.c.id) & (spans.c.ends_on == day)
-    query = select(items.c.key_hash, items.c.item_key, items.c.title, spans.c.url, spans.c.last_day)
+    query = select(items.c.key_hash, items.c.item_key, items.c.title, items.c.variant, spans.c.url, spans.c.last_day)
     query = query.outerjoin_from(items, spans, ended).where(items.c.site_id == site_id, items.c.key_hash.in_(chosen))
     with warehouse.reading() as connection:
         found = {
             key_hash: ChangedItem(key, key_hash, title, chosen[key_hash], url, last_day)
-            for key_hash, key, title, url, last_day in connection.execute(query)
+            for key_hash, key, title, variant, url, last_day in connection.execute(query)
         }
     return counts, [found[key_hash] for key_hash in chosen if key_hash in found]

@@ -46,6 +46,7 @@ def columns_of(fields: Fields) -> Values:
     amount, regular = (one if _fits_money(one) else None for one in (amount, regular))
     return texts | {
         "price": amount,
+        "own_url": fields.get("url"),
         "currency": price["currency"] if isinstance(price, dict) else None,
         "in_stock": in_stock if isinstance(in_stock, bool) else None,
         "list_price": regular if amount is None or (regular or 0) > amount else None,

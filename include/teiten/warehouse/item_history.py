@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, or_, select
 
 from teiten.model import Fields, from_json, storable
 from teiten.warehouse.database import Warehouse
@@ -38,7 +38,9 @@ def history_by_hash(warehouse: Warehouse, site_id: int, key_hash: str) -> ItemHi
 def histories_at(warehouse: Warehouse, site_id: int, url: str) -> list[ItemHistory]:
     """Of every item that was ever read from the address: a page may have variants or rows."""
     there = spans.alias("there")
-    read_there = select(there.c.item_id).where(there.c.site_id == site_id, there.c.url == storable(url))
+    read_there = select(there.c.item_id).where(
+        there.c.site_id == site_id, or_(there.c.url == storable(url), there.c.own_url == storable(url))
+    )
     return _histories(warehouse, site_id, items.c.id.in_(read_there))
 
 

@@ -11,7 +11,7 @@ from teiten.warehouse.database import Warehouse
 from teiten.warehouse.tables import items
 
 Presence = Literal["held", "removed", "all"]
-_SEARCHED = (items.c.title, items.c.item_key, items.c.sku, items.c.brand, items.c.url)
+_SEARCHED = (items.c.title, items.c.item_key, items.c.sku, items.c.brand, items.c.url, items.c.own_url, items.c.variant)
 _MOST_WORDS = 20
 
 

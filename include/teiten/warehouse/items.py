@@ -38,6 +38,7 @@ class Change:
     old: Any = None
     new: Any = None
     reason: str | None = None  # of a removal
+    own_url: str | None = None  # of a row that has one
 
 
 def held_on(site_id: int, day: date) -> ColumnElement[bool]:
@@ -92,7 +93,7 @@ def fields_by_address(warehouse: Warehouse, site_id: int, day: date, urls: Itera
 
 def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change]:
     old = spans.alias("earlier")
-    base = select(items.c.item_key, spans.c.url).join_from(spans, items).order_by(items.c.item_key)
+    base = select(items.c.item_key, spans.c.url, spans.c.own_url).join_from(spans, items).order_by(items.c.item_key)
     begun = (
         base.add_columns(spans.c.fields, old.c.fields, old.c.removed_on)
         .outerjoin(old, (old.c.item_id == spans.c.item_id) & (old.c.next_day == day))
@@ -110,18 +111,18 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
         func.coalesce(spans.c.removal_reason, "") != RULE_EDITED,
     )
     with warehouse.reading() as connection:
-        for key, url, fields, old_fields, removed_on in chain(
+        for key, url, own_url, fields, old_fields, removed_on in chain(
             _streamed(connection, begun), _streamed(connection, alike)
         ):
             if old_fields is None or removed_on:
-                yield Change(key, url, "returned" if removed_on else "added")
+                yield Change(key, url, "returned" if removed_on else "added", own_url=own_url)
                 continue
             before, after = from_json(old_fields), from_json(fields)
             # Release 0.1 made no comparisons for a field that was added to the site file, or taken from it.
             for name in (name for name in after if name in before and before[name] != after[name]):
-                yield Change(key, url, "changed", name, before[name], after[name])
-        for key, url, reason in _streamed(connection, ended):
-            yield Change(key, url, "removed", reason=reason)
+                yield Change(key, url, "changed", name, before[name], after[name], own_url=own_url)
+        for key, url, own_url, reason in _streamed(connection, ended):
+            yield Change(key, url, "removed", reason=reason, own_url=own_url)
 
 
 def known_pages(warehouse: Warehouse, site_id: int, day: date, site: Site) -> KnownPages:

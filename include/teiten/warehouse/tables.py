@@ -36,6 +36,7 @@ VALUE_COLUMNS = (
     "mpn",
     "variant",
     "without_tax",
+    "own_url",
 )
 metadata = MetaData()
 
@@ -64,7 +65,8 @@ def _values() -> list[Column[Any]]:
 def _of_an_offer() -> list[Column[Any]]:
     """They follow the others in both tables, as a migration added them."""
     codes = Column("gtin", String(14)), Column("mpn", LongText), Column("variant", LongText)
-    return [Column("list_price", Money), *codes, Column("without_tax", Boolean, nullable=False, server_default=false())]
+    without_tax = Column("without_tax", Boolean, nullable=False, server_default=false())
+    return [Column("list_price", Money), *codes, without_tax, Column("own_url", LongText)]
 
 
 sites = Table(

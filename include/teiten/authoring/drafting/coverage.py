@@ -41,20 +41,26 @@ def coverage_of(route: Discovery, delay: float) -> Coverage | None:
     """None for fixed pages, which are all in the file."""
     if route.key == "pages":
         return None
-    found, or_more = len(route.urls), "" if route.read_whole else " or more"
+    found, lists = len(route.urls), len(route.lists)
     if route.key == "sitemaps":
-        return Coverage(f"the sitemap lists {found:,}{or_more} products; {_night(found, delay)}")
-    reached = f"reached {count(found, 'product')} on {count(len(route.lists), 'list page')}"
-    reached += "" if route.read_whole else ", and a run reads the rest"
+        return sitemap_coverage(found, route.read_whole, delay)
     rule = route.links.get("total") or total_rule(route.lists[:1], [1])
     stated = max((_stated(rule, page) or 0 for page in route.lists), default=0) if rule else 0
-    night = _night(max(found, stated) + len(route.lists), delay)
+    return listed_coverage(found, lists, route.read_whole, stated, max(found, stated) + lists, delay)
+
+
+def sitemap_coverage(listed: int, whole: bool, delay: float) -> Coverage:
+    return Coverage(f"the sitemap lists {listed:,}{' or more' * (not whole)} products; {_night(listed, delay)}")
+
+
+def listed_coverage(found: int, lists: int, whole: bool, stated: int, requests: int, delay: float) -> Coverage:
+    """`stated` is the count of the longest list, and `whole` says that no list page was left for the run."""
+    line = f"reached {count(found, 'product')} on {count(lists, 'list page')}{', and a run reads on' * (not whole)}"
+    line += f"; {_night(requests, delay)}"
     if not stated:
-        return Coverage(f"{reached}; {night}", "The shop states no number of products to check the draft against.")
-    line = f"the {'largest category' if route.menus else 'list'} states {stated:,}; {reached}; {night}"
-    if route.read_whole and found < stated:
-        return Coverage(line, f"The shop states {stated:,} products, and the draft reaches only {found:,}.")
-    return Coverage(line)
+        return Coverage(line, "The shop states no number of products to check the draft against.")
+    short = f"The shop states {stated:,} products, and the draft reaches only {found:,}."
+    return Coverage(f"the longest list states {stated:,}; {line}", short if whole and found < stated else "")
 
 
 def _night(requests: int, delay: float) -> str:

@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from teiten.authoring.drafting.coverage import coverage_of
+from teiten.authoring.drafting.coverage import Coverage, coverage_of
 from teiten.authoring.drafting.discovery import Discovery, find_discovery, of_pages
 from teiten.authoring.drafting.examples import Example, choose_from_example, example_of, find_example
 from teiten.authoring.drafting.field_rules import ChosenRule, choose, known_values
 from teiten.authoring.drafting.plan import DraftPlan, plan_for
+from teiten.authoring.drafting.platforms import by_platform
 from teiten.authoring.drafting.shop_client import ShopClient, shop_client
-from teiten.authoring.drafting.text import site_text
+from teiten.authoring.drafting.text import platform_text, site_text
 from teiten.authoring.drafting.variants import variants_rule
 from teiten.authoring.drafting.whole_shop import is_home, whole_shop
 from teiten.config.editing import replace_file
 from teiten.config.file_names import ENDINGS, NAME_RULE, is_site_name
 from teiten.config.rule import FieldRule, with_defaults
-from teiten.errors import TeitenError, UsageError
+from teiten.errors import CrawlError, TeitenError, UsageError
 from teiten.extract.field import Field
 from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
@@ -40,7 +41,7 @@ class Draft:
 
     @property
     def preview(self) -> Listing:
-        return Listing([*self.rows[0]["fields"], "url"], iter(self.rows))
+        return Listing([*dict.fromkeys(name for row in self.rows for name in row["fields"]), "url"], iter(self.rows))
 
 
 def draft_site(
@@ -55,8 +56,15 @@ def draft_site(
     url, name = _url(address), site_name(address, name)
     taught = [example_of(field, text, url) for field, text in (examples or {}).items()]
     with shop_client(deployment, url, render) as visit:
-        route = (is_home(url) and whole_shop(visit, url)) or find_discovery(visit, url, taught=bool(taught))
-        return _draft(visit, route, name, taught, render)
+        known, misfits = (None, []) if taught or render else by_platform(visit, url)
+        if known:
+            doubts = [*misfits, *filter(None, [known.coverage.warning])]
+            return Draft(name, platform_text(known, url, doubts), known.rows, doubts, _line(known.coverage))
+        try:
+            route = (is_home(url) and whole_shop(visit, url)) or find_discovery(visit, url, taught=bool(taught))
+        except CrawlError as error:
+            raise CrawlError(" ".join([*misfits, str(error)])) from None
+        return _draft(visit, route, name, taught, render, misfits)
 
 
 def draft_watch_list(deployment: Deployment, addresses: list[str], name: str, *, render: bool = False) -> Draft:
@@ -77,8 +85,11 @@ def _draft(
     plan.warnings.extend(filter(None, [*doubts, coverage and coverage.warning]))
     rows = _rows(plan, samples)
     values = {field: value for row in reversed(rows) for field, value in row["fields"].items() if value is not None}
-    line = f"Coverage: {coverage.line}." if coverage else ""
-    return Draft(name, site_text(plan, len(samples), values), rows, plan.warnings, line)
+    return Draft(name, site_text(plan, len(samples), values), rows, plan.warnings, _line(coverage))
+
+
+def _line(coverage: Coverage | None) -> str:
+    return f"Coverage: {coverage.line}." if coverage else ""
 
 
 def site_name(address: str, given: str | None = None) -> str:

@@ -1,7 +1,7 @@
 """The few requests that a draft needs, sent as the deployment's crawls would send them."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from pydantic import ValidationError
@@ -33,7 +33,8 @@ class ShopClient:
 
     def __init__(self, fetcher: Fetcher, scope: CrawlScope, delay: float) -> None:
         self._fetcher, self.scope, self.delay = fetcher, scope, delay
-        self._pages: dict[str, Page | CrawlError] = {}
+        self._pages: dict[Request, Page | CrawlError] = {}
+        self._headers: dict[str, Mapping[str, str]] = {}
         self.refusal: CrawlError | None = None  # of the last item that could not be had
 
     @property
@@ -41,15 +42,21 @@ class ShopClient:
         return len(self._pages)
 
     def page(self, url: str, role: Role) -> Page:
-        if self._pages and url not in self._pages and acts(url):
-            raise CrawlError(f"{url} is not asked for, since it acts on a cart, a list or an account.")
-        if url not in self._pages and self.asked >= MAX_PAGES:
-            raise CrawlError(f"A draft asks for at most {MAX_PAGES} pages.")
-        if url not in self._pages:
-            self._pages[url] = self._ask(url, role)
-        if isinstance(answer := self._pages[url], CrawlError):
+        return self.reply(Request(url), role)
+
+    def reply(self, request: Request, role: Role) -> Page:
+        if request not in self._pages:
+            if self._pages and acts(request.url):
+                raise CrawlError(f"{request.url} is not asked for, since it acts on a cart, a list or an account.")
+            if self.asked >= MAX_PAGES:
+                raise CrawlError(f"A draft asks for at most {MAX_PAGES} pages.")
+            self._pages[request] = self._ask(request, role)
+        if isinstance(answer := self._pages[request], CrawlError):
             raise answer
         return answer
+
+    def header(self, page: Page, name: str) -> str:
+        return next((value for key, value in self._headers[page.url].items() if key.lower() == name.lower()), "")
 
     def page_if_any(self, url: str, role: Role) -> Page | None:
         try:
@@ -62,10 +69,10 @@ class ShopClient:
         """Those that can be had, each asked for only when it is wanted."""
         return filter(None, (self.page_if_any(url, "item") for url in urls))
 
-    def _ask(self, url: str, role: Role) -> Page | CrawlError:
-        log.info("Reading %s", url)
+    def _ask(self, request: Request, role: Role) -> Page | CrawlError:
+        log.info("Reading %s", url := request.url)
         try:
-            response = self._fetcher.get(Request(url), role)
+            response = self._fetcher.get(request, role)
         except RequestError as error:
             return CrawlError(f"Cannot read {url}: {error}.")
         if response.status in _REFUSALS:
@@ -73,7 +80,8 @@ class ShopClient:
             return CrawlError(f"The shop refuses {url}: {status_text(response)}. {advice}")
         if response.status >= 300:
             return CrawlError(f"Cannot read {url}: {status_text(response)}. Check the address in a browser.")
-        return Page.of(response)
+        self._headers[(page := Page.of(response)).url] = response.headers
+        return page
 
 
 @contextmanager

@@ -2,10 +2,11 @@
 
 import json
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from teiten.authoring.drafting.plan import DraftPlan
+from teiten.authoring.drafting.platforms import PlatformDraft
 from teiten.authoring.suggest.rule_text import rule_text, scalar_text
 from teiten.extract.shapes import shown
 from teiten.model import count
@@ -29,22 +30,40 @@ def site_text(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> str:
     return "".join(f"{line}\n" for line in _lines(plan, sampled, values))
 
 
-def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator[str]:
-    route = plan.route
-    yield _comment(f"Drafted by `teiten new` from {count(sampled, 'item page')}. Check it with `teiten preview`.")
-    for warning in plan.warnings:
+def platform_text(known: PlatformDraft, url: str, warnings: Sequence[str]) -> str:
+    lines = [
+        *_heading("Drafted by `teiten new`. Any key that you add here overrides the platform's.", warnings),
+        _noted(f"platform: {known.name}", "brings the way to the products, and the rules for their fields"),
+        _noted(f"start: {scalar_text(url)}", "the shop's home address"),
+        *_when_and_in(known.currency),
+    ]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _heading(first: str, warnings: Sequence[str]) -> Iterator[str]:
+    yield _comment(first)
+    for warning in warnings:
         yield from map(
             _comment, textwrap.wrap(f"Warning: {warning}", 110, break_long_words=False, break_on_hyphens=False)
         )
     yield ""
+
+
+def _when_and_in(currency: str | None) -> Iterator[str]:
+    yield _noted('# schedule: "0 3 * * *"', "cron; by default daily, some time before 06:00")
+    yield _noted("# timezone: UTC", "the shop's days begin and end in this zone")
+    if currency:
+        yield _noted(f"currency: {currency}", "the prices do not make it plain")
+
+
+def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator[str]:
+    route, first = plan.route, f"Drafted by `teiten new` from {count(sampled, 'item page')}."
+    yield from _heading(f"{first} Check it with `teiten preview`.", plan.warnings)
     if len(route.addresses) == 1:
         yield _noted(f"{route.key}: {scalar_text(route.addresses[0])}", _ADDRESS[route.key])
     else:
         yield from (f"{route.key}:", *(f"  - {scalar_text(address)}" for address in route.addresses))
-    yield _noted('# schedule: "0 3 * * *"', "cron; by default daily, some time before 06:00")
-    yield _noted("# timezone: UTC", "the shop's days begin and end in this zone")
-    if plan.currency:
-        yield _noted(f"currency: {plan.currency}", "the prices do not make it plain")
+    yield from _when_and_in(plan.currency)
     if plan.render:
         yield _noted("fetch: {render: true}", "runs the pages' scripts")
     if route.links:

@@ -53,7 +53,7 @@ comparisons = table("comparisons", column("dropped", Boolean), *map(column, ("si
 OFFER: dict[str, Any] = {"list_price": Money, "gtin": String(14), "mpn": LongText, "variant": LongText}
 OF_ITEMS = ("id", "site_id", "item_key", "product_key", "first_seen", "last_seen", "removed_on", *VALUES)
 items, spans = (
-    table(name, *map(column, (*names, "without_tax")), *(column(name, kind) for name, kind in OFFER.items()))
+    table(name, *map(column, (*names, "without_tax", "own_url")), *(column(name, kind) for name, kind in OFFER.items()))
     for name, names in (("items", OF_ITEMS), ("spans", ("id", "site_id", "item_id", "digest", *BOUNDS, *VALUES)))
 )
 BATCH = 2000
@@ -113,6 +113,7 @@ def _add_offers() -> None:
         for name, kind in OFFER.items():
             add_column(target.name, Column(name, kind))
         add_column(target.name, Column("without_tax", Boolean, nullable=False, server_default=false()))
+        add_column(target.name, Column("own_url", LongText))
         fields = cast(target.c.fields, Text)
         has_any = or_(*(fields.contains(f'"{name}":', autoescape=True) for name in OFFER))
         _fill(target, select(fields).where(has_any), _offer_in)
@@ -170,7 +171,7 @@ def _prices() -> Any:
 
 
 def _current() -> Any:
-    named = (items.c[name] for name in ("item_key", *VALUES, "first_seen", "last_seen"))
+    named = (items.c.item_key, _address(items), *(items.c[name] for name in (*VALUES[1:], "first_seen", "last_seen")))
     limit: Any = literal_column(A_WEEK_AGO.get(op.get_bind().dialect.name, "CURRENT_DATE - INTERVAL 7 DAY"))
     latest = select(days.c.doubt).where(days.c.site_id == sites.c.id).order_by(days.c.day.desc())
     in_doubt = func.coalesce(latest.limit(literal_column("1")).scalar_subquery(), "") != ""
@@ -182,8 +183,12 @@ def _current() -> Any:
     return query.where(items.c.removed_on.is_(None), ~sites.c.retired)
 
 
+def _address(target: Any) -> Any:
+    return func.coalesce(target.c.own_url, target.c.url).label("url")
+
+
 def _of_spans(*columns: Any) -> Any:
-    query = select(sites.c.name.label("site"), items.c.item_key, spans.c.url, spans.c.title, *columns)
+    query = select(sites.c.name.label("site"), items.c.item_key, _address(spans), spans.c.title, *columns)
     return query.join_from(spans, items, items.c.id == spans.c.item_id).join(sites, sites.c.id == spans.c.site_id)
 
 
