@@ -64,7 +64,7 @@ def draft_site(
             route = (is_home(url) and whole_shop(visit, url)) or find_discovery(visit, url, taught=bool(taught))
         except CrawlError as error:
             raise CrawlError(" ".join([*misfits, str(error)])) from None
-        return _draft(visit, route, name, taught, render, misfits)
+        return _draft(visit, route, name, taught, render)
 
 
 def draft_watch_list(deployment: Deployment, addresses: list[str], name: str, *, render: bool = False) -> Draft:

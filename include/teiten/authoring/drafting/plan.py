@@ -106,7 +106,7 @@ def _warnings(
             warnings.append(f"The rule for {name} reads nothing on {missing} of {len(samples)} samples.")
     if route.menus == "in part":
         warnings.append("The menus have more links than were tried. Add any category that is missing to start.")
-    if route.key == "start" and not route.menus and is_home(route.addresses[0]):
+    if route.key == "start" and "lists" not in route.links and is_home(route.addresses[0]):
         warnings.append(
             "This is only what the home page lists: no sitemap or menu was found that leads to more. If the shop has"
             " more products, give the address of a page that lists them."

@@ -52,6 +52,7 @@ def by_platform(visit: ShopClient, url: str) -> tuple[PlatformDraft | None, list
                 return _Trial(visit, url, name).draft(), misfits
             except (_MisfitError, CrawlError) as error:
                 misfits.append(f"platform: {name} does not fit this shop. {error}")
+                log.info("%s", misfits[-1])
     return None, misfits
 
 

@@ -11,8 +11,11 @@ from teiten.extract.auto.variants import variants_on
 from teiten.extract.structured.offers import ANYONE
 from teiten.page.document import Page
 
-# A link to a variant's page is named after the product, and stands beside its heading.
-_NAMED_AFTER = "//h1/..//a[starts-with(normalize-space(), concat(normalize-space(//h1), ' - '))]"
+# Links to variants' pages stand under a heading that says so, or are named after the product.
+_LINKS = (
+    "//h1/..//*[self::h2 or self::h3][starts-with(normalize-space(), 'Variant')]/following-sibling::a",
+    "//h1/..//a[starts-with(normalize-space(), concat(normalize-space(//h1), ' - '))]",
+)
 
 
 def variants_rule(samples: Sequence[Page], visit: ShopClient) -> tuple[Any, list[Page]]:
@@ -20,12 +23,10 @@ def variants_rule(samples: Sequence[Page], visit: ShopClient) -> tuple[Any, list
 
     Few products may have variants, so `auto` is written even if no sample does.
     """
-    rule = {"xpath": _NAMED_AFTER}
-    if any(map(_has_variants, samples)):
-        return "auto", list(samples)
-    own = [next(visit.items(list(links_by(rule, page))[:1]), page) for page in samples]
-    if any(page not in samples and product(page)["price"] for page in own):
-        return {"pages": rule}, own
+    for rule in () if any(map(_has_variants, samples)) else ({"xpath": path} for path in _LINKS):
+        own = [next(visit.items(links_by(rule, page)[:1]), page) for page in samples]
+        if any(page not in samples and product(page)["price"] for page in own):
+            return {"pages": rule}, own
     return "auto", list(samples)
 
 

@@ -9,6 +9,7 @@ from teiten.authoring.drafting.coverage import total_rule
 from teiten.authoring.drafting.discovery import Discovery, by_list, by_sitemaps
 from teiten.authoring.drafting.menus import MenuLinks, canonical_params, links_on, links_to_all, menu_links, params_in
 from teiten.authoring.drafting.shop_client import ShopClient
+from teiten.authoring.suggest.evaluate import read
 from teiten.authoring.suggest.links import links_by, pagination_rule
 from teiten.config.rule import Rule, css_to_xpath
 from teiten.page.actions import acts
@@ -30,6 +31,8 @@ def is_home(url: str) -> bool:
 def whole_shop(visit: ShopClient, url: str) -> Discovery | None:
     """None where the home page leads to no more than it lists itself."""
     home = visit.page(url, "list")
+    if pagination_rule(home) and (route := by_list(visit, home)) and total_rule(route.lists, [1] * len(route.lists)):
+        return _walked(visit, route, [], list(route.lists))  # it is the catalogue's first page
     return by_sitemaps(visit, url) or _by_list_of_all(visit, home) or _by_menus(visit, url, home)
 
 
@@ -75,7 +78,9 @@ def _walked(visit: ShopClient, route: Discovery, kinds: list[MenuLinks], seen: l
     listed = (url for page in lists for url in _items_on(route, page))
     urls = list(dict.fromkeys(with_only_params(url, links.get("item_params", ())) for url in listed))
     stating = [page for page in lists if _items_on(route, page) and not is_home(page.url)]
-    if total := total_rule(stating, [len(_items_on(route, page)) for page in stating]):
+    total = total_rule(stating, [len(_items_on(route, page)) for page in stating])
+    # A count on a home page with menus is the whole shop's, and not that of the few products which it lists.
+    if total and not (route.menus and any(read(total, page, "text") for page in lists if is_home(page.url))):
         links["total"] = total
     return replace(route, urls=urls, links=links, lists=lists, read_whole=not waiting and all(pages.values()))
 

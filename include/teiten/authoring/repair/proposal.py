@@ -74,7 +74,7 @@ class _Editor:
     def add(self, finding: BrokenRule) -> None:
         """In the file that the rule comes from; or in the site's own, where that would harm another site."""
         own, origin = self._sites.file(self._site.name), self._origin(self._site.name, finding.path)
-        sharing = [] if origin == own else list(self._sharing(finding.path, origin))
+        sharing = [] if origin in (own, None) else list(self._sharing(finding.path, origin))
         for file in dict.fromkeys((origin or own, own)):
             texts = self.texts | {file: self._edited(file, finding)}
             edited = SiteFolder(self._sites.path, texts)
@@ -109,13 +109,14 @@ class _Editor:
         return with_source(text, file, self._sites.source(self._site.name), finding.path, source)
 
     def _origin(self, name: str, path: tuple[str, ...]) -> Path | None:
-        """The file that says where the rule looks."""
+        """The file that says where the rule looks. None for a platform's, which is not the user's to edit."""
         source = self._sites.source(name)
         written: Any = source.values
         for key in path:
             written = written.get(key, {})
         inner = [key for key in SOURCES if isinstance(written, dict) and key in written]
-        return source.place((*path, *inner[:1])).file if written else None
+        file = source.place((*path, *inner[:1])).file
+        return file if written and file.parent == self._sites.path else None
 
     def _sharing(self, path: tuple[str, ...], origin: Path | None) -> Iterator[str]:
         for name in (name for name in self._sites.chosen(None) if name != self._site.name):
