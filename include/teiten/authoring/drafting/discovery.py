@@ -75,6 +75,8 @@ def _is_item(page: Page) -> bool:
         return False
     if all(group.aside for group in groups):
         return bool(groups or schema_values(page, "price") or found["in_stock"] is not None)
+    if not (visible or found["sku"]) and any(len(group.cards) >= 8 and not group.aside for group in groups):
+        return False  # a category that describes itself as a product, with the lowest of its prices
     return not pagination_rule(page) and bool(schema_values(page, "price") or (visible and found["sku"]))
 
 
@@ -91,6 +93,9 @@ def _through_lists(visit: ShopClient, url: str, page: Page) -> Iterator[Discover
     further = [link for link in links_by(onward, page) if link != page.url] if onward else []
     second = visit.page_if_any(further[-1], "list") if further else None
     lists = [page, second] if second else [page]
+    if onward and second and set(links_by(onward, second)) <= {page.url, *further}:  # it may only ever find page 2
+        later = pagination_rule(second)
+        onward = later if later and set(links_by(later, page)) & set(further) else onward
     for rule in item_rules(page):
         if second and not links_by(rule, second):  # the rule holds on to something that only the first page has
             others = rules_for_links(page, set(links_by(rule, page)))

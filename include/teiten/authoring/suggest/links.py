@@ -2,32 +2,32 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import commonpath
+from typing import NamedTuple
 
 from teiten.authoring.suggest.candidates import sturdiness
 from teiten.authoring.suggest.evaluate import Written, matches_of
-from teiten.authoring.suggest.link_groups import addresses_on, link_groups_on
-from teiten.authoring.suggest.outline import Outline, SelectorPath, anchors_above, named_steps, steps_of
-from teiten.extract.text import text_of
+from teiten.authoring.suggest.link_groups import LinkGroup, link_groups_on
+from teiten.authoring.suggest.link_kinds import acting_on, addresses_on, is_leading
+from teiten.authoring.suggest.link_selectors import selectors_of
+from teiten.authoring.suggest.listed_in_data import rules_in_lists
+from teiten.authoring.suggest.names import is_stable
+from teiten.authoring.suggest.pager import Pager, leads_on, words_of
 from teiten.page.document import Page
 from teiten.page.markup import Element
+from teiten.page.scope import host_of
 
-_MOST_LINKS = 60
-_FOLDER = re.compile(r"\A(?:(?:https?:)?//[^/]*)?(?:([^?#]*)/(?=[^/?#]))?.*", re.S)
-_NEXT_NAME = re.compile(r"(?<![a-z])next(?![a-z])|[a-z]Next|nextpage")
-_NEXT_TEXT = re.compile(
-    r"\W*(?:next(?: page)?|(?:load|show) more|older|weiter|nächste(?: seite)?|(?:page )?suivante?|siguiente|successiva"
-    r"|avanti|volgende|próxima|następna|nästa|次へ?|次のページへ?|次の\d+件|もっと見る)\W*|[›»>＞→]",
-    re.I,
-)
+_LEADING = 10  # points of sturdiness
+
+
+class _Candidate(NamedTuple):
+    rule: Written
+    urls: set[str]
+    leading: bool = False  # it picks pictures or headings
 
 
 def rules_for_links(page: Page, urls: set[str]) -> list[Written]:
     """Sturdy rules that select links to these addresses: the closest fit first, and then the sturdiest."""
-    present = urls & set(addresses_on(page).values())
-    fits = [(rule, 2 * len(found & urls) / (len(found) + len(present))) for rule, found in _candidates(page, urls)]
-    fits.sort(key=lambda fit: (-fit[1], -sturdiness(fit[0])))
-    return [rule for rule, fit in fits if fit]
+    return [one.rule for one in _ranked(page, urls)]
 
 
 def links_by(rule: Written, page: Page) -> list[str]:
@@ -44,70 +44,74 @@ def links_by(rule: Written, page: Page) -> list[str]:
 
 def item_rules(page: Page) -> list[Written]:
     """One rule for each set of links that may be a list page's items, the likeliest first."""
-    groups = (group for group in link_groups_on(page) if group.priced or not group.aside)
-    return [rule for group in groups for rule in rules_for_links(page, group.urls)[:1]]
+    groups = [group for group in link_groups_on(page) if group.priced or not group.aside]
+    rules = [rule for group in groups for rule in rules_for_links(page, group.urls)[:1]]
+    for rule in rules_in_lists(page):
+        urls = {url for url in links_by(rule, page) if host_of(url) == host_of(page.url)}
+        if len({url.partition("?variant=")[0] for url in urls}) > 1 and urls.isdisjoint(acting_on(page)):
+            return [*rules, rule] if groups and _shows_the_list(groups[0], urls) else [rule, *rules]
+    return rules
 
 
 def pagination_rule(page: Page) -> Written | None:
-    links = {link: url for link, url in addresses_on(page).items() if url != page.url}
-    items = next((group.urls for group in link_groups_on(page)), set())
-    numbered = {url for link, url in links.items() if _is_numbered(link, url)} - items
-    onward = {url for link, url in links.items() if _is_next(link)} - items
-    for urls in (onward & numbered or onward, numbered):
-        for rule in rules_for_links(page, urls)[:1]:
-            if len(found := set(links_by(rule, page))) <= 2 * len(urls | numbered) + 2 and not found & items:
+    return page.memo(_pagination_rule)
+
+
+def _shows_the_list(group: LinkGroup, in_data: set[str]) -> bool:
+    """Whether these links are the list, and not just the first of the items in the page's data, or a menu."""
+    if group.urls.isdisjoint(in_data):
+        return group.priced and not group.aside
+    return 3 * len(group.urls) > 2 * len(in_data)
+
+
+def _pagination_rule(page: Page) -> Written | None:
+    pager, loose = Pager(page), None
+    for urls in pager.ways():
+        for rule, found, _ in _ranked(page, urls):
+            strays = {url for url in found - urls if not pager.is_page(url)}
+            if not strays and 2 * len(found & urls) >= len(urls):
                 return rule
-    return None
+            if not loose and len(strays) <= len(urls) + 2 and strays.isdisjoint(pager.items):
+                loose = rule
+    scripted = (rule for control, name in pager.scripted() for rule in _by_attribute(control, name))
+    return next((rule for rule in scripted if 0 < len(links_by(rule, page)) <= 2), loose)
 
 
-def _is_next(link: Element) -> bool:
-    parent = link.getparent()
-    names = f"{link.get('rel', '')} {link.get('class', '')} {link.get('id', '')}"
-    names += f" {parent.get('class', '')}" if parent is not None and len(parent) == 1 else ""
-    words = (text_of(link), link.get("aria-label", ""), link.get("title", ""))
-    return bool(_NEXT_NAME.search(names)) or any(map(_NEXT_TEXT.fullmatch, words))
+def _ranked(page: Page, urls: set[str]) -> list[_Candidate]:
+    present, acting = urls & set(addresses_on(page).values()), acting_on(page) - urls
+    safe = [one for one in _candidates(page, urls) if one.urls & urls and one.urls.isdisjoint(acting)]
+    safe.sort(key=lambda one: -sturdiness(one.rule) - _LEADING * one.leading)
+    return sorted(safe, key=lambda one: -len(one.urls & urls) / (len(one.urls) + len(present)))
 
 
-def _is_numbered(link: Element, url: str) -> bool:
-    number, rest = text_of(link), url.split("/", 3)[3]
-    if not (number.isascii() and number.isdecimal() and len(number) < 5):
-        return False
-    return bool(re.search(rf"(?<!\d){number}(?!\d)|(?:offset|start|from|skip)=\d", rest))
-
-
-def _candidates(page: Page, urls: set[str]) -> Iterator[tuple[Written, set[str]]]:
-    addresses, outline = addresses_on(page), Outline.of(page)
+def _candidates(page: Page, urls: set[str]) -> Iterator[_Candidate]:
+    addresses = addresses_on(page)
     links = [link for link, url in addresses.items() if url in urls]
-    some = links[:: len(links) // _MOST_LINKS + 1]
-    for path in dict.fromkeys(path for link in some for path in _paths(link)):
-        yield {"css": str(path)}, {addresses[link] for link in outline.select(path) if link in addresses}
-    for rule in _by_address_or_words(links) if links else ():
-        yield rule, set(links_by(rule, page))
+    leading = set(filter(is_leading, links))
+    for css, found in selectors_of(page, urls).items():
+        leads = len(urls) > 1 and 2 * len(leading.intersection(found)) > len(urls)
+        yield _Candidate({"css": css}, {addresses[link] for link in found}, leads)
+    tests = dict.fromkeys([*(test for link in links[:4] + links[-2:] for test in _by_words(link)), ".//img"])
+    for rule in ({"xpath": f"//a[{test}]"} for test in tests):
+        yield _Candidate(rule, set(links_by(rule, page)))
 
 
-def _paths(link: Element) -> Iterator[SelectorPath]:
-    steps = [step for step in steps_of(link) if step.startswith((str(link.tag), "#"))]
-    yield from (SelectorPath(step) for step in steps if step != link.tag)
-    for outer, anchor in anchors_above(link):
-        yield from (SelectorPath(step, anchor) for step in steps)
-        if outer is link.getparent():
-            yield SelectorPath(str(link.tag), anchor, " > ")
+def _by_words(link: Element) -> Iterator[str]:
+    """XPath conditions. A count, as in "Next 20", is left out, since it is smaller before the last page."""
+    for words in (one for one in words_of(link) if leads_on(one) and "'" not in one):
+        if name := next((name for name in ("aria-label", "title") if link.get(name) == words), None):
+            yield f"@{name}='{words}'"
+        elif any(image.get("alt") == words for image in link.iter("img")):
+            yield f".//img/@alt='{words}'"
+        elif re.search(r"\d", words):
+            yield " and ".join(f"contains(., '{part}')" for part in re.findall(r"[^\W\d]+", words)) or "false()"
+        else:
+            yield f"normalize-space()='{words}'"
+            yield f"contains(., '{max(words.split(), key=len)}')"
 
 
-def _by_address_or_words(links: list[Element]) -> Iterator[Written]:
-    hrefs = [link.get("href", "") for link in links]
-    folder = commonpath([_FOLDER.sub(r"\1", href).strip("./") for href in hrefs])
-    parameters = set.intersection(*(set(re.findall(r"[?&]([\w-]+=)", href)) for href in hrefs))
-    parts = [f"/{folder}/"] * bool(re.fullmatch(r"[\w/-]+", folder))
-    scopes = ["", *(f"{anchor} " for _, anchor in anchors_above(links[0]))]
-    for part in (*parts, *sorted(parameters)):
-        yield from ({"css": f'{scope}a[href*="{part}"]'} for scope in scopes)
-    for outer, anchor in anchors_above(links[0]):
-        inner = next(links[0].iterancestors("h2", "h3", "h4"), None)
-        if inner is not None and outer in inner.iterancestors() and named_steps(outer):
-            yield {"css": f"{anchor} {inner.tag!s} a"}
-    for link in links[:4]:
-        for test, words in (("normalize-space()", text_of(link)), ("@aria-label", link.get("aria-label", ""))):
-            if _NEXT_TEXT.fullmatch(words) and "'" not in words:
-                yield {"xpath": f"//a[{test}='{words}']"}
-    yield {"xpath": "//a[.//img]"}
+def _by_attribute(control: Element, name: str) -> Iterator[Written]:
+    classes = sorted(filter(is_stable, control.get("class", "").split()), key=lambda one: "next" not in one.lower())
+    tests = ["@rel='next'"] * (control.get("rel") == "next") + list(_by_words(control))
+    tests += [f"contains(@class, '{one}')" for one in classes]
+    return ({"xpath": f"//{control.tag!s}[{test}]/@{name}"} for test in (*tests, f"@{name}"))
