@@ -208,3 +208,9 @@ def test_a_category_that_calls_itself_a_product_is_a_list():
     offers = {"@type": "AggregateOffer", "lowPrice": 5, "priceCurrency": "USD"}
     data = script({"@type": "Product", "name": "Mugs", "offers": offers})
     assert not _is_item(page(data + grid(card(f"/p/{n}", more="<button>Add to cart</button>") for n in range(12))))
+
+
+def test_markup_that_names_nothing():
+    hrefs = ["/amber", "/moss", "/slate", "/indigo"]
+    cards = "".join(f'<li><div><a href="{href}"><img src="/i.jpg"></a></div>Stoneware $5</li>' for href in hrefs)
+    assert items(f'<a href="/home"><img src="/l.gif"></a><ul><li><a href="/about">Us</a></ul><ul>{cards}</ul>') == hrefs

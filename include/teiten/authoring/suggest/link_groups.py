@@ -57,7 +57,7 @@ def shape_of(url: str) -> str:
     parts = urlsplit(url)
     folders = parts.path.strip("/").split("/")
     top = re.sub(r".*\d.*", "*", folders[0]) if len(folders) > 1 else ""
-    return f"{top} {len(folders)} {sorted(re.findall(r'([^&=]+)=', parts.query))}"
+    return f"{top} {len(folders)} {sorted(re.findall(r'(?:^|&)([^&=]+)=', parts.query))}"
 
 
 def _link_groups(page: Page) -> list[LinkGroup]:

@@ -14,16 +14,18 @@ Picks = dict[str, list[Element]]
 
 _MOST_LINKS = 24
 _MOST_NARROWED = 16
-_MOST_PARTS = 8
+_MOST_PARTS = 12
 _SAYS_NOTHING = re.compile(r"rel=\"?(?:nofollow|noopener|noreferrer)")
 _PARTS = tuple(
     re.compile(pattern, re.A)
     for pattern in (
         r"(?=(/[A-Za-z][A-Za-z_-]{0,24}/))",
+        r"(?<=[?&])[\w-]{3,}=(?=\d{1,4}(?:&|$))",  # a page number, before the rest of a long query
         r"(?<=[?&])[\w-]{3,}=|[?&]\w\w?=",  # p= alone is also the end of group=
         r"[/_-][A-Za-z]{1,12}[_-]?(?=\d)",
         r"(?<![\w-])[A-Za-z][\w-]{0,24}\.(?:php|aspx?|cgi|jsp|html?)\b",
         r"\.html?\b|\?",
+        r"(?<=[?&])[\w-]+=[A-Za-z_/-]{3,40}(?=&|$)",
     )
 )
 
@@ -37,6 +39,7 @@ def selectors_of(page: Page, urls: set[str]) -> Picks:
     paths = dict.fromkeys(path for link in _some(links) for path in _paths(link))
     picks = {str(path): [link for link in outline.select(path) if link in addresses] for path in paths}
     picks |= _narrowed({"a": [link for link in addresses if link.tag == "a"]}, links, page)
+    picks |= _by_tags(links, page)
     leading = [link for link in links if is_leading(link)]
     for _ in range(2):
         best = {css: found for css, found in picks.items() if not set(found).isdisjoint(leading)}
@@ -57,6 +60,17 @@ def _paths(link: Element) -> Iterator[SelectorPath]:
         yield from (SelectorPath(step, anchor) for step in steps)
         if outer is link.getparent():
             yield SelectorPath(str(link.tag), anchor, " > ")
+
+
+def _by_tags(links: list[Element], page: Page) -> Picks:
+    """Such as li > div > a, for markup that names nothing."""
+    tags = {link: [str(one.tag) for one in (link, *islice(link.iterancestors(), 4))] for link in addresses_on(page)}
+    tails = dict.fromkeys(tuple(tags[link][:length]) for length in range(2, 6) for link in _some(links))
+    return {
+        " > ".join(reversed(tail)): [link for link, above in tags.items() if tuple(above[: len(tail)]) == tail]
+        for tail in tails
+        if all(re.fullmatch(r"(?!body|html)[a-z][a-z0-9-]*", tag) for tag in tail)
+    }
 
 
 def _too_wide(picks: Picks, urls: set[str], page: Page) -> Picks:
@@ -128,6 +142,8 @@ def _tests(links: list[Element], good: list[Element], strays: list[Element]) -> 
         yield f'[href*="{part}"]', [link for link in links if part in link.get("href", "")]
     if not strays:
         return
+    if all(link.find(".//img") is not None for link in good):
+        yield ":has(img)", [link for link in links if link.find(".//img") is not None]
     for part in _parts_to_shun(strays):
         if not any(part in link.get("href", "") for link in good):
             yield f':not([href*="{part}"])', [link for link in links if part not in link.get("href", "")]
