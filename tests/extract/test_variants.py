@@ -96,12 +96,12 @@ def test_the_offers_of_several_sellers_are_no_variants(home, shop):
 def test_variants_in_a_script_that_counts_in_cents(home, shop):
     listed = [
         {"id": 1, "title": "S / Red", "price": 2000, "compare_at_price": 2600, "available": True, "sku": "A"},
-        {"id": 2, "title": "L / Red", "price": 2250, "compare_at_price": None, "available": False, "sku": "B"},
+        {"id": 2, "title": "L / Red", "price": 2250, "compare_at_price": None, "available": False, "sku": ""},
     ]
     data = json.dumps({"title": "Apron", "handle": "apron", "variants": listed})
     assert read(home, shop, page(f'<script type="application/json">{data}</script>', was="$26.00")) == {
         "S / Red": (20, 26, True, "A"),
-        "L / Red": (Decimal("22.5"), None, False, "B"),
+        "L / Red": (Decimal("22.5"), None, False, None),
     }
 
 

@@ -105,7 +105,8 @@ class LinkFinder:
         pages, faults = (resolve(page.url, address) for address in sitemap.pages), list(filter(None, [sitemap.fault]))
         items = self.only_items(_tried("links.rewrite", faults, lambda: self.cleaned(pages)), faults)
         parts = dict.fromkeys(resolve(page.url, address) for address in sitemap.sitemaps)
-        lists, marks = [Request(url) for url in parts if url], [one.url for one in items]
+        lists = _tried("links.never", faults, lambda: self._harmless([Request(url) for url in parts if url]))
+        marks = [one.url for one in items]
         return PageLinks(items, lists, marks=marks, fault=next(iter(faults), ""))
 
     def follows(self, page: Page) -> list[Request]:

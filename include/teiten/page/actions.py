@@ -11,10 +11,16 @@ _ACTS = re.compile(
     rf"|/(?:add[-_]?(?:to[-_]?)?(?:{_THINGS})|buy[-_]?now|(?:customer-)?log[-_]?(?:out|off)|sign[-_]?out)(?:[/?.&]|$)",
     re.I,
 )
+_PLACES = (
+    r"cart|basket|wish[-_]?list|compare|(?:log|sign)[-_]?(?:in|out|off)|account|checkout|favou?rites?|bookmark"
+    r"|warenkorb|merkzettel|merkliste|wunschliste|panier|carrito|carrello|carrinho|winkelwagen|koszyk|kosik|varukorg"
+    r"|mypage|wp-login"
+)
+# A whole step of the address, since a wicker-basket is an item.
 _PERSONAL = re.compile(
-    r"(?:/|[?&](?:route|controller)=)"
-    r"(?:cart|basket|checkout|wish[-_]?lists?|compare|(?:my-?)?accounts?|mypage|customer|log[-_]?in|sign[-_]?in|wp-login)"
-    r"(?:[/?&]|\.\w+(?:[?&]|$)|$)",
+    rf"[/?&=](?:(?:my|shopping|product|products|customer)[-_]?)?(?:{_PLACES})"
+    r"(?:[-_]?(?:add|in|insert|remove))?(?=[/?&=.]|$)"
+    r"|(?<![a-z])add[-_]?(?:to|2)?[-_]?(?:cart|basket|bag|wish|compar|fav)|[?&](?:action|act|do)=(?:add|buy)(?![a-z])",
     re.I,
 )
 
@@ -25,7 +31,11 @@ def acts(url: str) -> bool:
 
 def is_personal(url: str) -> bool:
     """A visitor's own pages, which hold no catalogue. A golf shop may still have a category /cart/."""
-    return acts(url) or _PERSONAL.search(_after_the_host(url)) is not None
+    return acts(url) or bool(personal_parts(url))
+
+
+def personal_parts(url: str) -> list[str]:
+    return _PERSONAL.findall(_after_the_host(url))
 
 
 def _after_the_host(url: str) -> str:

@@ -200,3 +200,16 @@ def test_a_shop_behind_its_password_gives_no_file(home, shop):
     with pytest.raises(CrawlError, match=r"/password answers with a page in place of data"):
         draft_site(home, shop.url + "/")
     assert home.sites.names() == []
+
+
+def test_a_shop_too_large_for_the_api_is_not_drafted_with_it(home, shop):
+    def answer(visit):
+        if not visit.path.startswith(API):
+            return Answer("no such page", 404)
+        products = [listed(f"N{visit.path.removeprefix(API)}", PRODUCTS["Mug"])]
+        return Answer(json.dumps({"products": products}), headers=JSON)
+
+    shop.routes["/"], shop.fallback = f"{HEAD}<h1>Kiln</h1>", answer
+    with pytest.raises(CrawlError, match=r"more products than its API gives.*shopify-pages does not fit"):
+        draft_site(home, shop.url)
+    assert len(shop.visits) <= 60

@@ -47,7 +47,7 @@ def by_platform(visit: ShopClient, url: str) -> tuple[PlatformDraft | None, list
     """Also gives why those that were recognised are not used."""
     home, misfits = visit.page(url, "list"), list[str]()
     for name in platform_names() if url == f"{origin(url)}/" else ():
-        if re.search(platform(name).recognise, home.text) and visit.asked < _MOST_LISTS:
+        if re.search(platform(name).recognise, home.text) and visit.asked < 2 * _MOST_LISTS:
             try:
                 return _Trial(visit, url, name).draft(), misfits
             except (_MisfitError, CrawlError) as error:
@@ -70,6 +70,10 @@ class _Trial:
         if not reached:
             said = "with no products" if lists[0][0].is_json or not self._site.rows else "with a page in place of data"
             raise _MisfitError(f"{lists[0][0].url} answers {said}.")
+        last = not whole and platform(self._name).too_large
+        beyond = last and self._visit.page_if_any(origin(lists[0][0].url) + last, "list")
+        if beyond and LinkFinder(self._site).find(beyond).marks:
+            raise _MisfitError("The shop has more products than its API gives.")
         if self._site.rows:
             samples = self._rows(next(page for page, found in lists if found.rows))
         else:

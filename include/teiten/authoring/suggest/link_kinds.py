@@ -3,26 +3,16 @@
 import re
 from collections import defaultdict
 from typing import Literal
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from teiten.authoring.suggest.names import ASIDE_TAGS, ASIDE_WORDS, names_of
 from teiten.extract.text import text_of
+from teiten.page.actions import personal_parts
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
 Place = Literal["main", "aside", "promoted"]
 
-_PLACES_THAT_ACT = (
-    r"cart|basket|wish[-_]?list|compare|(?:log|sign)[-_]?(?:in|out|off)|account|checkout|favou?rites?|bookmark"
-    r"|warenkorb|merkzettel|merkliste|wunschliste|panier|carrito|carrello|carrinho|winkelwagen|koszyk|kosik|varukorg"
-)
-# A whole step of the address, since a wicker-basket is an item.
-_ACTING_ADDRESS = re.compile(
-    rf"[/?&=](?:(?:my|shopping|product|products|customer)[-_]?)?(?:{_PLACES_THAT_ACT})"
-    r"(?:[-_]?(?:add|in|insert|remove))?(?=[/?&=.]|$)"
-    r"|(?<![a-z])add[-_]?(?:to|2)?[-_]?(?:cart|basket|bag|wish|compar|fav)|[?&](?:action|act|do)=(?:add|buy)(?![a-z])",
-    re.I,
-)
 _ACTING_NAME = re.compile(r"add[-_]?(?:to|2)[-_]?(?:cart|basket|bag|wish|compar|fav)|link-(?:wishlist|compare)", re.I)
 _ACTING_WORDS = re.compile(
     r"\W*(?:add to (?:my )?(?:cart|basket|bag|wish ?list|compare|favou?rites)|compare|(?:log|sign) ?(?:out|off)"
@@ -73,14 +63,10 @@ def _addresses(page: Page) -> dict[Element, str]:
 
 
 def _acting(page: Page) -> set[str]:
-    own = set(_acting_parts(page.url))  # a whole shop may live under /cart/
+    own = set(personal_parts(page.url))  # a whole shop may live under /cart/
     addresses = addresses_on(page)
     quiet = {url for link, url in addresses.items() if not _says_it_acts(link)}
-    return {url for url in set(addresses.values()) if url not in quiet or not own.issuperset(_acting_parts(url))}
-
-
-def _acting_parts(url: str) -> list[str]:
-    return _ACTING_ADDRESS.findall("/" + unquote(url.split("/", 3)[3]))
+    return {url for url in set(addresses.values()) if url not in quiet or not own.issuperset(personal_parts(url))}
 
 
 def _says_it_acts(link: Element) -> bool:

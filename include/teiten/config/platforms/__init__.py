@@ -16,6 +16,7 @@ class Platform(NamedTuple):
 
     name: str
     recognise: str  # a regex that its home page matches
+    too_large: str  # the path of a list page that has items only in a shop which is too large for this file
     source: YamlValues  # its addresses are paths
 
 
@@ -27,7 +28,7 @@ def platform_names() -> list[str]:
 @cache
 def platform(name: str) -> Platform:
     source = read_yaml(_FOLDER / f"{name}.yaml")
-    return Platform(name, source.values.pop("recognise"), source)
+    return Platform(name, source.values.pop("recognise"), source.values.pop("too_large", ""), source)
 
 
 def under(site: YamlValues) -> tuple[YamlValues, YamlValues]:

@@ -1,6 +1,7 @@
 # The storefront's list of products, which needs no key. It gives no currency or barcode. Past 25,000 products it
 # answers 400, and the list counts as incomplete; such a shop needs shopify-pages.
 recognise: 'cdn\.shopify\.com|/cdn/shop/|Shopify\.theme'
+too_large: /products.json?limit=250&page=100
 
 start: /products.json?limit=250&page={page}
 rows: {json: products}

@@ -89,7 +89,7 @@ def _in_scripts(page: Page, buyer: Buyer) -> list[Variant]:
         Variant(
             one.variant or "",
             {"price": one.price, "list_price": one.list_price, "in_stock": one.in_stock, "gtin": _gtin(one.gtin)}
-            | _given(sku=one.sku),
+            | {"sku": one.sku},
         )
         for one in found
         if all(other.price and other.in_stock is not None for other in found)
@@ -117,7 +117,7 @@ def _described(node: Node, title: str, buyer: Buyer) -> Variant:
     name = own_name(first_text(node, "name"), title) or name or sku or ""
     regular = regular_price(offers_of(node, buyer)[0][0], buyer)
     values = {"price": stated("price"), "list_price": regular, "in_stock": stock_in(stated("availability"))}
-    return Variant(name, values | {"gtin": _gtin(stated("gtin"))} | _given(sku=sku))
+    return Variant(name, values | {"sku": sku, "gtin": _gtin(stated("gtin"))})
 
 
 def _is_own(element: Element, page: Page) -> bool:
