@@ -58,7 +58,7 @@ def draft_site(
     with shop_client(deployment, url, render) as visit:
         known, misfits = (None, []) if taught or render else by_platform(visit, url)
         if known:
-            doubts = [*misfits, *filter(None, [known.coverage.warning])]
+            doubts = [*misfits, *known.warnings]
             return Draft(name, platform_text(known, url, doubts), known.rows, doubts, _line(known.coverage))
         try:
             route = (is_home(url) and whole_shop(visit, url)) or find_discovery(visit, url, taught=bool(taught))

@@ -37,6 +37,7 @@ class PlatformDraft:
     currency: str | None  # where its prices name none
     rows: list[Row]
     coverage: Coverage
+    warnings: list[str]
 
 
 class _MisfitError(Exception):
@@ -61,6 +62,7 @@ class _Trial:
         own = YamlValues({"name": name, "platform": name, "start": url}, platform(name).source.places)
         below, above = under(own)
         self._visit, self._name, self._followed = visit, name, 0
+        self._doubts: list[str] = []
         self._site = Site.model_validate(above.over(own.over(below)).values)
         self._frontier, self._reader = frontier_of(self._site, date.max), ItemReader(self._site)
 
@@ -80,12 +82,15 @@ class _Trial:
             samples = list(self._pages())
         currency = self._checked(samples)
         rows: list[Row] = [{"url": url, "fields": _with_currency(item, currency)} for url, item in samples]
-        if not self._site.start:
-            return PlatformDraft(self._name, currency, rows, sitemap_coverage(reached, whole, self._visit.delay))
         stated = max(self._total(page, found) for page, found in lists)
         requests = len(lists) + (0 if self._site.rows else max(reached, stated))
-        coverage = listed_coverage(reached, len(lists), whole, stated, requests, self._visit.delay)
-        return PlatformDraft(self._name, currency, rows, coverage)
+        coverage = (
+            listed_coverage(reached, len(lists), whole, stated, requests, self._visit.delay)
+            if self._site.start
+            else sitemap_coverage(reached, whole, self._visit.delay)
+        )
+        warnings = filter(None, [*self._doubts, platform(self._name).lacks, coverage.warning])
+        return PlatformDraft(self._name, currency, rows, coverage, list(warnings))
 
     def _lists(self) -> tuple[list[tuple[Page, PageLinks]], bool]:
         finder, leads, lists = LinkFinder(self._site), list(self._frontier.starts), list[tuple[Page, PageLinks]]()
@@ -136,14 +141,17 @@ class _Trial:
         priced = [(url, one.fields) for url, one in samples if one.fields.get("price")]
         if not priced:
             raise _MisfitError(f"Its rules find no price. {self._visit.refusal or ''}".strip())
-        currency = None
+        currency, compared = None, 0
         for url, fields in priced:
             page = self._visit.page_if_any(url, "item") if url in self._visit.scope else None
             if not (page and (shown := product(page)["price"])):
                 continue
-            if shown["amount"] != fields["price"]["amount"] and not fields.get("variant"):
-                raise _MisfitError(f"It reads {fields['price']['amount']} where {url} shows {shown['amount']}.")
+            compared += not fields.get("variant")
+            if shown["amount"] != (amount := fields["price"]["amount"]) and not fields.get("variant"):
+                self._doubts.append(f"It reads {amount} where {url} seems to show {shown['amount']}.")
             currency = currency or (None if fields["price"]["currency"] else shown["currency"])
+        if 2 * len(self._doubts) > compared:
+            raise _MisfitError(self._doubts[0])
         return currency
 
 

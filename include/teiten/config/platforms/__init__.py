@@ -17,6 +17,7 @@ class Platform(NamedTuple):
     name: str
     recognise: str  # a regex that its home page matches
     too_large: str  # the path of a list page that has items only in a shop which is too large for this file
+    lacks: str  # what a draft warns that it does not read
     source: YamlValues  # its addresses are paths
 
 
@@ -28,7 +29,8 @@ def platform_names() -> list[str]:
 @cache
 def platform(name: str) -> Platform:
     source = read_yaml(_FOLDER / f"{name}.yaml")
-    return Platform(name, source.values.pop("recognise"), source.values.pop("too_large", ""), source)
+    recognise, too_large, lacks = (source.values.pop(key, "") for key in ("recognise", "too_large", "lacks"))
+    return Platform(name, recognise, too_large, lacks, source)
 
 
 def under(site: YamlValues) -> tuple[YamlValues, YamlValues]:

@@ -1,6 +1,7 @@
 # Stencil shops, whatever their theme: the offer is read from BCData, which the platform puts on each product's page.
 # The page does not price its options, so there are no variants, and a product with a range of prices has no price.
 recognise: 'cdn\d*\.bigcommerce\.com/s-\w+/stencil/|var BCData\b'
+lacks: Sizes and colours are not read, and a product with a range of prices has no price.
 
 # Nothing in an address tells a product from a category, so the sitemaps are read as lists, to choose among them.
 start: /xmlsitemap.php

@@ -1,6 +1,7 @@
 # The pages of the Luma and Blank themes, for a shop whose API is closed. It reads the categories in the menu.
 # Variants are not read, so a product whose sizes differ in price has none, nor has a group or a bundle with a range.
 recognise: 'text/x-magento-init|Magento_(?:Customer|Theme|Ui)/|mage-cache-storage'
+lacks: Sizes and colours are not read, and a product whose sizes differ in price has no price.
 
 start: /
 links:

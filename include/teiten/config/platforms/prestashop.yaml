@@ -2,6 +2,7 @@
 # A product with one choice, such as a size, gives a variant for each, at a request each. With several choices, or
 # without friendly addresses, it gives only the combination that its page opens with, which `variant` names.
 recognise: 'var prestashop\s*='
+lacks: A product with several groups of options gives only its default combination.
 
 start: /index.php?controller=sitemap
 links:
