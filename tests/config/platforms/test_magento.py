@@ -112,7 +112,10 @@ def page(number, name, price, old=None, sizes=(), sold_out=False, kind="simple")
     box = amount("finalPrice", price, "As low as" if sizes else "Special Price" if old else "")
     box += f'<span class="old-price">{amount("oldPrice", old, "Regular Price")}</span>' if old else ""
     prices = {str(n): {"oldPrice": {"amount": 99}, "finalPrice": {"amount": one}} for n, one in enumerate(sizes)}
-    config = {"optionPrices": prices, "prices": {"finalPrice": {"amount": price}}}
+    options = [{"id": f"1{n}", "label": label} for n, label in zip(prices, "SL", strict=False)]
+    config = {"optionPrices": prices, "prices": {"finalPrice": {"amount": price}}, "productId": str(number)}
+    config |= {"attributes": {"7": {"options": options}}, "index": {n: {"7": f"1{n}"} for n in prices}}
+    config |= {"salable": {"7": {"10": ["0"]}}, "sku": {n: f"K{number}-{n}" for n in prices}}
     script = json.dumps({"#product_addtocart_form": {"configurable": {"spConfig": config}}}, separators=(",", ":"))
     return framed(
         f"""<div class="product-info-main"><h1 class="page-title"><span class="base">{name}</span></h1>
@@ -158,8 +161,11 @@ def test_pages_are_read_where_the_api_is_closed(home, shop, closed):
     assert crawled(home, shop, "magento-pages", "title", "price", "list_price", "in_stock", "brand") == {
         "K1": ("Mug", 12.5, 15, True, "Oribe"),
         "K2": ("Jug", 40, None, False, "Oribe"),
-        "K3": ("Apron", None, None, True, "Oribe"),
-        "K4": ("Smock", 35, None, True, "Oribe"),
+        "K3-0": ("Apron", 20, 99, True, "Oribe"),
+        "K3-1": ("Apron", 20.5, 99, False, "Oribe"),
+        "K4-0": ("Smock", 35, 99, True, "Oribe"),
+        "K4-1": ("Smock", 35, 99, False, "Oribe"),
         "K5": ("Plates", None, None, True, "Oribe"),
     }
+    assert {row["fields"]["variant"] for row in home.items()} == {None, "S", "L"}
     assert set(shop.paths()) <= {*shop.routes, "/robots.txt"}

@@ -1,7 +1,6 @@
 # The pages of the Luma and Blank themes, for a shop whose API is closed. It reads the categories in the menu.
-# Variants are not read, so a product whose sizes differ in price has none, nor has a group or a bundle with a range.
+# A configurable product gives its children. A group, or a bundle with a range of prices, has no price.
 recognise: 'text/x-magento-init|Magento_(?:Customer|Theme|Ui)/|mage-cache-storage'
-lacks: Sizes and colours are not read, and a product whose sizes differ in price has no price.
 
 start: /
 links:
@@ -16,7 +15,7 @@ key: id
 fields:
   id: "//form[@id='product_addtocart_form']//input[@name='product']/@value"
   title: {css: h1.page-title}
-  # The form's script holds the price of each size. The regex looks for one that differs from the first.
+  # Should its children not be read, a configurable product has a price only if none differs from the first.
   price:
     xpath: >-
       //body[not(contains(@class, 'page-product-grouped'))]
@@ -33,3 +32,5 @@ fields:
   brand: {first_of: ["//td[@data-th='Brand']", "//td[@data-th='Manufacturer']"], required: false}
   gtin: auto
   image: {xpath: "//meta[@property='og:image']/@content", regex: '^(?!.*/placeholder/).+', type: url, required: false}
+
+variants: auto

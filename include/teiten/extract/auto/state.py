@@ -17,7 +17,9 @@ from teiten.page.document import Page
 
 _MOST_NODES = 30_000
 _NAMES = ("name", "title", "productName", "product_name", "item_name", "displayName", "productTitle")
-_OTHERS = re.compile("relat|recommend|similar|upsell|cross|recent|impression|cart|basket|menu|nav|breadcrumb", re.I)
+_OTHERS = re.compile(
+    "relat|recommend|similar|upsell|cross|recent|impression|(?<!addto)cart|basket|menu|nav|breadcrumb", re.I
+)
 _PAID = "saleprice finalprice currentprice specialprice sellingprice offerprice price prices pricing pricerange"
 _REGULAR = "compareatprice listprice regularprice originalprice wasprice oldprice"
 _AMOUNT = "sale sales current final now selling gross finalprice minimumprice minvariantprice value amount centamount"
@@ -78,6 +80,14 @@ def _variants_of(node: Node) -> list[Node]:
 
 def _bearing_the_title(page: Page) -> Iterator[tuple[Node, str, float]]:
     headings = page.memo(headings_of)
+    for value in objects_in(page):
+        name = next((name for key in _NAMES if isinstance(name := value.get(key), str)), "")
+        if name and len(value) > 1 and "@type" not in value and (alike := likeness(name, headings)) >= 0.7:
+            yield value, name, alike
+
+
+def objects_in(page: Page) -> Iterator[Node]:
+    """Those in its scripts, outermost first, but for what is said of other products."""
     pending: deque[Any] = deque(page.all_data())
     seen: set[int] = set()
     while pending and len(seen) < _MOST_NODES:
@@ -89,9 +99,7 @@ def _bearing_the_title(page: Page) -> Iterator[tuple[Node, str, float]]:
             pending += value
             continue
         pending += [inner for key, inner in value.items() if isinstance(inner, dict | list) and not _OTHERS.search(key)]
-        name = next((name for key in _NAMES if isinstance(name := value.get(key), str)), "")
-        if name and len(value) > 1 and "@type" not in value and (alike := likeness(name, headings)) >= 0.7:
-            yield value, name, alike
+        yield value
 
 
 def _chosen_in_form(page: Page, currency: str | None) -> EmbeddedProduct | None:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import islice, product
+from itertools import islice
+from itertools import product as combinations
 from math import prod
 from typing import Any
 
 from teiten.errors import UnreadableError
-from teiten.extract.auto.state import embedded_variants
+from teiten.extract.auto import product
+from teiten.extract.auto.state import embedded_variants, objects_in
 from teiten.extract.auto.view import VisiblePage
 from teiten.extract.shown.names import is_aside
 from teiten.extract.structured import values_in
@@ -40,7 +42,7 @@ class Variant:
 
 def variants_on(page: Page, buyer: Buyer) -> list[Variant]:
     """From the first source that names them all, each differently."""
-    for source in (_in_form, _in_scripts, _in_structured_data, _in_options):
+    for source in (_in_form, _configurable, _in_scripts, _in_structured_data, _in_options):
         found = source(page, buyer)
         if found and len({one.name for one in found} - {""}) == len(found):
             return found
@@ -81,6 +83,35 @@ def _in_form(page: Page, buyer: Buyer) -> list[Variant]:
         # Where two fit one choice, the shop sells the first.
         found.setdefault(name, Variant(name, values | _given(sku=str(one.get("sku") or ""), image=image)))
     return list(found.values())
+
+
+def _configurable(page: Page, buyer: Buyer) -> list[Variant]:
+    """Magento's tables of children, of their options and of their prices, which are joined by ids."""
+    own = _id_in_form(page)
+    nodes = (node for node in objects_in(page) if {"index", "optionPrices", "attributes"} <= node.keys()) if own else ()
+    if not (config := next((node for node in nodes if str(node.get("productId")) == own), None)):
+        return []
+    currency = (product(page, buyer.hints, buyer.day)["price"] or {}).get("currency")
+    try:
+        attributes = config["attributes"].items()
+        labels = {(key, str(one["id"])): str(one["label"]) for key, some in attributes for one in some["options"]}
+        salable = {str(n) for some in (config.get("salable") or {}).values() for ids in some.values() for n in ids}
+        found = []
+        for child, chosen in config["index"].items():
+            amounts = (config["optionPrices"][child][kind]["amount"] for kind in ("finalPrice", "oldPrice"))
+            price, regular = (price_in(amount, currency) for amount in amounts)
+            values = {"price": price, "list_price": regular, "gtin": None}
+            values |= _given(in_stock=child in salable if salable else None, sku=(config.get("sku") or {}).get(child))
+            found.append(Variant(" / ".join(labels[key, str(chosen[key])] for key, _ in attributes), values))
+    except (AttributeError, KeyError, TypeError):  # an extension has changed its shape
+        return []
+    return found
+
+
+def _id_in_form(page: Page) -> str:
+    form = next((one for one in page.tree.iter("form") if one.get("id") == "product_addtocart_form"), None)
+    inputs = () if form is None else form.iter("input")
+    return next((one.get("value", "") for one in inputs if one.get("name") == "product"), "")
 
 
 def _in_scripts(page: Page, buyer: Buyer) -> list[Variant]:
@@ -137,7 +168,7 @@ def _in_options(page: Page, buyer: Buyer) -> list[Variant]:
             {"gtin": None} | {name: value for one in chosen for name, value in one.values.items()},
             sum((one.surcharge for one in chosen), Decimal(0)),
         )
-        for chosen in product(*(some for _, some in groups))
+        for chosen in combinations(*(some for _, some in groups))
     ]
 
 
