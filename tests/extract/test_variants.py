@@ -120,6 +120,17 @@ def test_options_combine_and_their_surcharges_add_up(home, shop):
     }
 
 
+def test_sizes_with_surcharges_need_not_be_marked_as_required(home, shop):
+    sizes, wrapping = (
+        select("op1", "S", "M (+220円)", required=False),
+        select("op2", "なし", "箱 (+110円)", required=False),
+    )
+    assert read(home, shop, page(sizes + wrapping, price="1,100円")) == {
+        "S": (1100, None, True, "AP-1"),
+        "M": (1320, None, True, "AP-1"),
+    }
+
+
 def test_options_that_scripts_may_price_are_no_variants(home, shop):
     assert list(read(home, shop, page(select("size", "250 g", "1 kg")))) == [None]
 

@@ -1,4 +1,5 @@
 import json
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -98,6 +99,40 @@ def test_a_sitemap_comes_before_the_menus_and_the_featured_products(home, shop):
     assert "the sitemap lists 15 products" in draft.coverage
 
 
+def rewritten(shop, *replacements):
+    """Every page of the shop, with these changes to its markup."""
+
+    def change(html):
+        for old, new in replacements if isinstance(html, str) else ():
+            html = re.sub(old, new, html)
+        return html
+
+    answer = shop.fallback
+    shop.routes["/"], shop.fallback = change(shop.routes["/"]), lambda visit: change(answer(visit))
+
+
+def test_a_stale_sitemap_is_joined_by_the_menus(home, shop):
+    url = open_shop(shop, MENU)
+    urls = "".join(f"<url><loc>{shop.url}/item.php?id={n}</loc></url>" for n in range(2, 9))
+    shop.routes["/sitemap.xml"] = f"<urlset>{urls}</urlset>"
+    assert crawled(home, shop, draft_site(home, url)) == everything(shop)
+    open_shop(shop, "")
+    assert "The sitemap lacks" in draft_site(home, url).text
+
+
+def test_sessions_and_the_way_there_come_off_addresses_with_no_canonical_one(home, shop):
+    url = open_shop(shop, f'{MENU}<a href="/?currency=EUR">Euro</a>')
+    rewritten(shop, ("<link[^>]*>", ""), (r'(href="/item[^"]*)', r"\1&PHPSESSID=4f9a"))
+    assert crawled(home, shop, draft_site(home, url)) == everything(shop)
+    assert not shop.paths("/?currency")
+
+
+def test_a_list_that_states_more_than_can_be_reached_is_named(home, shop):
+    url = open_shop(shop, MENU)
+    rewritten(shop, ('<a rel="next".*?</a>', "<button>Load more</button>"), (" results", " items"))
+    assert "/category/kitchen/ states 9 products and shows 6" in " ".join(draft_site(home, url).warnings)
+
+
 def test_featured_products_are_not_passed_off_as_the_shop(home, shop):
     draft = draft_site(home, open_shop(shop, ""))
     assert "only what the home page lists" in draft.text and "states no number of products" in " ".join(draft.warnings)
@@ -149,7 +184,7 @@ def test_many_addresses_become_sites_and_watch_lists(home, shop):
     "text",
     [
         "https://a.example/\nHTTPS://b.example/p?x=1\n",
-        "\ufeffname,url,price\nA,https://a.example/,3\n\n# https://c.example/\nB,https://b.example/p?x=1,4.50\n",
+        "\ufeffname,url,price\nA,https://a.example/,3\n\n# https://c.example/\n#2 B,https://b.example/p?x=1,4.50\n",
         '"A"\t"https://a.example/"\n"B"\t"https://b.example/p?x=1"\n',
     ],
 )

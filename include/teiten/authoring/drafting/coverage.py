@@ -13,7 +13,8 @@ _FIGURE = r"(\d{1,3}(?:[,.]\d{3})+|\d+)"
 _TOTALS = (
     rf"\d\s*(?:to|-|–)\s*\d+ (?:of|von|sur|de|di|van) {_FIGURE}",
     rf"{_FIGURE} (?:[Rr]esults?|[Pp]roducts|Artikel|Produkte|[Rr]ésultats|produits|productos|prodotti)\b",
-    rf"全\s*{_FIGURE}\s*[件点]",
+    rf"{_FIGURE} [Ii]tems\b(?! in| per)",
+    rf"全\s*\[?{_FIGURE}\]?\s*(?:[件点]|商品)",
     rf"{_FIGURE}\s*件(?:の商品|中)",
 )
 
@@ -28,12 +29,12 @@ class Coverage(NamedTuple):
 def total_rule(lists: Sequence[Page], shown: Sequence[int]) -> Written | None:
     """`shown` is the number of items on each list page. No list states fewer."""
     for rule in ({"css": "body", "regex": regex} for regex in _TOTALS):
-        if lists and all((_stated(rule, page) or 0) >= least for page, least in zip(lists, shown, strict=True)):
+        if lists and all((stated_by(rule, page) or 0) >= least for page, least in zip(lists, shown, strict=True)):
             return rule
     return None
 
 
-def _stated(rule: Written, page: Page) -> int | None:
+def stated_by(rule: Written, page: Page) -> int | None:
     return total_in(read(rule, page, "text") or "")
 
 
@@ -45,8 +46,10 @@ def coverage_of(route: Discovery, delay: float) -> Coverage | None:
     if route.key == "sitemaps":
         return sitemap_coverage(found, route.read_whole, delay)
     rule = route.links.get("total") or total_rule(route.lists[:1], [1])
-    stated = max((_stated(rule, page) or 0 for page in route.lists), default=0) if rule else 0
-    return listed_coverage(found, lists, route.read_whole, stated, max(found, stated) + lists, delay)
+    stated = max((stated_by(rule, page) or 0 for page in route.lists), default=0) if rule else 0
+    return listed_coverage(
+        found, lists, route.read_whole or "lists" not in route.links, stated, max(found, stated) + lists, delay
+    )
 
 
 def sitemap_coverage(listed: int, whole: bool, delay: float) -> Coverage:

@@ -45,6 +45,8 @@ class Discovery:
     lists: Sequence[Page] = ()
     menus: Literal["", "whole", "in part"] = ""  # how far a home page's menus are followed
     read_whole: bool = False  # `urls` are all that the lists or sitemaps lead to
+    sitemaps: Sequence[str] = ()  # that are read beside the lists
+    doubts: Sequence[str] = ()  # that it reaches every product, and only those
 
 
 def find_discovery(visit: ShopClient, url: str, *, taught: bool) -> Discovery:
@@ -78,19 +80,21 @@ def by_sitemaps(visit: ShopClient, url: str) -> Discovery | None:
 
 
 def by_list(visit: ShopClient, page: Page) -> Discovery | None:
-    if _is_item(page) or not any(group.priced for group in link_groups_on(page)):
+    priced = any(group.priced for group in link_groups_on(page))
+    if _is_item(page) or not (priced or any("json" in rule for rule in item_rules(page))):
         return None
     return next((route for route in _through_lists(visit, page.url, page) if _are_products(route.samples)), None)
 
 
-def of_pages(visit: ShopClient, urls: list[str]) -> tuple[Discovery, list[str]]:
-    """Also gives the addresses that are left out. The first few are read, and the rest are taken on trust."""
+def of_pages(visit: ShopClient, urls: list[str]) -> Discovery:
+    """The first few are read, and the rest are taken on trust."""
     pages = {url: visit.page_if_any(url, "item") for url in urls[:_MOST_PAGES_TRIED]}
     others = [url for url, page in pages.items() if not (page and product(page)["title"] and _is_no_list(page))]
     if not (samples := [page for url, page in pages.items() if page and url not in others]):
         raise visit.refusal or CrawlError(f"{urls[0]} is neither a home page nor a product's. Give it to `teiten new`.")
     kept = [url for url in urls if url not in others]
-    return Discovery("pages", kept, kept, samples[: 2 * SAMPLES]), others
+    doubts = [f"{url} is left out: it {'is no product page' if pages[url] else 'cannot be had'}." for url in others]
+    return Discovery("pages", kept, kept, samples[: 2 * SAMPLES], doubts=doubts)
 
 
 def _usual_sitemaps(url: str) -> list[str]:

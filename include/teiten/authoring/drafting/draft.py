@@ -10,6 +10,7 @@ from teiten.authoring.drafting.coverage import Coverage, coverage_of
 from teiten.authoring.drafting.discovery import Discovery, find_discovery, of_pages
 from teiten.authoring.drafting.examples import Example, choose_from_example, example_of, find_example
 from teiten.authoring.drafting.field_rules import ChosenRule, choose, known_values
+from teiten.authoring.drafting.parameters import sessions_in
 from teiten.authoring.drafting.plan import DraftPlan, plan_for
 from teiten.authoring.drafting.platforms import by_platform
 from teiten.authoring.drafting.shop_client import ShopClient, shop_client
@@ -24,7 +25,7 @@ from teiten.extract.field import Field
 from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
 from teiten.output.listing import Listing, Row
-from teiten.page.address import normalise
+from teiten.page.address import normalise, without_params
 from teiten.page.document import Page
 from teiten.pipeline.deployment import Deployment
 
@@ -71,18 +72,17 @@ def draft_watch_list(deployment: Deployment, addresses: list[str], name: str, *,
     """Of product pages that are all on one shop."""
     urls = list(map(_url, addresses))
     with shop_client(deployment, urls[0], render) as visit:
-        route, others = of_pages(visit, urls)
-        left_out = [f"{url} is left out: it cannot be had, or is no product's page." for url in others]
-        return _draft(visit, route, name, (), render, left_out)
+        return _draft(visit, of_pages(visit, urls), name, (), render)
 
 
-def _draft(
-    visit: ShopClient, route: Discovery, name: str, taught: Sequence[Example], render: bool, doubts: Sequence[str] = ()
-) -> Draft:
+def _draft(visit: ShopClient, route: Discovery, name: str, taught: Sequence[Example], render: bool) -> Draft:
+    if route.key == "start" and "drop_params" not in route.links and (sessions := sorted(sessions_in(route.urls))):
+        addresses = [without_params(url, sessions) for url in route.addresses]
+        route = replace(route, addresses=addresses, links=route.links | {"drop_params": sessions})
     variants, own_pages = variants_rule(route.samples, visit)
     samples, choices = _fields(replace(route, samples=own_pages), taught, visit)
     plan, coverage = plan_for(route, choices, samples, render, variants), coverage_of(route, visit.delay)
-    plan.warnings.extend(filter(None, [*doubts, coverage and coverage.warning]))
+    plan.warnings.extend(filter(None, [*route.doubts, coverage and coverage.warning]))
     rows = _rows(plan, samples)
     values = {field: value for row in reversed(rows) for field, value in row["fields"].items() if value is not None}
     return Draft(name, site_text(plan, len(samples), values), rows, plan.warnings, _line(coverage))

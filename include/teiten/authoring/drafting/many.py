@@ -8,7 +8,7 @@ from pathlib import Path
 
 import webencodings
 
-from teiten.authoring.drafting.draft import Draft, draft_site, draft_watch_list, file_for, save, site_name
+from teiten.authoring.drafting.draft import Draft, draft_site, draft_watch_list, save, site_name
 from teiten.authoring.drafting.whole_shop import is_home
 from teiten.errors import TeitenError, UsageError
 from teiten.output.listing import Row
@@ -22,7 +22,7 @@ MAX_SHOPS = 1000
 # A comma or a semicolon ends an address unless it stands within its path or query, between two figures.
 _ADDRESS = re.compile(r"""https?://(?:[^\s"'<>,;|、]|(?<=\d),(?=\d+[^\s,;\d.]))+""", re.I)
 _QUOTED = re.compile(r'"(https?://[^\s"]+)"', re.I)
-_BARE_HOST = re.compile(r"(?<![\w@./-])(?:[a-z0-9-]+\.)+[a-z]{2,}(?![\w@-])", re.I)
+_BARE_HOST = re.compile(r"(?<![\w@./-])(?:(?:[a-z0-9-]+\.)+[a-z]{2,}|\d+(?:\.\d+){3})(?![\w@-])", re.I)
 
 
 def addresses_in(file: Path) -> list[str]:
@@ -36,7 +36,7 @@ def addresses_in(file: Path) -> list[str]:
         raise UsageError(f"{file} must be a text or CSV file of at most 1 MB, with an address on each line.")
     found = []
     for number, line in enumerate(webencodings.decode(content, "utf-8")[0].splitlines(), 1):
-        if line.lstrip().startswith("#"):
+        if re.match(r"\s*#(?:\s|https?:)", line):
             continue
         written = _QUOTED.findall(line) + _ADDRESS.findall(_QUOTED.sub("", line))
         if not written and (bare := _BARE_HOST.search(line)):
@@ -69,7 +69,8 @@ def draft_all(deployment: Deployment, addresses: list[str], *, render: bool, for
         )
         row = {"address": urls[0] if whole or len(urls) == 1 else f"{len(urls)} pages on {host}", "site": name}
         try:
-            file_for(deployment, name, force=force)
+            if not force and name in deployment.sites.names():
+                raise UsageError(f"The site {name} exists. --force replaces it.")
             save(deployment, made := draft(), force=force)
         except TeitenError as error:
             yield row | {"site": None, "result": "failed", "detail": str(error)}

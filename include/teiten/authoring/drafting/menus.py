@@ -1,14 +1,16 @@
-"""A home page's menus: which links lead to categories, and which parameters of the shop's links say nothing."""
+"""A home page's menus: which links lead to categories."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
+from teiten.authoring.drafting.parameters import sessions_in
 from teiten.authoring.suggest.link_groups import link_groups_on
+from teiten.authoring.suggest.link_kinds import acting_on, addresses_on
 from teiten.extract.text import text_of
 from teiten.page.actions import is_personal
+from teiten.page.address import without_params
 from teiten.page.document import Page
 from teiten.page.scope import CrawlScope
 
@@ -18,7 +20,9 @@ _ALL = re.compile(
     "|tutti i prodotti|全商品(?:一覧)?|(?:すべて|全て)の商品",
     re.I,
 )
-_NO_LISTS = re.compile(r"search|contact|about|blog|news|privacy|terms|information|help|faq|feed|\.(?:pdf|jpe?g|png)$")
+_NO_LISTS = re.compile(
+    r"currenc|search|contact|about|blog|news|privacy|terms|information|help|faq|feed|\.(?:pdf|jpe?g|png)$"
+)
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,15 @@ class MenuLinks:
 
 def menu_links(home: Page, scope: CrawlScope) -> list[MenuLinks]:
     """The likeliest to lead to categories first."""
-    featured = {url for group in link_groups_on(home) if group.priced for url in group.urls}
+    cards = (card for group in link_groups_on(home) if group.priced for card in group.cards)
+    addresses = addresses_on(home)
+    others = {addresses.get(link) for card in cards for link in card.iter("a")} | acting_on(home)
+    others -= {url for link, url in addresses.items() if next(link.iterancestors("nav"), None) is not None}
+    sessions = sorted(sessions_in(addresses.values()))
     kinds: dict[str, list[str]] = defaultdict(list)
-    for url in dict.fromkeys(links_on(home)):
+    for url in dict.fromkeys(without_params(one, sessions) for one in addresses.values() if one not in others):
         rest = url.split("/", 3)[3]
-        if url in scope and rest and url not in featured and not (is_personal(url) or _NO_LISTS.search(rest)):
+        if url in scope and rest and not (is_personal(url) or _NO_LISTS.search(rest)):
             kinds[_marker(url)].append(url)
     found = [MenuLinks(marker, urls) for marker, urls in kinds.items() if marker and len(urls) > 1]
     found += [MenuLinks("", [url]) for marker, urls in kinds.items() if not marker or len(urls) == 1 for url in urls]
@@ -45,11 +53,8 @@ def menu_links(home: Page, scope: CrawlScope) -> list[MenuLinks]:
 def links_to_all(home: Page, scope: CrawlScope) -> list[str]:
     named = (link for link in home.tree.iter("a") if _ALL.fullmatch(text_of(link)))
     urls = [url for url in dict.fromkeys(home.resolve(one.get("href") or "#") for one in named) if url and url in scope]
+    urls = [without_params(url, sorted(sessions_in(urls))) for url in urls]
     return urls if len(urls) == 1 else []  # each of several is all of one category
-
-
-def links_on(page: Page) -> list[str]:
-    return [url for link in page.tree.iter("a") if (url := page.resolve(link.get("href") or "#"))]
 
 
 def _marker(url: str) -> str:
@@ -62,15 +67,3 @@ def _marker(url: str) -> str:
     last = max((number for number, folder in enumerate(folders[:3], 1) if _LISTS.search(folder)), default=1)
     marker = "/".join(folders[:last])
     return f"/{marker}/" if re.fullmatch(r"[\w/.-]+", marker, re.A) else ""
-
-
-def params_in(urls: Iterable[str]) -> set[str]:
-    return {name for url in urls for name, _ in parse_qsl(urlsplit(url).query, keep_blank_values=True)}
-
-
-def canonical_params(samples: Sequence[Page]) -> set[str] | None:
-    """Those of the items' canonical addresses. None if the shop does not give each item one, on its own path."""
-    links = ((page, link) for page in samples for link in page.tree.iter("link") if link.get("rel") == "canonical")
-    stated = {url: page for page, link in links if (url := page.resolve(link.get("href", "")))}
-    same_paths = all(urlsplit(url).path == urlsplit(page.url).path for url, page in stated.items())
-    return params_in(stated) if same_paths and len(stated) == len(samples) > 1 else None

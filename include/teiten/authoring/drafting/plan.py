@@ -111,6 +111,6 @@ def _warnings(
             "This is only what the home page lists: no sitemap or menu was found that leads to more. If the shop has"
             " more products, give the address of a page that lists them."
         )
-    elif route.key == "start" and "lists" not in route.links:
+    elif route.key == "start" and "lists" not in route.links and not route.menus:
         warnings.append("No link to a further list page was found. If there are more, add links.lists.")
     return warnings

@@ -63,6 +63,8 @@ def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator
         yield _noted(f"{route.key}: {scalar_text(route.addresses[0])}", _ADDRESS[route.key])
     else:
         yield from (f"{route.key}:", *(f"  - {scalar_text(address)}" for address in route.addresses))
+    for sitemap in route.sitemaps:
+        yield _noted(f"sitemaps: {scalar_text(sitemap)}", "lacks some products, so the lists are read too")
     yield from _when_and_in(plan.currency)
     if plan.render:
         yield _noted("fetch: {render: true}", "runs the pages' scripts")

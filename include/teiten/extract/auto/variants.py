@@ -28,6 +28,11 @@ from teiten.page.markup import Element
 
 MAX_COMBINATIONS = 1000
 _SURCHARGE = re.compile(r"[(（\[]\s*([-+＋−])\s*([^()（）\[\]]*\d[^()（）\[\]]*)[)）\]]")
+_ADD_ON = re.compile(
+    r"wrap|gift|warrant|protect|insur|shipping|deliver|engrav|add-?on|extra(?! ?(?:large|small|long|wide))"
+    r"|^(?:none|no)\b|geschenk|garantie|versand|cadeau|ラッピング|包装|のし|熨斗|ギフト|名入れ|保証|配送|不要|なし|希望",
+    re.I,
+)
 _PROPERTIES = ("size", "color", "material", "pattern")
 
 
@@ -173,7 +178,7 @@ def _in_options(page: Page, buyer: Buyer) -> list[Variant]:
 
 
 def _required_choices(page: Page) -> Iterator[tuple[str, list[Element]]]:
-    """A choice that may be left open, such as gift wrapping, makes no variant."""
+    """A choice that may be left open, such as gift wrapping, makes no variant. Few shops mark a size as required."""
     groups: dict[str, list[Element]] = {}
     for control in page.tree.iter("select", "input"):
         if control.tag == "input" and control.get("type") != "radio":
@@ -181,10 +186,20 @@ def _required_choices(page: Page) -> Iterator[tuple[str, list[Element]]]:
         around = (one.get("class", "").split() for one in islice(control.iterancestors(), 4))
         required = control.get("required") is not None or any("required" in names for names in around)
         name = control.get("name", "")
+        required = required or (not name.startswith("option[") and _is_priced_choice(control))
         if required and name and not re.search("rating|quantity|qty", name) and _is_own(control, page):
             choices = [control] if control.tag == "input" else list(control.iter("option"))
             groups.setdefault(name, []).extend(one for one in choices if one.get("value"))
     return ((name, choices) for name, choices in groups.items() if choices)
+
+
+def _is_priced_choice(control: Element) -> bool:
+    texts = [text_of(one) for one in control.iter("option") if one.get("value")]
+    if len(texts) < 2 or not any(map(_SURCHARGE.search, texts)):
+        return False
+    before = (one for one in (control.getprevious(), next(control.iterancestors()).getprevious()) if one is not None)
+    around = [control.get("name", ""), *(text_of(one)[-60:] for one in islice(before, 1))]
+    return not any(map(_ADD_ON.search, [*texts, *around]))
 
 
 def _option(choice: Element, page: Page, buyer: Buyer) -> Variant:
