@@ -45,7 +45,7 @@ def test_the_morning(airflow, shop, zone, chromium, monkeypatch):
         row = frame.locator('[data-site="morning"]')
         expect(row.locator('[data-check="parse"]')).to_have_attribute("data-status", "alert")
         row.get_by_role("link", name="morning", exact=True).click()
-        frame.locator('a[href*="proposal"]').first.click()
+        frame.get_by_role("link", name="Review the proposal").click()
         expect(frame.locator("main")).to_contain_text("on 12 of 12 items")
         frame.get_by_role("button", name="Apply").click()
         frame.get_by_role("button", name=re.compile("Re-read")).first.click()

@@ -30,22 +30,33 @@ def test_ten_backfills_among_running_sites_and_clicking_people(airflow, zone):
     assert [set(dag.run_states().values()) for dag in others] == [{"success"}] * 3
 
 
-def test_the_scheduler_goes_on_when_a_row_is_no_longer_as_it_was_read(airflow, shop, zone):
-    """The trigger makes the scheduler's write match no row, as it does after a backfill has replaced the row."""
-    shop.sell({1: 10})
-    home, said = airflow.root / ".teiten" / "airflow", airflow.said
-    with closing(sqlite3.connect(home / "airflow.db", timeout=60, isolation_level=None)) as database:
-        database.execute(
-            "CREATE TRIGGER replaced BEFORE UPDATE ON dag_run WHEN NEW.dag_id = 'site_replaced'"
-            " AND NEW.state = 'running' BEGIN SELECT RAISE(IGNORE); END"
-        )
-        try:
-            airflow.write_site("replaced", shop.site(timezone=zone))
-            wait_for(lambda: "'dag_run' expected to update" in (home / "scheduler.log").read_text(), "the lost write")
-        finally:
-            database.execute("DROP TRIGGER replaced")
+REPLACED = "BEFORE UPDATE ON dag_run WHEN {} AND NEW.state = 'running' BEGIN SELECT RAISE(IGNORE); END"
+CLEARED = (
+    "AFTER UPDATE OF state ON task_instance WHEN {} AND NEW.state = 'queued'"
+    " BEGIN UPDATE task_instance SET id = '0' || substr(id, 1, 7) || substr(id, 9) WHERE id = NEW.id; END"
+)
 
-    assert airflow.dag("site_replaced").first_run().finish() == "success"
+
+@pytest.mark.parametrize(
+    ("name", "trigger", "logged"),
+    [("replaced", REPLACED, "'dag_run' expected to update"), ("cleared", CLEARED, "cleared while it was being queued")],
+    ids=["replaced", "cleared"],
+)
+def test_the_scheduler_goes_on_when_a_row_is_no_longer_as_it_was_read(airflow, shop, zone, name, trigger, logged):
+    """The trigger does what a backfill or a clear does between the scheduler's read and its write."""
+    shop.sell({1: 10})
+    log, said = airflow.root / ".teiten/airflow/scheduler.log", airflow.said
+    before = len(log.read_text())
+    with closing(sqlite3.connect(log.with_name("airflow.db"), timeout=60, isolation_level=None)) as database:
+        database.execute("CREATE TRIGGER meanwhile " + trigger.format(f"NEW.dag_id = 'site_{name}'"))
+        try:
+            airflow.write_site(name, shop.site(timezone=zone))
+            wait_for(lambda: logged in log.read_text()[before:], "the lost write")
+        finally:
+            database.execute("DROP TRIGGER meanwhile")
+
+    run = airflow.dag(f"site_{name}").first_run()
+    assert run.finish() == "success" and len(run.tries("fetch")) == 1
     assert airflow.said == said, "a component was restarted"
 
 

@@ -6,8 +6,9 @@ As Airflow comes, a backfill that meets a lock answers 503 and deletes the runs 
 import asyncio
 import logging
 from collections.abc import Callable
+from typing import Any
 
-from sqlalchemy import Connection, Engine, event
+from sqlalchemy import Connection, Engine, event, func, select
 from sqlalchemy.exc import PendingRollbackError
 from sqlalchemy.orm import Session
 from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
@@ -52,8 +53,25 @@ def survive_replaced_rows(scheduler: type) -> None:
 
         return turn
 
-    for name in ("_do_scheduling", "_process_executor_events"):
-        setattr(scheduler, name, surviving(getattr(scheduler, name)))
+    for name, wrap in (
+        ("_do_scheduling", surviving),
+        ("_process_executor_events", surviving),
+        ("_executable_task_instances_to_queued", _checking_ids),
+    ):
+        setattr(scheduler, name, wrap(getattr(scheduler, name)))
+
+
+def _checking_ids(queue: Callable[..., list[Any]]) -> Callable[..., list[Any]]:
+    """A clear gives a task a new id. Sent to a worker by its old one, it would fail, and wait out a retry's delay."""
+
+    def checked(self: object, max_tis: int, session: Session) -> list[Any]:
+        if tasks := queue(self, max_tis, session=session):  # which has taken the write lock
+            ids = type(tasks[0]).id
+            if session.scalar(select(func.count()).where(ids.in_([task.id for task in tasks]))) != len(tasks):
+                raise StaleDataError("a task was cleared while it was being queued")
+        return tasks
+
+    return checked
 
 
 class OneWriteAtATime:
