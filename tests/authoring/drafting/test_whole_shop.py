@@ -133,6 +133,17 @@ def test_a_list_that_states_more_than_can_be_reached_is_named(home, shop):
     assert "/category/kitchen/ states 9 products and shows 6" in " ".join(draft_site(home, url).warnings)
 
 
+def test_a_taught_rule_does_not_read_a_related_product(home, shop):
+    url = open_shop(shop, MENU)
+    related = '<section class="related-products"><a href="/item.php?id=1">Bowl</a><i class="glaze">Salt</i></section>'
+    own = (r"(<h1>Amber .*</button>)", r'<div class="summary">\1<i class="glaze">Ash</i></div>')
+    rewritten(shop, own, (r"(?s)(<h1>\w+ \w+</h1>.*)</main>", rf"\1{related}</main>"))
+    home.write(draft_site(home, url, examples={"glaze": "Ash"}).text)
+    home.run()
+    glazes = {row["fields"]["title"]: row["fields"]["glaze"] for row in home.items()}
+    assert glazes == {name: "Ash" if "Amber" in name else None for name in NAMES}
+
+
 def test_featured_products_are_not_passed_off_as_the_shop(home, shop):
     draft = draft_site(home, open_shop(shop, ""))
     assert "only what the home page lists" in draft.text and "states no number of products" in " ".join(draft.warnings)

@@ -98,7 +98,9 @@ def choose_from_example(
         pairs = zip(choice.values, known or (), strict=False)
         agreeing = sum(same(value, other, example.type) for value, other in pairs)
         evidence = (25 * len(values) + 200 * agreeing) / len(samples) + 10 * (len(set(values)) > 1)
-        return rule_score(example.name, choice.rule) + evidence
+        # On a page whose product lacks the value, such a rule would read a related product's.
+        strays = any(_is_an_aside(match) for page in samples for match in matches_of(choice.rule, page))
+        return rule_score(example.name, choice.rule) + evidence - 300 * strays
 
     return max((try_rule(rule, example.type, samples) for rule in rules), key=worth)
 
@@ -127,4 +129,8 @@ def _words_on(card: Element) -> str:
 
 
 def _reads_an_aside(rule: Written, page: Page) -> bool:
-    return any(isinstance(match, Element) and is_aside(match) for match in matches_of(rule, page)[:1])
+    return any(map(_is_an_aside, matches_of(rule, page)[:1]))
+
+
+def _is_an_aside(match: object) -> bool:
+    return isinstance(match, Element) and is_aside(match)
