@@ -65,6 +65,8 @@ def example_of(name: str, text: str, url: str) -> Example:
     except ValidationError as error:
         why = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise UsageError(f'"{name}" cannot name a field: {why}.') from None
+    if name == "url":  # only rows have that field, and none is drafted from examples
+        raise UsageError('"url" cannot name a field: every item has a "url" already.')
     if not text.strip():
         raise UsageError(f"The example for {name} is empty. Give the value as the shop shows it.")
     for type in _types_for(name, text):
