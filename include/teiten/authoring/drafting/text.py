@@ -78,7 +78,7 @@ def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator
     elif "sku" in plan.fields:
         yield from (
             "",
-            _noted("# key: sku", "if no two items share one; set it before the first run, or replay the days"),
+            _noted("# key: sku", "if no two items share one"),
         )
     yield from ("", "fields:")
     for field, rule in plan.fields.items():
