@@ -32,7 +32,7 @@ class Shop:
     def __init__(self, host="127.0.0.1", tls=None):
         self.routes, self.visits, self.fallback = {}, [], Answer("no such page", 404)
         self._counts, self._lock = Counter(), threading.Lock()
-        self._server = _Server((host, 0), _Handler)
+        self._server = _on_a_new_port(host)
         self._server.shop, self.tls = self, tls
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
@@ -75,6 +75,17 @@ def links(paths, next_page=None):
     anchors = "".join(f'<a class="product" href="{path}">more</a>' for path in paths)
     onward = f'<a class="next" href="{next_page}">onward</a>' if next_page else ""
     return f"<!DOCTYPE html><title>A shop</title><main>{anchors}</main>{onward}"
+
+
+_PORTS_USED = set()
+
+
+def _on_a_new_port(host):
+    """Site files of earlier tests stay in the Airflow that they share, where two on one port would share a host."""
+    while (server := _Server((host, 0), _Handler)).server_port in _PORTS_USED:
+        server.server_close()
+    _PORTS_USED.add(server.server_port)
+    return server
 
 
 class _Server(ThreadingHTTPServer):

@@ -8,7 +8,7 @@ from airflow import settings
 from airflow.__main__ import main
 from airflow.utils.log.file_task_handler import FileTaskHandler
 
-from teiten.airflow.sqlite import OneWriteAtATime, lock_before_savepoints, survive_replaced_rows
+from teiten.airflow.sqlite import OneWriteAtATime, lock_before_savepoints, survive_replaced_rows, write_cleared_states
 
 
 class LocalTaskLogs(FileTaskHandler):
@@ -29,8 +29,10 @@ def run() -> None:
         survive_replaced_rows(SchedulerJobRunner)
     if sys.argv[1] == "api-server":
         from airflow.api_fastapi.main import app
+        from airflow.models.taskinstance import TaskInstance
 
         if on_sqlite:
+            write_cleared_states(TaskInstance)
             app.add_middleware(OneWriteAtATime)
         handlers = logging.getLogger("airflow.task").handlers
         for at, handler in enumerate(handlers):

@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, event, func, select
 from sqlalchemy.exc import PendingRollbackError
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import flag_modified, get_history
 from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -31,6 +32,17 @@ def lock_before_savepoints(engine: Engine) -> None:
         driver = connection.connection.driver_connection
         if driver and not driver.in_transaction:
             driver.execute("BEGIN IMMEDIATE")
+
+
+def write_cleared_states(task_instance: type) -> None:
+    """A clear gives a task a new id, and writes its state only if that differs from what it read. A task that was
+    queued meanwhile would stay queued under an id that no worker has, and then wait out a retry's delay.
+    """
+
+    @event.listens_for(task_instance, "before_update")
+    def with_state(_mapper: object, _connection: Connection, task: Any) -> None:
+        if get_history(task, "id").has_changes() and task.state is None:
+            flag_modified(task, "state")
 
 
 def survive_replaced_rows(scheduler: type) -> None:
