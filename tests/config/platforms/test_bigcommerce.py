@@ -1,8 +1,6 @@
 import json
 from decimal import Decimal
 
-import pytest
-
 from teiten.authoring.drafting.draft import draft_site
 from tests.shop import Answer
 
@@ -57,11 +55,6 @@ def serve(shop, titles):
     shop.routes = {path: xml("urlset", "url", some) for path, some in maps.items()}
     shop.routes |= {"/": f"{HEAD}<h1>Clayworks</h1>", "/xmlsitemap.php": xml("sitemapindex", "sitemap", maps)}
     shop.routes |= {f"/{title}/": product_page(title, PRODUCTS[title]) for title in titles}
-
-
-@pytest.fixture(autouse=True)
-def quick(home):
-    home.write({"fetch": {"delay": 0, "retry": {"attempts": 1}}}, "_defaults")
 
 
 def test_the_product_sitemaps_lead_to_every_offer(home, shop):

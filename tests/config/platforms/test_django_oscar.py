@@ -41,11 +41,6 @@ def oscar(tmp_path_factory):
         yield shop
 
 
-@pytest.fixture(autouse=True)
-def quick(home):
-    home.write({"fetch": {"delay": 0, "retry": {"attempts": 1}}}, "_defaults")
-
-
 def crawled(home, number):
     """The items by SKU, after a day on which nothing failed."""
     steps = home.run(number)

@@ -27,11 +27,6 @@ OFFERS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def quick(home):
-    home.write({"fetch": {"delay": 0, "retry": {"attempts": 1}}}, "_defaults")
-
-
 def listed(title, variants):
     number = int.from_bytes(title.encode()[-4:])
     names = ("title", "price", "compare_at_price", "available", "sku")

@@ -1,29 +1,7 @@
 import gzip
 
-import pytest
-
-from teiten.authoring.drafting.draft import draft_site
+from tests.config.platforms.drafted import crawled
 from tests.shop import Answer
-
-
-@pytest.fixture(autouse=True)
-def quick(home):
-    home.write({"fetch": {"delay": 0, "retry": {"attempts": 1}}}, "_defaults")
-
-
-def crawled(home, shop, platform, *names):
-    """By SKU, with each price as its amount."""
-    draft = draft_site(home, shop.url + "/")
-    assert f"\nplatform: {platform} " in draft.text, draft.text
-    home.write(draft.text)
-    home.run()
-    rows = [row["fields"] for row in home.items()]
-    found = {
-        row["sku"]: tuple(float(row[name]["amount"]) if isinstance(row[name], dict) else row[name] for name in names)
-        for row in rows
-    }
-    assert len(found) == len(rows)
-    return found
 
 
 def framed(main, controller):

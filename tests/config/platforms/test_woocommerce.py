@@ -42,11 +42,6 @@ class Store:
         return self.closed or Answer(json.dumps(listed if query.get("page", "1") == "1" else []), headers=headers)
 
 
-@pytest.fixture(autouse=True)
-def quick(home):
-    home.write({"fetch": {"delay": 0, "retry": {"attempts": 1}}}, "_defaults")
-
-
 def offers(home):
     def amount(price):
         return price and price["amount"]
