@@ -21,6 +21,7 @@ from teiten.config.section import (
     ungrouped,
     within_limits,
 )
+from teiten.config.xpath import with_plain_names
 
 SOURCES = ("xpath", "css", "label", "schema", "json", "url", "value", "auto", "python", "first_of")
 _ATTRIBUTES = {"schema": "schema_", "json": "json_"}  # pydantic's models have methods by those names
@@ -34,8 +35,8 @@ Type = Literal["text", "integer", "number", "price", "stock", "url", "date", "gt
 XPATH_NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
 
 
-def css_to_xpath(selector: str) -> str:
-    return HTMLTranslator().css_to_xpath(selector)
+def css_to_xpath(selector: str, *, xml: bool = False) -> str:
+    return HTMLTranslator(xhtml=xml).css_to_xpath(selector)
 
 
 def _check_quotes(expression: str) -> None:
@@ -52,7 +53,7 @@ def _xpath(expression: str) -> str:
     if re.fullmatch(r"[a-z][a-z0-9]*(\.[\w-]+)+", expression):  # XPath reads the dots as part of a tag's name
         raise ValueError(f"a bare rule is XPath. For a CSS selector, write {{css: {expression}}}")
     try:
-        etree.XPath(expression, namespaces=XPATH_NAMESPACES)(etree.Element("html"))
+        etree.XPath(with_plain_names(expression), namespaces=XPATH_NAMESPACES)(etree.Element("html"))
     except (etree.XPathError, ValueError) as error:
         hint = " For a CSS selector, write {css: ...}." if _looks_like_css(expression) else ""
         raise ValueError(f'"{expression[:200]}" is not XPath ({error}).{hint}') from None
@@ -71,7 +72,7 @@ def _looks_like_css(expression: str) -> bool:
 def _css(selector: str) -> str:
     _check_quotes(selector)
     try:
-        etree.XPath(css_to_xpath(selector))(etree.Element("html"))
+        etree.XPath(with_plain_names(css_to_xpath(selector)))(etree.Element("html"))
     except (SelectorError, etree.XPathError) as error:
         hint = " For an attribute, use XPath, as in //img/@src." if "::" in selector else ""
         hint = " Leave ::text out: a rule reads an element's text anyway." if selector.endswith("::text") else hint

@@ -240,6 +240,8 @@ class _FieldOption:
         for_machines = not isinstance(match, str | Element) or bool(
             (own.json_ or own.schema_) and _PLAIN_DECIMAL.fullmatch(text)
         )
+        if scope.page.is_xml:  # no shopper sees it, so what stands beside a value is no label of it
+            for_machines, match = for_machines or bool(_PLAIN_DECIMAL.fullmatch(text)), []
         if self._rule.type != "price":
             value = self._typed(text, "." if for_machines else self._decimal, scope)
         elif isinstance(match, Element | str) and not (for_machines or self.option.pattern):

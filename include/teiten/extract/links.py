@@ -76,7 +76,7 @@ class LinkFinder:
 
     def find(self, page: Page) -> PageLinks:
         try:
-            page.check_size()
+            page.must_be_readable()
         except UnreadableError as error:
             return PageLinks(fault=str(error))
         scope, faults, item_rule, list_rule = RuleScope(page, None, self._day), list[str](), self._items, self._lists
@@ -203,17 +203,17 @@ class LinkReader:
 
     def _requests(self, option: Option, scope: RuleScope) -> Iterator[Request]:
         for value in dict.fromkeys(
-            value for match in option.select(scope) for value in self._values(match, option.pattern)
+            value for match in option.select(scope) for value in self._values(match, option.pattern, scope)
         ):
             href = into_address(self._address, "{value}", value.strip()) if self._address else value
             if value.strip() and _leads_away(href) and (url := self._clean(scope.page.resolve(href))):
                 body = into_body(self._body, "{value}", value.strip()).encode() if self._body else b""
                 yield Request(url, "POST" if body else "GET", body)
 
-    def _values(self, match: Match, pattern: Pattern | None) -> Iterator[str]:
+    def _values(self, match: Match, pattern: Pattern | None, scope: RuleScope) -> Iterator[str]:
         if isinstance(match, Element):
             written = _written_in(match)
-            if not written and (pattern or self._address):
+            if not written and (pattern or self._address or scope.page.is_xml):
                 written = ["".join(match.itertext()) if len(match) else match.text or ""]
         else:
             written = [str(match)] if type(match) in (str, int) else []

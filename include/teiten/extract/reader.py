@@ -77,7 +77,7 @@ class ItemReader:
     def read(self, page: Page, url: str, day: date, followed: Followed = lambda _: None) -> Reading:
         """`url` is the address that was asked for, and `page.url` is where redirects ended."""
         try:
-            page.check_size()
+            page.must_be_readable()
         except UnreadableError as error:
             return Reading(url, problems=[Problem("parse", str(error))], unread=True)
         if self.is_gone(page, url, day):

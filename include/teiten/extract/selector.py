@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from teiten.config.rule import XPATH_NAMESPACES, Rule, css_to_xpath
+from teiten.config.xpath import with_plain_names
 from teiten.errors import UnreadableError
 from teiten.extract.fast_xpath import fast_xpath
 from teiten.extract.hints import NO_HINTS, Hints
@@ -22,6 +23,7 @@ from teiten.extract.text import shortened
 from teiten.page.data import json_fault
 from teiten.page.document import Page
 from teiten.page.markup import Element
+from teiten.page.xml import name_of
 
 Match = Element | str | bool | float | Decimal | dict[str, Any] | list[Any]
 Selector = Callable[[RuleScope], Sequence[Match]]
@@ -61,8 +63,9 @@ def options(
             found.append(Option(one, _selector(one, hints, getattr(one, "decimal", None) or decimal), pattern))
             continue
         whole, quick = fast_xpath(path, first=False), fast_xpath(path, first=first and not in_row)
+        in_xml = css_to_xpath(one.css, xml=True) if one.css else ""
         select, select_all = (
-            _in_markup(each, of_field, inner_first=in_row and bool(one.css)) for each in (quick, whole)
+            _in_markup(each, in_xml or each, of_field, inner_first=in_row and bool(one.css)) for each in (quick, whole)
         )
         found.append(Option(one, select, pattern, select_all if quick != whole else None))
     return found
@@ -121,10 +124,11 @@ def _in_address(pattern: Pattern) -> Selector:
     return select
 
 
-def _in_markup(path: str, of_field: bool, inner_first: bool) -> Selector:
-    find, names_tbody = _XPath(path, of_field), re.search(r"\btbody\b", path)
+def _in_markup(path: str, in_xml: str, of_field: bool, inner_first: bool) -> Selector:
+    in_html, names_tbody = _XPath(with_plain_names(path), of_field), re.search(r"\btbody\b", path)
 
     def select(scope: RuleScope) -> Sequence[Match]:
+        find = scope.page.memo(_for_xml, in_xml, of_field) if scope.page.is_xml else in_html
         found = find(within := scope.element)
         if names_tbody and not any(isinstance(one, Element) or one for one in found):
             laid_out = scope.page.memo(_laid_out) if scope.row is None else with_tbodies(within)
@@ -133,6 +137,17 @@ def _in_markup(path: str, of_field: bool, inner_first: bool) -> Selector:
         return sorted(found, key=lambda match: match is within) if inner_first else found
 
     return select
+
+
+def _for_xml(page: Page, path: str, of_field: bool) -> "_XPath":
+    spellings = page.memo(_spellings)
+    return _XPath(with_plain_names(path, lambda name: spellings.get(name) or spellings.get(name.lower(), name)), of_field)
+
+
+def _spellings(page: Page) -> dict[str, str]:
+    """A name that the document has only in another case means that one."""
+    names = sorted({name for one in page.tree.iter("*") for name in (name_of(one), *map(str, one.attrib))})
+    return {name.lower(): name for name in names} | {name: name for name in names}
 
 
 def _laid_out(page: Page) -> Element:
@@ -144,14 +159,19 @@ def _json(path: str) -> Selector:
 
     expression = jmespath.compile(path)
 
+    def matches_in(document: Any) -> list[Match]:
+        try:
+            found = expression.search(document)
+        except (ValueError, TypeError, RecursionError) as error:
+            raise UnreadableError(f"the JSON path cannot be evaluated: {shortened(str(error))}") from None
+        return [one for one in (found if isinstance(found, list) else [found]) if one is not None]
+
     def select(scope: RuleScope) -> list[Match]:
         page = scope.page
+        if scope.row is None and (matches := [one for line in page.json_lines for one in matches_in(line)]):
+            return matches
         for document in scope.data if scope.row is not None else page.all_data():
-            try:
-                found = expression.search(document)
-            except (ValueError, TypeError, RecursionError) as error:
-                raise UnreadableError(f"the JSON path cannot be evaluated: {shortened(str(error))}") from None
-            if matches := [one for one in (found if isinstance(found, list) else [found]) if one is not None]:
+            if matches := matches_in(document):
                 return matches
         if not scope.data and (fault := page.memo(_json_fault)):
             raise UnreadableError(fault)

@@ -34,7 +34,7 @@ def shortened(text: str) -> str:
 
 def text_of(element: Element) -> str:
     if element.tag == "meta":
-        return tidy(element.get("content", ""))
+        return tidy(element.get("content", element.text or ""))
     if element.tag == "input":
         return tidy(element.get("value", ""))
     if len(element) == 0:

@@ -46,6 +46,20 @@ def whole_json(text: str) -> list[Any]:
         return []
 
 
+def json_lines(text: str, content_type: str) -> tuple[list[Any], str]:
+    """The documents of JSON Lines, and the first line that is none. Any other text gives neither."""
+    first, _, rest = text.strip().partition("\n")
+    if not (re.search("ndjson|jsonl|json-lines", content_type) or (_WRAPPING.match(rest) and whole_json(first))):
+        return [], ""
+    documents = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            documents += [_DECODER.decode(line)] if line.strip() else []
+        except (ValueError, RecursionError):
+            return [], f"line {number:,} of the JSON Lines is cut short, or is not JSON"
+    return documents, ""
+
+
 def json_fault(text: str, content_type: str) -> str:
     """Why a reply that is meant as JSON is not valid; nothing if it is valid, or is an HTML page."""
     body = text.strip()

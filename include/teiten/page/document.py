@@ -4,15 +4,18 @@ import codecs
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
+from teiten.errors import UnreadableError
 from teiten.model import Response
 from teiten.page.address import resolve
 from teiten.page.charset import encoding_of
-from teiten.page.data import attribute_json, embedded_json, whole_json
+from teiten.page.data import attribute_json, embedded_json, json_lines, whole_json
 from teiten.page.encodings import decode
 from teiten.page.limits import check_size
 from teiten.page.markup import Element, parse
+from teiten.page.xml import Prologue, parse_xml
 
 T = TypeVar("T")
+_PROLOGUE_WITHIN = 32 * 1024
 
 
 class Page:
@@ -72,17 +75,20 @@ class Page:
     @property
     def tree(self) -> Element:
         if self._tree is None:
-            self.check_size()
-            as_it_is = self.encoding == "utf-8"
-            self._tree = parse(self.content.removeprefix(codecs.BOM_UTF8) if as_it_is else self.text.encode())
+            self.memo(_within_limits)
+            if self.is_xml:
+                self._tree = self.memo(_as_xml)[0]
+            else:
+                as_it_is = self.encoding == "utf-8"
+                self._tree = parse(self.content.removeprefix(codecs.BOM_UTF8) if as_it_is else self.text.encode())
         return self._tree
 
     @property
     def data(self) -> list[Any]:
         """The JSON documents that the page is or holds."""
         if self._data is None:
-            self.check_size()
-            whole = whole_json(self.text)
+            self.memo(_within_limits)
+            whole = [self.json_lines] if self.json_lines else whole_json(self.text)
             self._data, self.data_limit = (whole, "") if whole else embedded_json(self.tree)
         return self._data
 
@@ -96,9 +102,20 @@ class Page:
     def is_json(self) -> bool:
         return self.content[:100].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[")
 
-    def check_size(self) -> None:
-        """Raises UnreadableError if parsing the page would take too much memory."""
+    @property
+    def is_xml(self) -> bool:
+        return self.memo(_is_xml)
+
+    @property
+    def json_lines(self) -> list[Any]:
+        """The documents of a reply that has one on each line."""
+        return self.memo(_as_lines)[0] if self.is_json else []
+
+    def must_be_readable(self) -> None:
+        """Raises UnreadableError if parsing the page would take too much memory, or would give only a part of it."""
         self.memo(_within_limits)
+        if fault := self.memo(_as_xml)[1] if self.is_xml else self.is_json and self.memo(_as_lines)[1]:
+            raise UnreadableError(fault)
 
     def memo(self, work_out: Callable[..., T], *given: Hashable) -> T:
         """For what several rules need of one page. It is worked out from the page and what is `given`."""
@@ -116,6 +133,24 @@ class Page:
 
 def _within_limits(page: Page) -> None:
     check_size(page.content)
+
+
+def _is_xml(page: Page) -> bool:
+    if page.content[:15].lower().startswith((b"<!doctype html", b"<html", b"{", b"[")):
+        return False
+    beginning = decode(page.content[:_PROLOGUE_WITHIN], page.encoding).removeprefix("\ufeff")
+    return Prologue(beginning).is_xml(page.content_type)
+
+
+def _as_xml(page: Page) -> tuple[Element, str]:
+    try:
+        return parse_xml(page.text), ""
+    except UnreadableError as error:
+        return parse(b""), str(error)
+
+
+def _as_lines(page: Page) -> tuple[list[Any], str]:
+    return json_lines(page.text, page.content_type)
 
 
 def _in_attributes(page: Page) -> list[Any]:

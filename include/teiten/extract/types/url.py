@@ -23,7 +23,7 @@ def address_in(element: Element) -> str | None:
         for name in ADDRESS_ATTRIBUTES:
             if (address := candidate.get(name)) and not address.startswith("data:"):
                 return address
-    return "" if element.tag in ("a", "img", "link") else None
+    return "" if element.tag == "a" or (element.tag in ("img", "link") and not element.text) else None
 
 
 def _largest(srcset: str) -> str:
