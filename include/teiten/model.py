@@ -149,11 +149,17 @@ class Problem(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     field: str = ""
 
 
-class Item(msgspec.Struct, frozen=True, gc=False):
+class Item(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One product, or one variant of it."""
 
     key: str
     fields: Fields
+    row: int = 0  # of a feed, for messages
+
+
+def by_title(title: str) -> str:
+    """Stands for the key of a row that has lost its own."""
+    return f"title {title}"
 
 
 def address_of(url: str, fields: Fields) -> str:
@@ -168,7 +174,10 @@ class Reading(msgspec.Struct, omit_defaults=True, gc=False):
     items: list[Item] = []
     problems: list[Problem] = []
     failed_rows: int = 0
+    key_columns: str = ""  # of a feed, for messages
     gone: bool = False
+    empty: bool = False  # it says that it has no items today
+    of_the_day: bool = False  # on another day, the same page may read otherwise
     removal: Removal | None = None  # why the items last seen on it are removed, unless another page gives them
     replaced: bool = False  # by a not-found page, a list or the home page
     variants: bool = False  # the rule found some
@@ -214,6 +223,8 @@ class DayStats(msgspec.Struct):
     deferred: int = 0  # item pages left for another day
     gone: int = 0  # linked, and answered 404 or 410
     ended: int = 0  # matched the rule `gone`, or was neither linked nor found
+    empty: int = 0  # pages that say that they have no items today
+    any_size: bool = False  # the site may be empty, so no count is too low or too high
     items: int = 0
     duplicates: int = 0  # items whose key another page has too
     listed_items: int = 0  # items from pages that discovery reached

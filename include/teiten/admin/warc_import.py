@@ -36,7 +36,7 @@ def import_warcs(deployment: Deployment, site: Site, files: Sequence[Path], day:
         for began, some in crawls(exchanges(records, scope_of(site, deployment.today(site)), spool)):
             days[day or day_at(site, began)] += some
         if not days:
-            raise UsageError(f"The files hold no page from the hosts of {site.name}, such as {site.addresses[0]}.")
+            raise UsageError(f"The files hold no page from the hosts of {site.name}, such as {site.sources[0]}.")
         finder = LinkFinder(site)
         return [one for one, some in days.items() if _import_day(deployment, site, one, Recording(some, spool, finder))]
 

@@ -62,12 +62,12 @@ def planned_sites(dag_file: str) -> Iterator[PlannedSite]:
                 yield PlannedSite(settings.root, name, dag_id, str(error)[:MAX_DESCRIPTION], (TAG, "bad site file"))
     users = Counter(host for site in sites for host in _hosts(site))
     for site in sites:
-        busiest = max(sorted(_hosts(site)), key=users.__getitem__)
+        busiest = max(sorted(_hosts(site)), key=users.__getitem__, default="")
         yield PlannedSite(
             settings.root,
             site.name,
             settings.dag_id(site.name),
-            f"Watches {urlsplit(site.addresses[0]).netloc}",
+            f"Watches {urlsplit(site.sources[0]).netloc or site.sources[0]}",
             (TAG, *site.airflow.tags),
             cron=site.cron,
             timezone=site.timezone,

@@ -69,6 +69,7 @@ class Entry(msgspec.Struct, tag="request", omit_defaults=True, frozen=True, gc=F
     emptied: bool = False  # a list page lacks the links that it had lately
     total: int | None = None  # from the header that links.total names
     crawl: str = ""  # tells the tries that read a list's pages apart
+    ending: Literal["", "line break", "cut"] = ""  # of a table: "cut" if it lacks the line break that it last had
     full_read: str = ""  # of a 304: when the page last came whole
 
     def __post_init__(self) -> None:

@@ -55,9 +55,14 @@ class Plan(msgspec.Struct, tag="plan", omit_defaults=True):
     with_variants: list[str] = []  # the marks of the products of which the site held variants
     cut_off: str = ""  # the address of a list that ends on a full page, and has lost its last item
     crawled_by: str = ""  # a digest of the site's addresses and link rules at the time
+    partly_reached: list[str] = []  # items that some list gave, and that one which failed gave before
 
     def left(self) -> set[str]:
         return {mark for group in self.missing if group.left for mark in group.marks}
+
+    def not_fully_listed(self) -> set[str]:
+        """The items that a list gave before, and may still hold, though it did not show them."""
+        return {mark for group in self.missing for mark in group.marks} | set(self.partly_reached)
 
     def baselines(self) -> list[ListState]:
         """The next day's `before`."""

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 from typing import Annotated
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator
 
@@ -11,6 +11,8 @@ _DAY = re.compile(r"\{day(?::([^{}]+))?\}")
 PAGE = re.compile(r"\{page(?::(\d+)(?::([1-9]\d*))?)?\}")
 """{page}, {page:FIRST} or {page:FIRST:STEP}."""
 CURSOR = "{cursor}"
+FILE = "file:///"
+"""Begins the address of a feed that is a file in the deployment."""
 
 
 def holds_day(address: str) -> bool:
@@ -44,6 +46,27 @@ def _address(address: str) -> str:
     return address.strip()
 
 
+def is_path(feed: str) -> bool:
+    return "://" not in feed
+
+
+def file_address(path: str, day: date) -> str:
+    return FILE + quote(on_day(path, day))
+
+
+def _feed(written: str) -> str:
+    if not is_path(written) or re.match(r"www\.|https?:", written):
+        if PAGE.search(written) or CURSOR in written:
+            raise ValueError("{page} and {cursor} can stand only in start")
+        return _address(written)
+    path = written.strip().replace("\\", "/").removeprefix("./")
+    if not path or ".." in path.split("/") or path.startswith("~") or "\0" in path:
+        raise ValueError(f'"{written}" is not a path inside the deployment, such as feeds/partner.csv')
+    if "{" in on_day(path, date.min):
+        raise ValueError("the only placeholder in a path is {day}")
+    return path
+
+
 def _host(host: str) -> str:
     if not re.fullmatch(r"(\*\.)?[\w.-]+(:\d+)?|\[[\da-fA-F:]+\](:\d+)?", host):
         raise ValueError(f'"{host}" is not a host, such as api.shop.example or "*.shop.example"')
@@ -51,4 +74,5 @@ def _host(host: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(_address)]
+FeedAddress = Annotated[str, AfterValidator(_feed)]
 Host = Annotated[str, AfterValidator(_host)]

@@ -13,7 +13,7 @@ def advice_for(site: Site) -> Iterator[str]:
     for name, types in _TYPES.items():
         if (rule := site.item_fields.get(name)) and rule.type not in types:
             yield f"{name} is read as {rule.type}, so its column in SQL stays empty. Take its type out."
-    for name, rule in site.fields.items() if not site.rows else ():
+    for name, rule in site.fields.items() if not site.has_rows else ():
         for tag in (one.xpath for one in rule.options() if one.xpath and _TAG.fullmatch(one.xpath)):
             yield f'{name}: "{tag}" is taken as XPath, and looks only directly under <html>. Write {{css: {tag}}}.'
 

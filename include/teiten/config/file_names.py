@@ -8,6 +8,7 @@ from pathlib import Path
 
 ENDINGS = (".yaml", ".yml")
 DEFAULTS = "_defaults"
+MAPS, CATALOGUES = "maps", "catalogues"  # folders
 NAME_RULE = "up to 100 of A-Z, a-z, 0-9, - and _, and begins with a letter or a digit"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _NEARLY_YAML = re.compile(r"([^.].*?)[.,．](?:ya?ml|yam|yal|ymal|yalm)(?:\.txt)?\s*", re.IGNORECASE)
@@ -35,7 +36,8 @@ def unread(folder: Path) -> Iterator[Path]:
     files = sorted(folder.iterdir())
     nearly = misnamed(files)
     for file in files:
-        known = file.suffix in (*ENDINGS, ".py", ".cases", ".md") or file.name in ("_schema.json", "__pycache__")
+        own = ("_schema.json", "__pycache__", MAPS, CATALOGUES)
+        known = file.suffix in (*ENDINGS, ".py", ".cases", ".md") or file.name in own
         if not (known or file.name.startswith(".") or file in nearly or (file / "__init__.py").exists()):
             yield file
 

@@ -20,6 +20,7 @@ from teiten.config.platforms import under
 from teiten.config.publishing import Export
 from teiten.config.salvage import channels_in, is_optional, readable_part, valid_part
 from teiten.config.section import OneOrMore, nearest
+from teiten.config.shared_maps import SharedMaps
 from teiten.config.site import Site
 from teiten.config.yaml_file import Location, YamlValues, read_yaml
 from teiten.errors import SiteFileError, UsageError
@@ -27,6 +28,12 @@ from teiten.errors import SiteFileError, UsageError
 log = logging.getLogger(__name__)
 _EXPORTS: TypeAdapter[tuple[Export, ...]] = TypeAdapter(Annotated[tuple[Export, ...], OneOrMore])
 Read = Callable[[Path], YamlValues]
+_OF_PAGES = ("fields", "key", "links", "rows", "follow", "variants", "gone", "empty", "platform")
+
+
+@cache
+def _for_feeds() -> YamlValues:
+    return read_yaml(Path(__file__).with_name("feed.yaml"))
 
 
 class SiteFolder:
@@ -36,6 +43,7 @@ class SiteFolder:
         """`edited` holds texts to read in place of their files."""
         self.path, self._edited = path, edited or {}
         self._shared: dict[Path, YamlValues] = {}
+        self._maps = SharedMaps(path)
         self._readable_part = cache(lambda file: readable_part(file, self._edited.get(file)))
 
     def names(self) -> list[str]:
@@ -60,8 +68,8 @@ class SiteFolder:
             site = Site.model_validate(source.values | {"name": name})
         except ValidationError as error:
             raise explain(error, source) from None
-        if clash := self.export_clash(site):
-            raise SiteFileError(clash)
+        if fault := site.map_fault or self.export_clash(site):
+            raise SiteFileError(fault)
         return site
 
     def export_clash(self, site: Site) -> str:
@@ -80,7 +88,8 @@ class SiteFolder:
     def load_leniently(self, name: str) -> tuple[Site, str]:
         """Also gives the mistakes passed over: those under `health`, `alerts` and `retention`, and misnamed defaults.
 
-        They must not stop a crawl, whose pages cannot be fetched later. Nor does an export that another site writes.
+        They must not stop a crawl, whose pages cannot be fetched later. Nor does an export that another site writes,
+        or a shared map that cannot be read.
         """
         try:
             site, mistake = self.load(name), ""
@@ -178,10 +187,15 @@ class SiteFolder:
             return reduce(lambda base, source: source.over(base), sources, self.defaults(read))
 
         chain = list(self._chain(name, read))[::-1]
-        if (own := merged(*chain)).values.get("platform") is None:
-            return own
-        below, above = under(own)
-        return merged(below, *chain, above)
+        if (own := merged(*chain)).values.get("feed"):
+            # Rules for pages among the defaults are not for feeds, and neither is the time allowed for a page.
+            shared = self.defaults(read)
+            shared = YamlValues({key: one for key, one in shared.values.items() if key not in _OF_PAGES}, shared.places)
+            own = reduce(lambda base, source: source.over(base), chain, _for_feeds().over(shared))
+        elif own.values.get("platform") is not None:
+            below, above = under(own)
+            own = merged(below, *chain, above)
+        return self._maps.filled_in(own)
 
     def _chain(self, name: str, read: Read) -> Iterator[YamlValues]:
         """The site's file, and then each that it extends."""

@@ -10,6 +10,7 @@ from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema, model_validator
 
+from teiten.config.maps import Map
 from teiten.config.section import (
     ConflictError,
     Day,
@@ -23,16 +24,20 @@ from teiten.config.section import (
 )
 from teiten.config.xpath import with_plain_names
 
-SOURCES = ("xpath", "css", "label", "schema", "json", "url", "value", "auto", "python", "first_of")
+SOURCES = ("xpath", "css", "label", "schema", "json", "column", "url", "value", "auto", "python", "first_of")
 _ATTRIBUTES = {"schema": "schema_", "json": "json_"}  # pydantic's models have methods by those names
 Auto = Literal[
     "title", "price", "sku", "brand", "in_stock", "image", "list_price", "gtin", "mpn", "category", "variant"
 ]
-_TYPES_BY_NAME = {"price": "price", "list_price": "price", "in_stock": "stock", "url": "url"}
-AUTO_TYPES = _TYPES_BY_NAME | {"image": "url", "gtin": "gtin"}
+TYPES_BY_NAME = {"price": "price", "list_price": "price", "in_stock": "stock", "url": "url"}
+AUTO_TYPES = TYPES_BY_NAME | {"image": "url", "gtin": "gtin"}
 _OFTEN_ABSENT = ("list_price", "gtin", "mpn", "category", "variant")
-Type = Literal["text", "integer", "number", "price", "stock", "url", "date", "gtin"]
+Type = Literal["text", "multiline", "html", "integer", "number", "price", "stock", "url", "date", "gtin"]
 XPATH_NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
+
+
+SPELLING = frozenset({"map", "fold", "unique", "default"})
+"""The keys of a field that cannot make it read something else on the page."""
 
 
 def css_to_xpath(selector: str, *, xml: bool = False) -> str:
@@ -126,6 +131,8 @@ class Rule(Section):
     """A schema.org property of the page's product, from JSON-LD, microdata, RDFa or OpenGraph."""
     json_: Annotated[Text, AfterValidator(_json)] | None = Field(None, alias="json")
     """A JMESPath into a JSON reply, or into the JSON in a page's scripts."""
+    column: Text | None = None
+    """A feed's column."""
     url: Pattern | None = None
     """A regex on the page's address."""
     value: Text | None = None
@@ -233,6 +240,30 @@ class FollowRule(LinkRule):
         return self
 
 
+class Rewrite(Section):
+    """A replacement of what a regex finds."""
+
+    regex: Pattern
+    replacement: str = ""
+
+
+def _rewrites(value: Any) -> Any:
+    """One or a list of them, each a mapping or a pair; or a mapping of plain texts."""
+    if isinstance(value, dict) and value.keys().isdisjoint(Rewrite.model_fields):
+        plain = {old: "" if new is None else new for old, new in value.items()}
+        value = [
+            [re.escape(old), new.replace("\\", "\\\\") if isinstance(new, str) else new] for old, new in plain.items()
+        ]
+    one = not isinstance(value, list | tuple) or (len(value) > 0 and isinstance(value[0], str))
+    pairs = [value] if one else value
+    return [
+        dict(zip(("regex", "replacement"), p, strict=True)) if isinstance(p, list) and len(p) == 2 else p for p in pairs
+    ]
+
+
+Rewrites = Annotated[tuple[Rewrite, ...], BeforeValidator(_rewrites)]
+
+
 class Constraints(Section):
     """What a value has to satisfy."""
 
@@ -259,10 +290,27 @@ class FieldRule(AmountRule, Constraints):
     """Turns HTML's entities, such as &#038;, into their characters."""
     since: Day | None = None
     """The day from which the field exists."""
-    from_: Literal["page", "follow"] = Field("page", alias="from")
+    from_: Literal["page", "follow", "list"] = Field("page", alias="from")
+    """Where it is read: the item's page, the reply to `follow`, or the list that led to the item."""
+    exclude: Annotated[tuple[Rule, ...], OneOrMore] = ()
+    """Parts of the match to leave out."""
+    fold: bool = False
+    """Turns full-width letters and half-width kana into their usual forms."""
+    replace: Rewrites = ()
+    """Plain texts as {FROM: TO}, or pairs of a regex and its replacement."""
+    map: Map | None = None
+    """One spelling for many: {FROM: TO}, or the name of a shared file."""
+    default: str | None = None
+    """What is read where the rule finds nothing."""
+    unique: bool = False
+    """With `many`, drops repeats."""
 
     @model_validator(mode="after")
     def _options_fit_the_type(self) -> Self:
+        if self.unique and not self.many:
+            raise ConflictError(("unique",), "it goes with many: true")
+        if any(not (one.css or one.xpath) or one.regex for one in self.exclude):
+            raise ConflictError(("exclude",), "it takes css or xpath alone; to take words out, use replace")
         divided = self.divide_by or any(one.divide_by for one in self.first_of or ())
         if divided and self.type not in ("price", "number"):
             raise ConflictError(("divide_by",), "only a price or a number can be divided")
@@ -278,17 +326,18 @@ def with_defaults(fields: Any) -> Any:
             {"auto": name}
             if rule == "auto"
             else {"xpath": rule}
-            if isinstance(rule, str) and name in _TYPES_BY_NAME
+            if isinstance(rule, str) and name in TYPES_BY_NAME
             else rule
         )
         if not isinstance(rule, dict):
             return rule
-        implied: dict[str, Any] = {"type": _TYPES_BY_NAME[name]} if name in _TYPES_BY_NAME else {}
+        implied: dict[str, Any] = {"type": TYPES_BY_NAME[name]} if name in TYPES_BY_NAME else {}
         what = name if str(rule.get("auto")).lower() in ("true", "yes") else rule.get("auto")
         if isinstance(options := rule.get("first_of"), list):
             rule = rule | {"first_of": [{"auto": name} if one == "auto" else one for one in options]}
         elif isinstance(what, str):
             implied, rule = {"type": AUTO_TYPES.get(what, "text")}, rule | {"auto": what}
-        return implied | ({"required": False} if name in ("list_price", "url") or what in _OFTEN_ABSENT else {}) | rule
+        optional = name in ("list_price", "url") or what in _OFTEN_ABSENT or rule.get("from") == "list"
+        return implied | ({"required": False} if optional else {}) | rule
 
     return {name: spelt_out(name, rule) for name, rule in fields.items()} if isinstance(fields, dict) else fields

@@ -5,16 +5,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from teiten.config.address import CURSOR, PAGE, Address, Host, holds_day
+from teiten.config.address import CURSOR, PAGE, Address, FeedAddress, Host, holds_day, is_path
 from teiten.config.encodings import named
 from teiten.config.fetch import Fetch
 from teiten.config.monitoring import MonitoringConfig
 from teiten.config.publishing import Export, Watch
-from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rule, TotalRule, with_defaults
+from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rewrites, Rule, TotalRule, with_defaults
 from teiten.config.section import ConflictError, Count, OneOrMore, Pattern, Seconds, Section, Text
 from teiten.config.words import Words
 
 ITEM_COLUMNS = ("key", "url", "first_seen", "last_seen")
+_NOT_FOR_FEEDS = ("start", "sitemaps", "pages", "rows", "follow", "variants", "gone", "empty")
 _NOT_CODES = {"YEN": "JPY", "RMB": "CNY", "WON": "KRW", "NTD": "TWD", "NIS": "ILS", "RUR": "RUB", "UKP": "GBP"}
 
 
@@ -38,15 +39,6 @@ def _encoding(label: str) -> str:
     if not (name := named(label)):
         raise ValueError(f'"{label}" is not an encoding of the web, such as shift_jis, euc-jp or windows-1252')
     return name
-
-
-def _rewrites(value: Any) -> Any:
-    """One or a list of them, each a mapping or a pair."""
-    one = not isinstance(value, list) or (len(value) > 0 and isinstance(value[0], str))
-    pairs = [value] if one else value
-    return [
-        dict(zip(("regex", "replacement"), p, strict=True)) if isinstance(p, list) and len(p) == 2 else p for p in pairs
-    ]
 
 
 FieldRules = Annotated[
@@ -81,13 +73,6 @@ class Start(Section):
         return f"{self.url} {self.body or ''}"
 
 
-class Rewrite(Section):
-    """A replacement that is made in every link."""
-
-    regex: Pattern
-    replacement: str = ""
-
-
 class Links(Section):
     """The rules that lead from list pages to items and to more lists."""
 
@@ -107,7 +92,7 @@ class Links(Section):
     """Query parameters to take off links; * stands for any ending."""
     item_params: Annotated[tuple[Text, ...], OneOrMore] = ()
     """The only query parameters to keep in links to items."""
-    rewrite: Annotated[tuple[Rewrite, ...], BeforeValidator(_rewrites)] = ()
+    rewrite: Rewrites = ()
 
 
 class Variants(Section):
@@ -172,6 +157,8 @@ class Site(MonitoringConfig):
     sitemaps: Addresses = ()
     pages: Addresses = ()
     """Fixed addresses to watch."""
+    feed: Annotated[tuple[FeedAddress, ...], OneOrMore] = ()
+    """A product feed or a spreadsheet: its address, or its path in the deployment."""
     hosts: Annotated[tuple[Host, ...], OneOrMore] = ()
     """More hosts that may be asked."""
     public_only: bool = False
@@ -185,6 +172,8 @@ class Site(MonitoringConfig):
     """The field, or fields, that identify an item; by default its address does."""
     gone: Rule | None = None
     """Matches a page that answers 200 for an item that has ended."""
+    empty: Rule | None = None
+    """Matches a page that says that it has no items today."""
     currency: Annotated[str, AfterValidator(_currency)] | None = None
     """Where the page does not say, or says only "$"."""
     encoding: Annotated[str, AfterValidator(_encoding)] | None = None
@@ -200,10 +189,27 @@ class Site(MonitoringConfig):
     exports: Annotated[tuple[Export, ...], OneOrMore] = ()
 
     @model_validator(mode="after")
+    def _is_a_feed_or_none(self) -> Self:
+        for key in _NOT_FOR_FEEDS if self.feed else ():
+            if getattr(self, key) != Site.model_fields[key].default:
+                raise ConflictError((key,), "a feed holds its items itself; remove this key, or feed")
+        if self.feed and self.fetch.render:
+            raise ConflictError(("fetch", "render"), "a feed has no scripts to run")
+        for name, rule in self.item_fields.items():
+            for one in rule.options():
+                if one.column and not self.feed:
+                    raise ConflictError(("fields", name), "column reads a feed; add feed:, or use another kind of rule")
+                if self.feed and (one.xpath or one.css or one.label or one.schema_ or one.json_ or rule.exclude):
+                    raise ConflictError(("fields", name), "a feed is read by its columns; write {column: NAME}")
+            if rule.from_ == "list" and (not self.start or name in self.key or name not in self.fields):
+                raise ConflictError(("fields", name, "from"), "it needs start, and is not for a key or a variant")
+        return self
+
+    @model_validator(mode="after")
     def _leads_to_items(self) -> Self:
-        if not self.addresses:
+        if not self.sources:
             raise ConflictError(
-                (), "say where to begin, with start: (list pages), sitemaps: or pages: (fixed addresses)"
+                (), "say where to begin, with start: (list pages), sitemaps:, pages: (fixed addresses) or feed:"
             )
         if self.start and not (self.links.items or self.rows):
             raise ConflictError(
@@ -220,9 +226,12 @@ class Site(MonitoringConfig):
 
     @model_validator(mode="after")
     def _fields_fit(self) -> Self:
-        if self.rows and not self.key:
-            raise ConflictError(("rows",), "rows share an address, so add key: with the field that tells them apart")
-        if (own := self.item_fields.get("url")) and not (self.rows and own.type == "url" and not own.many):
+        if self.has_rows and not self.key:
+            raise ConflictError(
+                ("rows" if self.rows else "feed",),
+                "rows share an address, so add key: with the field that tells them apart",
+            )
+        if (own := self.item_fields.get("url")) and not (self.has_rows and own.type == "url" and not own.many):
             raise ConflictError(
                 ("fields", "url"),
                 'every item has a "url" already; only a row can take its own, as one value of type url',
@@ -239,7 +248,7 @@ class Site(MonitoringConfig):
             _check_key(("variants", "key"), self.variants.key, self.variants.fields)
             followed += [("variants", "from")] * (self.variants.from_ == "follow")
             for name, rule in self.variants.fields.items():
-                if rule.from_ == "follow":
+                if rule.from_ != "page":
                     raise ConflictError(("variants", "fields", name), "put from: follow on variants, beside rows")
                 if name in self.fields and (rule.type, rule.many) != (self.fields[name].type, self.fields[name].many):
                     raise ConflictError(("variants", "fields", name), f"give it the type that the page's {name} has")
@@ -258,6 +267,21 @@ class Site(MonitoringConfig):
     def follows_items(self) -> bool:
         """Whether an item needs more requests than the one for its page."""
         return bool(self.follow or (self.variants and self.variants.pages))
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether many items share an address."""
+        return bool(self.rows or self.feed)
+
+    @property
+    def reads_lists(self) -> bool:
+        return any(rule.from_ == "list" for rule in self.fields.values())
+
+    @property
+    def map_fault(self) -> str:
+        return "\n".join(
+            dict.fromkeys(rule.map.fault for rule in self.item_fields.values() if rule.map and rule.map.fault)
+        )
 
     @property
     def lists_hold_rows(self) -> bool:
@@ -284,16 +308,21 @@ class Site(MonitoringConfig):
 
     @property
     def addresses(self) -> list[str]:
-        return [*(start.url for start in self.start), *self.sitemaps, *self.pages]
+        """On the web."""
+        return [one for one in self.sources if not is_path(one)]
+
+    @property
+    def sources(self) -> list[str]:
+        return [*(start.url for start in self.start), *self.sitemaps, *self.pages, *self.feed]
 
     @property
     def dated(self) -> bool:
-        return any(map(holds_day, (*(start.text for start in self.start), *self.sitemaps, *self.pages)))
+        return any(map(holds_day, (*(start.text for start in self.start), *self.sources)))
 
 
 def _check_key(path: tuple[str, ...], key: tuple[str, ...], fields: dict[str, FieldRule]) -> None:
     for name in key:
         if name not in fields:
             raise ConflictError(path, f'"{name}" is not one of the fields ({", ".join(fields)})')
-        if fields[name].many or fields[name].since:
-            raise ConflictError(path, f'"{name}" has many or since, so it cannot identify an item')
+        if fields[name].many or fields[name].since or fields[name].default is not None:
+            raise ConflictError(path, f'"{name}" has many, since or default, so it cannot identify an item')

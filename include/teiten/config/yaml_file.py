@@ -20,6 +20,7 @@ MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
 MAX_DEPTH = 20
 _TOO_MUCH = f"a site file holds at most {MAX_VALUES:,} values, {MAX_DEPTH} deep"
+_OF_A_SITE = "a site file is a mapping of keys, such as start:, links: and fields:"
 _SLIPS = (
     (re.compile(r" *\t"), "the line is indented with a tab; YAML needs spaces"),
     (
@@ -71,7 +72,7 @@ class YamlValues:
         return isinstance(value, str)
 
 
-def read_yaml(file: Path, edited: str | None = None) -> YamlValues:
+def read_yaml(file: Path, edited: str | None = None, *, holds: str = _OF_A_SITE) -> YamlValues:
     # YAML allows no tab even before a comment or on a blank line.
     text = re.sub(r"(?m)^[^\S\r\n]+(?=#|\r?$)", "", _text(file) if edited is None else edited)
     source = YamlValues(places={(): Location(file, 1)})
@@ -83,7 +84,7 @@ def read_yaml(file: Path, edited: str | None = None) -> YamlValues:
     values = None if root is None else _plain(root, (), source)
     if not isinstance(values, dict | None):
         wanted = space_wanted(values) if isinstance(values, str) else ""
-        raise source.place(()).error(wanted or "a site file is a mapping of keys, such as start:, links: and fields:")
+        raise source.place(()).error(wanted or holds)
     source.values.update(values or {})
     return source
 
@@ -212,7 +213,9 @@ def _merge(base: dict[str, Any], over: dict[str, Any], path: KeyPath = ()) -> di
 
 
 def _is_rule(path: KeyPath) -> bool:
-    named = ("items", "lists", "cursor", "rows", "follow", "gone", "expired")
+    named = ("items", "lists", "cursor", "rows", "follow", "gone", "empty", "expired")
+    if len(path) > 3 and path[-2] in ("map", "replace"):  # the user's own words
+        return False
     return path[-2:-1] == ("fields",) or path == ("variants", "pages") or (len(path) > 0 and path[-1] in named)
 
 

@@ -75,7 +75,7 @@ class DayCrawl:
             conditions = Conditions(day, conditional, recent_days.false_304)
             header = (site.links.total and site.links.total.header) or ""
             downloader = Downloader(
-                source, writer, records, recent_days, self._notices, now, self.past, conditions, header
+                source, writer, records, recent_days, self._notices, now, self.past, conditions, header, bool(site.feed)
             )
             known = self.known
             if known.marks is None and (earlier := recent_days.plan):

@@ -85,7 +85,7 @@ class Crawler:
         self._work(frontier.starts, self._discover, "List pages", result.lists, frontier.lists, self._meanwhile)
         self._early, self._begun = deque(), set()
         planner = self._planner()
-        shrunk = self.known.far_more_than(planner.count)
+        shrunk = self.known.far_more_than(planner.count) and not self.site.empty
         lost = self._lost(planner, doubt=shrunk or bool(planner.incomplete))
         if self._confirm(planner, lost):
             planner = self._planner()
@@ -198,11 +198,16 @@ class Crawler:
             found = self._links_in(queued, download)
             items, lists = len(found.items) + len(found.rows), len(found.lists)
             counted = queued.series and queued.series.turned  # past its last page, any series is empty
-            emptied = not counted and self.recent_days.emptied(download.entry.key, items, lists)
+            emptied = not (counted or found.empty) and self.recent_days.emptied(download.entry.key, items, lists)
             return self.downloader.keep(download, items=items, lists=lists, emptied=emptied), found, download.page
 
         entry, found, page = answer = read()
-        if page and self.rule_check.looking and self.recent_days.emptied(entry.key, entry.items, entry.lists):
+        if (
+            page
+            and not found.empty
+            and self.rule_check.looking
+            and self.recent_days.emptied(entry.key, entry.items, entry.lists)
+        ):
             entry, found, page = self.rule_check.look_again(
                 answer, lambda: read(True), lambda again: again[0].items > 0
             )

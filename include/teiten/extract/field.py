@@ -1,38 +1,34 @@
 """One field's rule, compiled: from a page or a row to a typed value."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from itertools import islice
-from math import isfinite
 from typing import Any
 
-from teiten.config.rule import AmountRule, FieldRule
+from teiten.config.rule import FieldRule, Rule
 from teiten.errors import MaskedError, RunawayError, UnreadableError
+from teiten.extract.cleaning import Cleaning
+from teiten.extract.feed.cells import Cell
+from teiten.extract.feed.offer import Row
 from teiten.extract.hints import NO_HINTS, Hints
+from teiten.extract.match_values import MatchValues
 from teiten.extract.pattern import kept_span
 from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option, options
 from teiten.extract.shown.matches import Aim, Placed, is_hidden
-from teiten.extract.shown.price import SeenAmounts, ShownPrice
-from teiten.extract.shown.text import ShownText, brief_text, without_struck
-from teiten.extract.text import shortened, text_of, tidy, unescaped
-from teiten.extract.types.date import read_date, read_time
-from teiten.extract.types.gtin import read_gtin
-from teiten.extract.types.locale import number_on
-from teiten.extract.types.number import read_integer
+from teiten.extract.shown.price import SeenAmounts
+from teiten.extract.shown.text import brief_text
+from teiten.extract.text import shortened
+from teiten.extract.types.date import has_year
 from teiten.extract.types.price import NoPriceError, OtherRoleError
-from teiten.extract.types.stock import read_stock
-from teiten.extract.types.url import address_in, read_url
 from teiten.extract.validation import Validation
 from teiten.model import Kind
-from teiten.page.markup import Element
+from teiten.page.document import Page
 from teiten.page.masks import is_masked, is_starred, touches_mask, without_masked_params
 
 MAX_VALUE = 100_000
-_PLAIN_DECIMAL = re.compile(r"\d+\.\d\d?")
 
 
 @dataclass(slots=True)
@@ -49,9 +45,13 @@ class FieldOutcome:
     match: Any = None  # where it did
     second_best: bool = False  # hidden, or another kind of amount, so a later match or rule is preferred
     seen: Sequence[SeenAmounts] = ()
+    of_the_day: bool = False  # a date that takes its year from the day
 
 
+Outcomes = dict[str, FieldOutcome]
+Pick = Callable[[Sequence[Match]], list[Match]]
 NOT_FOLLOWED = FieldOutcome(why="follow leads to no page", missing=True)
+_NO_COLUMN = FieldOutcome(why="no column holds it", missing=True)
 
 
 class Field:
@@ -60,17 +60,35 @@ class Field:
     def __init__(self, rule: FieldRule, *, name: str = "", in_row: bool = False, hints: Hints = NO_HINTS) -> None:
         self.rule = rule
         found = options(rule, in_row=in_row, hints=hints, first=not rule.many, decimal=rule.decimal, of_field=True)
-        self._options = [_FieldOption(rule, name, one, hints) for one in found]
+        self._cleaning = Cleaning(rule, in_row=in_row)
+        self._options = [_FieldOption(rule, name, one, hints, self._cleaning) for one in found]
+        constant = options(Rule.model_validate({"value": rule.default}))[0] if rule.default else None
+        as_typed = rule.model_copy(update={"divide_by": None})
+        self._default = constant and _FieldOption(as_typed, name, constant, hints, self._cleaning)
 
     def exists_on(self, day: date) -> bool:
         return (self.rule.since or date.min) <= day
 
     def read(self, scope: RuleScope) -> FieldOutcome:
+        return self.or_default(self.found(scope), scope)
+
+    def or_default(self, outcome: FieldOutcome, scope: RuleScope) -> FieldOutcome:
+        """It still counts as missing, so that a page on which nothing is found makes no item of defaults."""
+        if not (self._default and outcome.missing):
+            return outcome
+        default = self._default.read(scope._replace(page=Page(scope.page.url, b"")))
+        return FieldOutcome(default.value, default.why and f"default: {default.why}", missing=not default.why)
+
+    def respelt(self, text: str) -> str | None:
+        """A text that was found without the rule."""
+        return self._cleaning.respelt(self._cleaning.folded(text)) or None
+
+    def found(self, scope: RuleScope, pick: Pick | None = None) -> FieldOutcome:
         """The first value that an option gives; or else the most telling reason why none does."""
         best = None
         for option in (one for one in self._options if one.option.rule.applies_on(scope.day)):
             try:
-                outcome = option.read(scope)
+                outcome = option.read(scope, pick)
             except RunawayError as error:  # the next option's value would depend on how busy the machine is
                 return FieldOutcome(why=str(error))
             except MaskedError as error:  # the next option's may be another value
@@ -82,40 +100,48 @@ class Field:
         return best or FieldOutcome(why=f"no rule of first_of applies on {scope.day}", missing=True)
 
 
-def outcomes_of(fields: Mapping[str, Field], scopes: dict[str, RuleScope]) -> dict[str, FieldOutcome]:
+def outcomes_of(fields: Mapping[str, Field], scopes: dict[str, RuleScope]) -> Outcomes:
     """`scopes` has the page and, if there is one, the reply to `follow`."""
     return {
         name: one.read(scopes[one.rule.from_]) if one.rule.from_ in scopes else NOT_FOLLOWED
         for name, one in fields.items()
-        if one.exists_on(scopes["page"].day)
+        if one.exists_on(scopes["page"].day) and one.rule.from_ != "list"
     }
 
 
 class _FieldOption:
     """One source of a field."""
 
-    def __init__(self, rule: FieldRule, name: str, option: Option, hints: Hints) -> None:
+    def __init__(self, rule: FieldRule, name: str, option: Option, hints: Hints, cleaning: Cleaning) -> None:
         self._rule, self.option, self._hints, self._aim = rule, option, hints, Aim(option.rule)
-        self._own = option.rule if isinstance(option.rule, AmountRule) else rule
-        self._decimal, self._validation = self._own.decimal or rule.decimal, Validation(rule)
+        self._cleaning, self._validation = cleaning, Validation(rule)
         self._of_the_product = name in ("price", "list_price", "in_stock")
-        if rule.type == "price":
-            name = "" if rule.many else name
-            self._price = ShownPrice(name, option.rule, self._aim, self._decimal, hints)
-            self._price_in_data = ShownPrice(name, option.rule, self._aim, ".", hints)
+        self._values = MatchValues(rule, name, option, self._aim, hints)
 
-    def read(self, scope: RuleScope) -> FieldOutcome:
+    def read(self, scope: RuleScope, pick: Pick | None = None) -> FieldOutcome:
         try:
+            if pick:
+                return self._outcome(pick(scope.page.memo(_every_match, self.option, scope)), scope)
+            if isinstance(scope.row, Row):
+                return self._of_cells(self.option.select(scope)[: None if self._rule.many else 1], scope)
             if self._rule.many:
                 matches = list(self.option.select(scope))
                 return self._outcome(list(self._aim.outside_templates(matches, scope)) or matches, scope)
             if self._rule.type in ("price", "stock"):
                 return self._as_shown(self._aim.placed(self.option.each(scope), scope), scope)
-            return self._outcome(list(islice(self._aim.outside_templates(self.option.each(scope), scope), 1)), scope)
+            shown = self._aim.outside_templates(self.option.each(scope), scope)
+            return self._outcome(list(shown if self._rule.exclude else islice(shown, 1)), scope)
         except (RunawayError, MaskedError):
             raise
         except UnreadableError as error:
             return FieldOutcome(why=str(error))
+
+    def _of_cells(self, cells: Sequence[Match], scope: RuleScope) -> FieldOutcome:
+        if not (cells and isinstance(first := cells[0], Cell)):
+            return self._outcome(list(cells), scope) if cells else _NO_COLUMN
+        outcome = self._outcome(list(cells), scope) if first else FieldOutcome(why="it is empty", missing=True)
+        outcome.why = outcome.why and f'column "{first.column.name.strip()}": {outcome.why}'
+        return outcome
 
     def _as_shown(self, matches: Iterable[Placed], scope: RuleScope) -> FieldOutcome:
         """The first match that is the product's own, is shown, and is not some other kind of amount."""
@@ -152,21 +178,24 @@ class _FieldOption:
     ) -> FieldOutcome:
         raw, seen = "", [] if seen is None else seen
         try:
-            texts = [self._text(match, scope) for match in matches]
+            if self._rule.exclude:
+                matches, placed = (
+                    self._cleaning.without_excluded(matches, scope)[: None if self._rule.many else 1],
+                    None,
+                )
+            texts = [self._cleaning.folded(self._values.text(match, scope)) for match in matches]
             raw = texts[0] if len(texts) == 1 else " | ".join(texts)
             if not (pieces := list(self._pieces(matches, texts))):
-                why = (
-                    f'the regex finds nothing in "{shortened(raw)}"'
-                    if any(texts)
-                    else "the rule's first match is empty"
-                )
+                cause = "the regex finds nothing in" if self.option.pattern else "nothing is left of"
+                why = f'{cause} "{shortened(raw)}"' if any(texts) else "the rule's first match is empty"
                 none = "auto finds none that is sure" if self.option.rule.auto else "the rule finds nothing"
                 return FieldOutcome(why=why if matches else none, missing=True, raw=raw)
             if (length := sum(len(text) for _, text in pieces)) > MAX_VALUE:
                 return FieldOutcome(
                     why=f"the value has {length:,} characters; the limit is {MAX_VALUE:,}", kind="invalid"
                 )
-            values = [self._value(text, match, placed, scope, seen) for match, text in pieces]
+            values = [self._values.value(text, match, placed, scope, seen) for match, text in pieces]
+            values = list({key_text(value): value for value in values}.values()) if self._rule.unique else values
             if fault := next(filter(None, map(self._validation.fault, values)), ""):
                 return FieldOutcome(why=fault, kind="invalid", raw=raw)
         except (RunawayError, MaskedError):
@@ -174,10 +203,12 @@ class _FieldOption:
         except UnreadableError as error:
             priceless, other_role = isinstance(error, NoPriceError), isinstance(error, OtherRoleError)
             return FieldOutcome(why=str(error), priceless=priceless, raw=raw, second_best=other_role, seen=seen)
-        second_best = bool(seen) and self._price.insists and seen[-1].is_second_best
+        second_best = bool(seen) and self._values.insists and seen[-1].is_second_best
         source, value = self.option.rule, values if self._rule.many else values[0]
         computed = bool(source.value or source.url or (source.xpath and isinstance(matches[0], bool | float)))
-        return FieldOutcome(value, computed=computed, raw=raw, match=matches[0], second_best=second_best, seen=seen)
+        outcome = FieldOutcome(value, computed=computed, raw=raw, match=matches[0], second_best=second_best, seen=seen)
+        outcome.of_the_day = self._rule.type == "date" and not all(has_year(text) for _, text in pieces)
+        return outcome
 
     def _pieces(self, matches: Sequence[Match], texts: list[str]) -> Iterator[tuple[Match, str]]:
         pattern = self.option.pattern
@@ -188,7 +219,7 @@ class _FieldOption:
                 found = pattern.search_all(text) if self._rule.many else filter(None, [pattern.search(text)])
                 spans = list(map(kept_span, found))
             for start, end in spans:
-                if part := text[start:end].strip():
+                if part := self._cleaning.respelt(text[start:end].strip()):
                     self._must_not_be_masked(text, start, end)
                     yield match, part
 
@@ -203,72 +234,9 @@ class _FieldOption:
                 " change that secret, or write it out if it is none, and fetch the page again"
             )
 
-    def _text(self, match: Match, scope: RuleScope) -> str:
-        if isinstance(match, str):
-            return tidy(unescaped(match) if self._rule.unescape else match)
-        if isinstance(match, Element):
-            return self._text_in(match, scope)
-        if isinstance(match, bool):
-            return str(match).lower()
-        if isinstance(match, int | Decimal):
-            return f"{Decimal(match):f}"
-        if isinstance(match, float):
-            return f"{Decimal(f'{match:.15g}'):f}" if isfinite(match) else ""
-        if isinstance(match, dict) and isinstance(amount := match.get("amount"), int | float | Decimal | str):
-            currency = match.get("currency") or match.get("currencyCode") or ""
-            return tidy(f"{self._text(amount, scope)} {currency if self._rule.type == 'price' else ''}")
-        raise UnreadableError(f"the rule finds {shortened(str(match))}, which is not one value")
 
-    def _text_in(self, element: Element, scope: RuleScope) -> str:
-        kind, pattern = self._rule.type, self.option.pattern
-        if kind == "url" and (address := address_in(element)) is not None:
-            return tidy(address)
-        if kind == "date" and element.get("datetime") and not pattern:
-            return read_time(element.get("datetime", ""), text_of(element))
-        if kind == "stock" and element.tag in ("link", "img"):
-            return tidy(element.get("href") or element.get("alt", ""))
-        if kind == "stock" and len(element):
-            return tidy(ShownText([element], lambda one: is_hidden(one, scope.page), as_written=True).text)
-        if kind == "price" and len(element) and pattern:
-            return without_struck(element)
-        return unescaped(text_of(element)) if self._rule.unescape else text_of(element)
-
-    def _value(self, text: str, match: Match, placed: Placed | None, scope: RuleScope, seen: list[SeenAmounts]) -> Any:
-        # Data for machines has a decimal point, whatever the visible page has.
-        own = self._own
-        value: Any
-        for_machines = not isinstance(match, str | Element) or bool(
-            (own.json_ or own.schema_) and _PLAIN_DECIMAL.fullmatch(text)
-        )
-        if scope.page.is_xml:  # no shopper sees it, so what stands beside a value is no label of it
-            for_machines, match = for_machines or bool(_PLAIN_DECIMAL.fullmatch(text)), []
-        if self._rule.type != "price":
-            value = self._typed(text, "." if for_machines else self._decimal, scope)
-        elif isinstance(match, Element | str) and not (for_machines or self.option.pattern):
-            whole = placed or Placed(match, match if isinstance(match, Element) else None)
-            value = self._price.read(whole, scope, seen)
-        else:
-            value = (self._price_in_data if for_machines else self._price).read_text(text, scope, seen)
-            value |= {"without_tax": True} if isinstance(match, dict) and match.get("without_tax") is True else {}
-        if not (divisor := own.divide_by or self._rule.divide_by):
-            return value
-        return value | {"amount": value["amount"] / divisor} if isinstance(value, dict) else value / divisor
-
-    def _typed(self, text: str, decimal: str | None, scope: RuleScope) -> Any:
-        match self._rule.type:
-            case "integer":
-                return read_integer(text, decimal)
-            case "number":
-                return number_on(scope.page, text, decimal)
-            case "stock":
-                return read_stock(text, self._hints.words)
-            case "url":
-                return read_url(text, scope.page)
-            case "date":
-                return read_date(text).isoformat()
-            case "gtin":
-                return read_gtin(text)
-        return text
+def _every_match(_: Page, option: Option, scope: RuleScope) -> list[Match]:
+    return list(option.each(scope))
 
 
 def _replaces(later: FieldOutcome, earlier: FieldOutcome) -> bool:

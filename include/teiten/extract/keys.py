@@ -23,7 +23,7 @@ def name_of(site: Site, fields: Fields) -> str:
 
 def label_of(site: Site, url: str, fields: Fields) -> str:
     """What is added to a shared key. Rows and dated pages have no address that stays theirs."""
-    return name_of(site, fields) if site.rows or site.dated else url
+    return name_of(site, fields) if site.has_rows or site.dated else url
 
 
 def key_from(site: Site, url: str, fields: Fields) -> str:

@@ -13,6 +13,7 @@ from teiten.extract.field import Field, key_text
 from teiten.extract.hints import Hints
 from teiten.extract.paging import paging_links, total_in
 from teiten.extract.pattern import Pattern, kept
+from teiten.extract.presence import PresenceRule, says_empty
 from teiten.extract.rows import Rows, row_text
 from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option, applying, options
@@ -44,6 +45,7 @@ class PageLinks:
     is_json: bool = False
     error: str = ""  # that a JSON reply reports
     fault: str = ""  # why the page may hold more than this
+    empty: bool = False  # it says that it has no items today
 
 
 class LinkFinder:
@@ -62,6 +64,7 @@ class LinkFinder:
         self._cursor = _text_field(links.cursor)
         self._total = None if links.total and links.total.header else _text_field(links.total)
         self._rows = Rows(site.rows) if site.rows else None
+        self._empty = PresenceRule(site.empty) if site.empty else None
         keys = [site.fields[name] for name in site.key] if site.rows else []
         on_the_page = all(rule.from_ == "page" for rule in keys)
         self._keys = [Field(rule, in_row=True, hints=Hints.of(site)) for rule in keys] if on_the_page else []
@@ -70,6 +73,8 @@ class LinkFinder:
         if site.rows:
             rules = [one.model_dump(exclude_defaults=True) for one in (site.rows, *keys)]
             self.fingerprint = digest(f"{self.links_digest} {rules}")
+        if site.empty:
+            self.fingerprint = digest(f"{self.fingerprint} {site.empty.model_dump(exclude_defaults=True)}")
 
     def on(self, page: Page, role: Role) -> PageLinks:
         return self.in_sitemap(page) if role == "sitemap" else self.find(page)
@@ -85,6 +90,8 @@ class LinkFinder:
         rows = _tried("rows", faults, lambda: self._rows.of(scope) if self._rows else [])
         texts = [digest(ascii(row_text(row))) for row in rows]
         marks = [self._mark(row, text) for row, text in zip(rows, texts, strict=True)] or [one.url for one in items]
+        if self._empty and not items and says_empty(self._empty, self._rows, scope):
+            return PageLinks(lists=lists, total=0, empty=True)
         is_json = page.is_json
         turning = set(self.cleaned(map(page.resolve, paging_links(page)))) if lists and not is_json else set()
         return PageLinks(

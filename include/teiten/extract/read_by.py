@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from teiten.config.rule import SPELLING, FieldRule
 from teiten.config.section import Section
 from teiten.config.site import Site
 from teiten.config.words import Words
@@ -26,14 +27,25 @@ def read_by(site: Site, day: date = date.max) -> ReadBy:
     rules = {name: [site.fields.get(name), variants and variants.fields.get(name)] for name in site.item_fields}
     existing = [name for name, rule in site.item_fields.items() if (rule.since or date.min) <= day]
     required = sorted(name for name, rule in site.item_fields.items() if rule.required)
-    return {name: _fingerprint(common, rules[name]) for name in existing} | {
-        ITEM_RULES: _fingerprint(common, site.gone, required, keyed_by(site))
+    return {name: _of_a_field(common, rules[name]) for name in existing} | {
+        ITEM_RULES: _fingerprint(common, site.gone, required, keyed_by(site), *[site.empty] * bool(site.empty))
     }
+
+
+def only_respelt(before: str | None, after: str | None) -> bool:
+    """Whether two fingerprints are of rules that find the same, and differ in how they spell it."""
+    return before != after and (before or "").partition(" ")[0] == (after or "").partition(" ")[0]
+
+
+def _of_a_field(common: list[Any], rules: list[Any]) -> str:
+    plain = {key: FieldRule.model_fields[key].default for key in SPELLING}
+    unspelt = [rule and rule.model_copy(update=plain) for rule in rules]
+    return _fingerprint(common, unspelt) + f" {_fingerprint(rules)}" * (unspelt != rules)
 
 
 def crawled_by(site: Site) -> str:
     """What decides which pages are asked for. No replay can change that for a day."""
-    return _fingerprint(site.links, site.start, site.sitemaps, site.pages)
+    return _fingerprint(site.links, site.start, site.sitemaps, site.pages + site.feed)
 
 
 def keyed_by(site: Site) -> str:

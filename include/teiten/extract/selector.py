@@ -13,6 +13,7 @@ from teiten.config.rule import XPATH_NAMESPACES, Rule, css_to_xpath
 from teiten.config.xpath import with_plain_names
 from teiten.errors import UnreadableError
 from teiten.extract.fast_xpath import fast_xpath
+from teiten.extract.feed.offer import Row
 from teiten.extract.hints import NO_HINTS, Hints
 from teiten.extract.label import Label
 from teiten.extract.pattern import XPATH_FUNCTIONS, Pattern, kept
@@ -88,6 +89,8 @@ def _selector(rule: Rule, hints: Hints, decimal: str | None) -> Selector:
         return _schema(rule.schema_, hints, decimal)
     if rule.auto is not None:
         return _auto(rule.auto, hints)
+    if (column := rule.column) is not None:
+        return lambda scope: scope.row.column(column)
     if rule.url is not None:
         return _in_address(Pattern(rule.url))
     if rule.python is not None:
@@ -113,7 +116,12 @@ def _schema(name: str, hints: Hints, decimal: str | None) -> Selector:
 def _auto(name: str, hints: Hints) -> Selector:
     from teiten.extract.auto import product
 
-    return lambda scope: [] if (value := product(scope.page, hints, scope.day)[name]) is None else [value]
+    def select(scope: RuleScope) -> Sequence[Match]:
+        if isinstance(scope.row, Row):
+            return scope.row.offer(name)
+        return [] if (value := product(scope.page, hints, scope.day)[name]) is None else [value]
+
+    return select
 
 
 def _in_address(pattern: Pattern) -> Selector:
@@ -141,7 +149,9 @@ def _in_markup(path: str, in_xml: str, of_field: bool, inner_first: bool) -> Sel
 
 def _for_xml(page: Page, path: str, of_field: bool) -> "_XPath":
     spellings = page.memo(_spellings)
-    return _XPath(with_plain_names(path, lambda name: spellings.get(name) or spellings.get(name.lower(), name)), of_field)
+    return _XPath(
+        with_plain_names(path, lambda name: spellings.get(name) or spellings.get(name.lower(), name)), of_field
+    )
 
 
 def _spellings(page: Page) -> dict[str, str]:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from teiten.config.rule import TYPES_BY_NAME
 from teiten.config.site import Site
 from teiten.extract.auto.variants import Variant, own_name, variants_on
-from teiten.extract.field import Field, FieldOutcome, outcomes_of
+from teiten.extract.field import Field, FieldOutcome, Outcomes, outcomes_of
 from teiten.extract.hints import Hints
 from teiten.extract.links import variant_links
 from teiten.extract.rows import Rows
@@ -15,11 +16,9 @@ from teiten.extract.validation import Validation
 from teiten.model import Request
 from teiten.page.document import Page
 
-Outcomes = dict[str, FieldOutcome]
 Followed = Callable[[Request], Page | None]
 """The reply to a `follow` request. None if the shop has no such page; UnreadableError if it could not be had."""
 _OF_THE_OFFER = ("price", "list_price", "in_stock", "sku", "gtin", "mpn")
-_TYPES = {"price": "price", "list_price": "price", "in_stock": "stock"}
 
 
 class VariantReader:
@@ -70,14 +69,13 @@ class VariantReader:
             if name in own and isinstance(price := own[name].value, dict):
                 values[name] = price | {"amount": price["amount"] + variant.surcharge}
         theirs = {name: self._checked(name, value, own) for name, value in values.items() if self._takes(name, own)}
-        return own | theirs | {"variant": FieldOutcome(variant.name, raw=variant.name)}
+        return own | theirs | {"variant": FieldOutcome(self.fields["variant"].respelt(variant.name), raw=variant.name)}
 
     def _takes(self, name: str, own: Outcomes) -> bool:
         """The product's key is the first part of its variants', so its fields stay the product's."""
         rule = self._of_the_page[name].rule if name in own and name not in self._key else None
-        return bool(
-            rule and not rule.many and rule.type in ([_TYPES[name]] if name in _TYPES else ["text", "url", "gtin"])
-        )
+        fitting = [TYPES_BY_NAME[name]] if name in TYPES_BY_NAME else ["text", "url", "gtin"]
+        return bool(rule and not rule.many and rule.type in fitting)
 
     def _checked(self, name: str, value: Any, own: Outcomes) -> FieldOutcome:
         if value is None:
@@ -85,6 +83,7 @@ class VariantReader:
         if isinstance(value, dict):  # the page's price says what a form's bare figure does not
             shown = own["price"].value if "price" in own and isinstance(own["price"].value, dict) else {}
             value = value | {"currency": value["currency"] or shown.get("currency") or self._hints.currency}
+        value = self._of_the_page[name].respelt(value) if isinstance(value, str) else value
         fault = Validation(self._of_the_page[name].rule).fault(value)
         return FieldOutcome(why=fault, kind="invalid") if fault else FieldOutcome(value)
 

@@ -2,8 +2,9 @@
 
 import ssl
 import time
-from collections.abc import Mapping
-from http.client import HTTPException, IncompleteRead, InvalidURL
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from http.client import HTTPException, InvalidURL
 from importlib.metadata import version
 
 from urllib3.exceptions import HTTPError, ProxyError, SSLError
@@ -18,6 +19,7 @@ from teiten.net.credentials import Credentials
 from teiten.net.errors import RefusedError, RequestError, TransientError
 from teiten.net.raw_response import RawResponse, deadline
 from teiten.page.compression import ACCEPT_ENCODING, MAX_BODY, decompress
+from teiten.page.feed.packing import LARGE, MAX_UNPACKED, kept_small
 from teiten.page.scope import CrawlScope, origin
 from teiten.page.template import is_json
 
@@ -35,16 +37,18 @@ class Client:
         access: Credentials,
         permits: Permits | None = None,
         encoding: str | None = None,
+        feeds: bool = False,
     ) -> None:
+        """With `feeds`, a large body is taken too, and its content is left gzipped."""
         self.user_agent = settings.user_agent or f"teiten/{version('teiten')} (daily shop monitor)"
         self._timeout, self._scope, self._access = settings.timeout, scope, access
-        self._permits, self._encoding = permits, encoding
+        self._permits, self._encoding, self._feeds = permits, encoding, feeds
         self._strangers = Cookies()
         self._routes: dict[str, ConnectionPool] = {}
         self._headers = {
             "User-Agent": self.user_agent,
             "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-            "Accept-Encoding": ACCEPT_ENCODING,
+            "Accept-Encoding": "gzip" if feeds else ACCEPT_ENCODING,
         }
 
     def send(self, request: Request, headers: Mapping[str, str], cookies: Cookies) -> Response:
@@ -64,12 +68,18 @@ class Client:
         reply = None
         try:
             with self._route_to(origin(url)).exchange(request.method, url, sent, request.body) as reply:
-                wire = _read(reply)
+                packing = reply.fields.get("content-encoding", "").lower()
+                is_feed = self._feeds and reply.status == 200 and packing in ("", "identity", "gzip", "x-gzip")
+                wire = kept_small(_chunks(reply, MAX_UNPACKED)) if is_feed else b"".join(_chunks(reply, MAX_BODY))
+        except BodyTooLargeError as error:
+            raise RefusedError(str(error)) from None
         except (OSError, HTTPError, HTTPException, ValueError) as error:
             raise self._failure(error, begun=reply is not None) from None
         answered = reply.fields
         if "set-cookie" in answered:
             cookies.take(url, reply)
+        if is_feed and "gzip" in packing and _is_large(wire):
+            del answered["content-encoding"]
         if not 200 <= reply.status < 300 and not _unpacks(wire, answered):
             wire = b""  # the status is the answer, whatever became of the page that explains it
         return Response(
@@ -106,16 +116,25 @@ class Client:
         return TransientError("connection", f"the connection failed: {detail}")
 
 
-def _read(reply: RawResponse) -> bytes:
-    chunks, size = list[bytes](), 0
-    while size + (reply.length or 0) <= MAX_BODY:
+def _chunks(reply: RawResponse, limit: int) -> Iterator[bytes]:
+    size = 0
+    while size + (reply.length or 0) <= limit:
         if not (chunk := reply.read(1 << 20)):
             if reply.length:
-                raise IncompleteRead(b"".join(chunks), reply.length)
-            return b"".join(chunks)
-        chunks.append(chunk)
+                raise OSError(f"{size:,} bytes came, and {reply.length:,} more were expected")
+            return
+        yield chunk
         size += len(chunk)
-    raise RefusedError(f"the body is over the limit of {MAX_BODY >> 20} MB")
+    raise RefusedError(f"the body is over the limit of {limit >> 20} MB")
+
+
+def _is_large(wire: bytes) -> bool:
+    with suppress(CutBodyError):
+        try:
+            decompress(wire, "gzip", LARGE)
+        except BodyTooLargeError:
+            return True
+    return False
 
 
 def _unpacked(wire: bytes, headers: dict[str, str]) -> bytes:

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlencode
 
+from teiten.errors import UnreadableError
 from teiten.model import Response
+from teiten.net.errors import TransientError
 from teiten.net.masking import Masker
 from teiten.page.address import without_params
+from teiten.page.feed.packing import GZIP, ZIP, rewritten
 from teiten.page.masks import is_masked, without_masked_params
 
 
@@ -43,11 +46,20 @@ class Credentials:
 
 def _masked(response: Response, masker: Masker) -> Response:
     headers = {name: masker.hide(value) for name, value in response.headers.items()}
-    if (content := masker.hide_in(response.content)) != response.content:
+    if (content := _hidden_in(response.content, masker)) != response.content:
         headers.pop("content-encoding", None)
         response = replace(response, wire=content, content=content)
     url = without_masked_params(url) if is_masked(url := masker.hide(response.url)) else url
     return replace(response, url=url, reason=masker.hide(response.reason), headers=headers)
+
+
+def _hidden_in(content: bytes, masker: Masker) -> bytes:
+    if not content.startswith((GZIP, ZIP)):
+        return masker.hide_in(content)
+    try:
+        return rewritten(content, masker.hide_in)
+    except UnreadableError as error:  # what can be unpacked of it might hold a secret
+        raise TransientError("cut", str(error)) from None
 
 
 def basic_auth(user: str, password: str) -> str:

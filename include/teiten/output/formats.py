@@ -56,7 +56,10 @@ def _write_csv(listing: Listing, out: IO[bytes]) -> None:
 
 def _write_table(listing: Listing, out: IO[bytes]) -> None:
     """Columns are as wide as the first rows need, so that the rest can stream."""
-    rows = ([shown(row.get(name), TABLE_CELL) for name in listing.columns] for row in map(_spread, listing.rows))
+    rows = (
+        [shown(row.get(name), TABLE_CELL).replace("\n", " ") for name in listing.columns]
+        for row in map(_spread, listing.rows)
+    )
     first = list(islice(rows, ROWS_MEASURED))
     widths = [max(map(cell_len, column)) for column in zip(listing.columns, *first, strict=True)]
     for cells in chain([listing.columns], first, rows):

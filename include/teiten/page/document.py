@@ -30,13 +30,13 @@ class Page:
         "_base",
         "_data",
         "_encoding",
-        "_given",
         "_memo",
         "_text",
         "_tree",
         "content",
         "content_type",
         "data_limit",
+        "given_encoding",
         "url",
     )
 
@@ -45,7 +45,7 @@ class Page:
         self.url = url
         self.content = content
         self.content_type = content_type
-        self._given = encoding
+        self.given_encoding = encoding
         self._encoding: str | None = None
         self._text: str | None = None
         self._tree: Element | None = None
@@ -63,7 +63,7 @@ class Page:
     def encoding(self) -> str:
         """Its WHATWG name, such as "utf-8" or "shift_jis"."""
         if self._encoding is None:
-            self._encoding = encoding_of(self.content, self.content_type, self._given)
+            self._encoding = encoding_of(self.content, self.content_type, self.given_encoding)
         return self._encoding
 
     @property

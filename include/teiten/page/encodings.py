@@ -2,6 +2,8 @@
 
 import codecs
 from functools import cache
+from io import TextIOWrapper
+from typing import IO
 
 import webencodings
 
@@ -11,14 +13,29 @@ _JIS_TO_WINDOWS = dict(zip("\u301c\u2016\u2212\xa2\xa3\xac", "\uff5e\u2225\uff0d
 _VENDOR_ROWS = (13, 89, 90, 91, 92)
 
 
+_DECODERS = {
+    "euc-jp": ("euc_jp", "teiten.euc-jp"),
+    "iso-2022-jp": ("iso2022_jp_ext", "replace"),
+    "gbk": ("gb18030", "teiten.gbk"),
+    "gb18030": ("gb18030", "teiten.gbk"),
+    "big5": ("big5hkscs", "teiten.big5"),
+}
+
+
 def decode(content: bytes, encoding: str) -> str:
-    if encoding == "euc-jp":
-        return _as_windows(content.decode("euc_jp", "teiten.euc-jp"))
-    if encoding == "iso-2022-jp":
-        return _as_windows(content.decode("iso2022_jp_ext", "replace"))
-    if encoding in ("gbk", "gb18030"):
-        return content.decode("gb18030", "teiten.gbk")
-    return _codec(encoding).decode(content, "teiten.big5" if encoding == "big5" else "replace")[0]
+    if encoding not in _DECODERS:
+        return _codec(encoding).decode(content, "replace")[0]
+    text = content.decode(*_DECODERS[encoding])
+    return _as_windows(text) if encoding.endswith("-jp") else text
+
+
+def text_stream(stream: IO[bytes], encoding: str) -> IO[str]:
+    """Without a byte order mark, and with its line endings as they are."""
+    name, errors = _DECODERS.get(encoding) or (_codec(encoding).name, "replace")
+    text = TextIOWrapper(stream, name, errors, newline="")
+    if text.read(1) != "\ufeff":
+        text.seek(0)
+    return text
 
 
 def encode(text: str, encoding: str) -> bytes:

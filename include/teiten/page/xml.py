@@ -59,7 +59,7 @@ def parse_xml(text: str) -> Element:
 
 
 def parse_element(text: str, declared: Collection[str] = ()) -> tuple[Element | None, str]:
-    """As much as can be read, and the first fault. Bare ampersands, HTML's entities and undeclared prefixes are none."""
+    """As much as can be read, and the first fault. A bare &, HTML's entities and unknown prefixes are none."""
     used = list[str]()
 
     def mended(found: re.Match[str]) -> str:

@@ -36,7 +36,7 @@ class Absences:
                 reading = reading or Reading(entry.url, log_only=True)
                 reading.problems, reading.source = [Problem("parse", why)], ""
             return reading
-        if reading is None or self._site.rows:
+        if reading is None or self._site.has_rows:
             return reading
         if entry.url in self._reached or (entry.url in self._listed_earlier and not reading.removal):
             reading.listed = True
@@ -71,9 +71,17 @@ class Absences:
             self._unread.difference_update(digest(product_key(key, site.key_parts)) for key in keys)
         self._unread.discard(reading.url)
         # What was last seen at such a page's address says nothing about what it holds today.
-        moving = (site.dated and site.key) or (site.rows and not site.start)
-        if moving and reading.unread and not reading.unread_keys and (reading.problems or not reading.digest):
-            self._hidden = self._hidden or f"{reading.url} was not read, and does not tell which items it hides"
+        moving = (site.dated and site.key) or (site.has_rows and not site.start)
+        if (
+            moving
+            and reading.unread
+            and (site.feed or not reading.unread_keys)
+            and (reading.problems or not reading.digest)
+        ):
+            self._hidden = (
+                self._hidden
+                or f"{reading.url} was not read{' in full' * bool(site.feed)}, and does not tell which items it hides"
+            )
 
     def not_archived(self) -> Iterator[Reading]:
         """Pages that today's link rules lead to and the day's crawl did not."""
@@ -96,7 +104,11 @@ class Absences:
     def describe(self, stats: DayStats) -> None:
         plan, site = self._plan, self._site
         stats.incomplete, stats.confirmed = plan.incomplete or self._hidden, plan.confirmed and not self._hidden
-        stats.by_page = not (site.lists_hold_rows or self._hidden)
+        stats.by_page = not (site.lists_hold_rows or site.feed or self._hidden)
+        stats.empty, stats.any_size = (
+            stats.empty + sum(one.total == 0 for one in plan.lists) * bool(site.empty),
+            bool(site.empty),
+        )
         stats.key_parts = site.key_parts if site.rows else 0
         if short := [one for one in plan.lists if one.total and far_fewer(one.count, one.total)]:
             worst = max(short, key=lambda one: one.gap)

@@ -14,7 +14,7 @@ from teiten.archive.records import RecordReader
 from teiten.config.advice import no_links
 from teiten.config.site import Site
 from teiten.crawl.discovery.replan import replan
-from teiten.errors import NothingArchivedError, ParseError
+from teiten.errors import NothingArchivedError, ParseError, SiteFileError
 from teiten.model import DayStats, Problem, Progress, Removal, count
 from teiten.page.document import Page
 from teiten.pipeline.absence import Absences
@@ -47,7 +47,7 @@ class ParseResult:
 
     @property
     def tried(self) -> str:
-        return count(self.stats.tried, "row" if self.site.rows else "item page")
+        return count(self.stats.tried, "row" if self.site.has_rows else "item page")
 
     @property
     def trouble(self) -> str:
@@ -55,7 +55,7 @@ class ParseResult:
 
     def check(self) -> None:
         if trouble := self.trouble:
-            advice = self.for_old_pages() if self.stats.tried or self.site.rows else ""
+            advice = self.for_old_pages() if (self.stats.tried or self.site.rows) and not self.site.feed else ""
             remedy = f"Nothing was loaded. {advice}" if advice else _remedy(self.site, self.stats)
             raise ParseError(" ".join(filter(None, [trouble, str(self.causes), remedy])))
 
@@ -71,6 +71,8 @@ def parsed(
     only: Collection[str] | None = None,
 ) -> Iterator[ParseResult]:
     """Of all pages, or `only` of some. With `reuse`, a page that has been read with these rules is not read again."""
+    if site.map_fault:
+        raise SiteFileError(site.map_fault)
     archived = ArchivedDay(deployment.archive, site.name, day)
     if not (capture := archived.committed()):
         raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
@@ -111,9 +113,15 @@ def parsed(
 
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:
+    if stats.empty and not stats.failed:
+        return ""
+    if site.feed and not stats.discovered:
+        return "No item resulted from the feed."
     if not (stats.tried or stats.discovered):
         return "No item resulted: " + (
-            "rows found none." if site.rows else f"no item page was reached. {no_links(site)}"
+            "rows found none. If the page may have none, say with `empty` what it then shows."
+            if site.rows
+            else f"no item page was reached. {no_links(site)}"
         )
     if not stats.items and stats.deferred and not stats.tried:
         return "No item resulted: fetch.budget or the day ran out before any item page."
@@ -126,6 +134,8 @@ def _trouble(site: Site, stats: DayStats, tried: str) -> str:
 
 def _remedy(site: Site, stats: DayStats) -> str:
     reread = "mend the site file, then clear parse or repeat `teiten run`; that asks the shop for nothing."
+    if site.feed:
+        return f"Nothing was loaded. If the file was at fault, run with refetch once it is mended. If not, {reread}"
     if not (stats.tried or site.rows):
         return "Nothing was loaded. Once it is mended, clear fetch or repeat `teiten run` while the day is live."
     if stats.problems.get("no_content", 0) > stats.failed / 2:

@@ -29,7 +29,7 @@ def read_pages(
             readings = Readings(spool := files.enter_context(new_spool()), pages.site, with_variants)
             with new_spool() as memory:
                 cache = ParseCache(memory)
-                if earlier and not pages.reader.runs_own_code:
+                if earlier and not (pages.reader.runs_own_code or pages.site.feed):
                     earlier.recall(pages.reader.fingerprint(pages.day), cache)
                 unchanged = _DayReader(pages, absences, cache).read(pages.entries, readings, progress)
             for reading in list(absences.not_archived()):
@@ -46,6 +46,9 @@ class _DayReader:
         self._parsers: ParserPool | None = None
 
     def read(self, entries: list[Entry], into: Readings, progress: Progress) -> int:
+        if self._pages.site.feed:
+            self._read_feeds(entries, into, progress)
+            return 0
         pages, weights = self._pages, [self._weight(entry) for entry in entries]
         apart = sum(weights) > WORTH_PROCESSES and can_use_processes(pages.site)
         with ExitStack() as stack:
@@ -65,6 +68,13 @@ class _DayReader:
                 progress("Pages parsed", end, len(entries))
         return unchanged
 
+    def _read_feeds(self, entries: list[Entry], into: Readings, progress: Progress) -> None:
+        for done, entry in enumerate(entries):
+            for reading in self._pages.feed_readings(entry):
+                self._absences.note(reading)
+                into.add(reading)
+                progress("Files parsed", done, len(entries))
+
     def _weight(self, entry: Entry) -> int:
         if not (entry.record and self._pages.needs_rules(entry)):
             return 0
@@ -81,7 +91,8 @@ class _DayReader:
         for entry in wanted:
             reading = ruled[entry.key]
             # A problem may be of the moment, as when a regex runs out of time.
-            reading.digest, reading.source = entry.digest, "" if reading.problems else sources[entry.key]
+            passing = reading.problems or reading.of_the_day
+            reading.digest, reading.source = entry.digest, "" if passing else sources[entry.key]
         readings = (self._absences.of(entry, pages.read(entry, ruled.get(entry.key))) for entry in chunk)
         return list(filter(None, readings)), reused
 

@@ -14,7 +14,7 @@ SAMPLE = 500
 
 class StatsCounter:
     def __init__(self, site: Site) -> None:
-        self._by_rows, rules = site.rows is not None, read_by(site)
+        self._by_rows, rules = site.has_rows, read_by(site)
         self._stats = DayStats(
             fields={name: FieldStats(rule.type, rule.many, rules[name]) for name, rule in site.item_fields.items()},
         )
@@ -31,7 +31,8 @@ class StatsCounter:
             if field := stats.fields.get(problem.field):
                 field.example = min(field.example, reading.url) if field.failed else reading.url
                 field.failed += 1
-        if reading.log_only:
+        stats.empty += reading.empty
+        if reading.log_only or reading.empty:
             return
         kinds = {problem.kind for problem in reading.problems}
         units = found + reading.failed_rows if self._by_rows else 1

@@ -83,7 +83,7 @@ def fetch(
         pace = outcome.figures["requests"] / (time.monotonic() - began) * 60
         outcome.figures["requests_a_minute"] = round(pace)
         if failure := result.failure or rule_check.hopeless:
-            group = ErrorGroup(site.name, str(day), "crawl", "", outcome.figures["failed"], site.addresses[0], failure)
+            group = ErrorGroup(site.name, str(day), "crawl", "", outcome.figures["failed"], site.sources[0], failure)
             with suppress(WarehouseError):
                 track_errors(deployment, site, site_id, day, [group] * bool(site_id))
         if result.items and all(entry.error.endswith(UNDATED) for entry in result.items.values()):
@@ -108,7 +108,9 @@ def fetch(
             )
         if again:
             outcome.summary += f" Asked again for {count(len(again), 'page')} that had held no content."
-        if capture.passes[1:] and not (result.items or any(entry.items for entry in result.lists.values())):
+        if capture.passes[1:] and not (
+            result.items or site.empty or any(entry.items for entry in result.lists.values())
+        ):
             outcome.summary = f"This pass reached no item, so the day keeps its earlier pages. {outcome.summary}"
         elif live and resumed and not outcome.figures["requests"]:
             idle = "Nothing was asked for, since the archive holds the day's pages; refetch asks for them again."
@@ -163,8 +165,12 @@ def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
     retries = [f"{name.removeprefix('retries_')} ×{n:,}" for name, n in figures.items() if name.startswith("retries_")]
     items = sum(entry.outcome != "deferred" for entry in result.items.values())
     said = [
-        f"{count(figures['lists'], 'list page')} and {count(items, 'item page')}"
-        f" in {count(figures['requests'], 'request')}"
+        (
+            count(items, "file")
+            if site.feed
+            else f"{count(figures['lists'], 'list page')} and {count(items, 'item page')}"
+        )
+        + f" in {count(figures['requests'], 'request')}"
         + (f" (retried: {', '.join(retries)})" if retries else "")
         + (f", pass {figures['pass']}." if figures["pass"] > 1 else ".")
     ]

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from typing import Any
 
-from teiten.extract.read_by import read_by
+from teiten.extract.read_by import only_respelt, read_by
 from teiten.model import LINK_RULES, Comparison, Fields, Pair, ReadBy, SeenValues
 from teiten.pipeline.link_edits import LinkEdits
 from teiten.pipeline.reading_again import DayReadAgain, ReadingAgain
 
+_MOST_KIN = 5000  # an address with more items is a feed, which has no variants
 Values = tuple[Any, Any]  # an item's value on the earlier day and on the later one
 
 
@@ -95,6 +96,8 @@ class _Edit:
                 lost = any(now is None and was is not None for now, was in zip(values, own[at], strict=True))
                 if not lost or values == (None, None):
                     read[at] = values
+        if only_respelt(self._how[0].get(name), self._how[1].get(name)):
+            return [read.get(at, (new, new)) for at, (_, new) in enumerate(own)]
         if not read:
             archived = all(side is None or side.archived for side in self._sides)
             return own if archived or 2 * _equal(own) >= len(own) else [(new, new) for _, new in own]
@@ -111,7 +114,11 @@ class _Edit:
         if len(keys) == 1 and not self._sound[at]:
             return side.get(keys[0])
         # Today's rules may split a product into variants, or no longer do.
-        kin = (key for key in keys if key.startswith(f"{pair.key}|") or pair.key.startswith(f"{key}|"))
+        kin = (
+            key
+            for key in (keys if len(keys) <= _MOST_KIN else ())
+            if key.startswith(f"{pair.key}|") or pair.key.startswith(f"{key}|")
+        )
         return side.get(pair.key if pair.key in side else min(kin, default=""))
 
     def _is_ours(self, pair: Pair, seen: SeenValues, at: int) -> bool:

@@ -1,6 +1,8 @@
 """What one entry of a capture says about items."""
 
+import threading
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date
 from functools import cache
 
@@ -13,10 +15,14 @@ from teiten.config.site import Site
 from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.download.notices import Notices, was_notice
 from teiten.errors import UnreadableError
-from teiten.extract.reader import ItemReader
+from teiten.extract.field import Outcomes
+from teiten.extract.from_lists import ListFields, fingerprint
+from teiten.extract.reader import ItemReader, Listed
 from teiten.model import Problem, Reading, Request, digest
 from teiten.page.document import Page
 from teiten.page.scope import origin
+
+_LISTED = "listed "
 
 
 def identity(entry: Entry) -> str:
@@ -43,7 +49,10 @@ class CapturedPages:
             ):
                 self.entries[at] = replace(entry, outcome="ok", error="")
         self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
-        self._numbered = site.numbered
+        self._numbered, self._lock = site.numbered, threading.Lock()
+        self._list_fields = ListFields(site)
+        self._from_lists: dict[str, Outcomes] | None = None
+        self._lost = plan.not_fully_listed() if site.reads_lists else set()
         self._lists = {one.url for one in self.entries if one.role == "list"}
         targets = {one.final_url for one in self.entries}
         direct = (one for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url)
@@ -65,7 +74,7 @@ class CapturedPages:
             return redirected
         if not reading.items and any(self._is_deferred(key) for key, _ in reading.followed):
             return Reading(entry.url, unread=True, listed=entry.listed)
-        if not (reading.items or reading.gone):
+        if not (reading.items or reading.gone or reading.empty):
             # A challenge page, or the other arm of an A/B test, is no better answer than one that came before it.
             earlier = map(self.apply_rules, reversed(self._capture.superseded.get(entry.key, [])))
             if stand_in := next((one for one in earlier if one.items), None):
@@ -95,7 +104,7 @@ class CapturedPages:
         if not holds_items(self.site, entry):
             return Reading(entry.url, problems=problems, log_only=True)
         # A missing page of rows says nothing about its items, which may be on another page today.
-        gone = entry.outcome == "gone" and self.site.rows is None
+        gone = entry.outcome == "gone" and not self.site.has_rows
         return Reading(
             entry.url,
             problems=problems,
@@ -115,7 +124,7 @@ class CapturedPages:
                 entry.url, problems=[problem], removal="page moved", listed=entry.listed, digest=entry.digest
             )
         sent_back = entry.final_url == f"{origin(entry.url)}/" or entry.final_url in self._lists
-        if sent_back and self.site.rows is None and entry.url not in self.site.pages:
+        if sent_back and not self.site.has_rows and entry.url not in self.site.pages:
             problem = Problem("no_content", f"redirects to {entry.final_url}, which is no item page")
             return Reading(
                 entry.url, problems=[problem], unread=True, replaced=True, listed=entry.listed, digest=entry.digest
@@ -129,14 +138,44 @@ class CapturedPages:
             replies.append((key := entry_key("follow", request.id), self.identity_of(key)))
             return self.followed(request)
 
-        reading = self.reader.read(Page.of(self.records.response(entry)), entry.url, self.day, followed)
+        if listed := self.listed(entry.url):
+            replies.append((key := _LISTED + entry.url, self.identity_of(key)))
+        reading = self.reader.read(Page.of(self.records.response(entry)), entry.url, self.day, followed, listed)
         reading.digest, reading.followed = entry.digest, replies
         return reading
+
+    def feed_readings(self, entry: Entry) -> Iterator[Reading]:
+        """As with a page, a file that gives no item is no better answer than one from earlier in the day."""
+        assert self.reader.feed
+        if entry.outcome != "ok":
+            yield from filter(None, [self._unserved(entry)])
+            return
+        answers = [entry, *reversed(self._capture.superseded.get(entry.key, []))]
+        best = next((one for one in answers if self.apply_rules(one).items), entry) if answers[1:] else entry
+        self.from_earlier_pass += [entry.url] * (best is not entry)
+        page = Page.of(self.records.response(best))
+        for reading in self.reader.feed.readings(page, entry.url, self.day, cut=best.ending == "cut"):
+            reading.digest = best.digest
+            yield reading
+
+    def listed(self, url: str) -> Listed | None:
+        """An item whose list could not be read keeps all its values, since one of them is unknown."""
+        if not self.site.reads_lists or self.site.rows:
+            return None
+        with self._lock:
+            if self._from_lists is None:
+                lists = (one for one in self.entries if one.role == "list" and one.outcome == "ok")
+                pages = (Page.of(self.records.response(one)) for one in lists)
+                self._from_lists = self._list_fields.of_links(pages, self.day)
+        outcomes = self._from_lists.get(url) or self._list_fields.joined([], self.day)
+        return Listed(outcomes, "a field comes from its list, which did not show it" * (url in self._lost))
 
     def _is_deferred(self, key: str) -> bool:
         return key in self._capture.best and self._capture.best[key].outcome == "deferred"
 
     def identity_of(self, key: str) -> str:
+        if key.startswith(_LISTED) and (listed := self.listed(key.removeprefix(_LISTED))):
+            return digest(fingerprint(listed.outcomes) + listed.outage.encode())
         return identity(entry) if (entry := self._capture.best.get(key)) else ""
 
     def followed(self, request: Request) -> Page | None:

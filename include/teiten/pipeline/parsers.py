@@ -65,8 +65,8 @@ def weight(archived: int) -> int:
 
 
 def can_use_processes(site: Site) -> bool:
-    """Another process has neither the replies to `follow` nor the state that a `python` rule may keep."""
-    return cores() > 1 and not (site.follows_items or ItemReader(site).runs_own_code)
+    """Another process has neither the other pages that an item needs nor the state that a `python` rule may keep."""
+    return cores() > 1 and not (site.follows_items or site.reads_lists or ItemReader(site).runs_own_code)
 
 
 def cores() -> int:

@@ -28,12 +28,12 @@ class Readings:
     def __init__(self, spool: IO[bytes], site: Site, with_variants: Iterable[str]) -> None:
         """`with_variants` are the marks of the products that had some."""
         self._spool, self._site, self._with_variants = spool, site, set(with_variants)
-        self._firsts: dict[str, _Sighting] = {}  # by the key's digest
+        self._firsts: dict[int, _Sighting] = {}  # by the key's digest
         self._row_prices: dict[tuple[str, int, str], set[int]] = defaultdict(set)  # of rows that look like one
         self._repeated: dict[str, dict[int, str]] = {}  # for a key that comes again, each product's smallest address
         self._unlisted: set[str] = set()  # addresses that win only over each other
         self._placeholders: set[str] = set()
-        self._variants, self._items = False, 0
+        self._variants, self._items, self._key_columns = False, 0, ""
         self._pages = self._replaced = 0  # with items, and that have stopped being their product's
         self._prices = [name for name, rule in site.item_fields.items() if rule.type == "price" and rule.required]
         self._priced, self._priceless = Counter[str](), Counter[str]()  # by field: items with it, and failures
@@ -46,13 +46,14 @@ class Readings:
 
     def add(self, reading: Reading) -> None:
         self._variants |= reading.variants
+        self._key_columns = reading.key_columns or self._key_columns
         self._items += len(reading.items)
         self._pages += bool(reading.items)
         self._replaced += reading.replaced and not reading.removal
         if not reading.listed:
             self._unlisted.add(reading.url)
         for item in reading.items:
-            first = self._firsts.setdefault(digest(item.key), seen := self._sighting(reading, item))
+            first = self._firsts.setdefault(int(digest(item.key), 16), seen := self._sighting(reading, item))
             if first is not seen:
                 products = self._repeated.setdefault(item.key, {first.name: first.url})
                 products[seen.name] = min(products.get(seen.name, reading.url), reading.url, key=self._rank)
@@ -75,7 +76,7 @@ class Readings:
                 self._without_unpriced(reading)
             if (self._repeated or shared) and reading.items:
                 reading.items = [one for item in reading.items if (one := self._keyed(reading, item, shared, given))]
-                if not (reading.items or reading.unread or self._site.rows):
+                if not (reading.items or reading.unread or self._site.has_rows):
                     reading.removal = "left its page"
             if reading.plain and not self._variants:
                 self._without_bare_products(reading)
@@ -98,7 +99,7 @@ class Readings:
         if failed := [item.key for item in reading.items if item.key in keys]:
             reading.items = [item for item in reading.items if item.key not in keys]
             reading.problems += [problem] * len(failed)
-            reading.failed_rows += len(failed) * bool(self._site.rows)
+            reading.failed_rows += len(failed) * bool(self._site.has_rows)
             reading.unread_keys += failed
             reading.unread, reading.source = True, ""
 
@@ -109,30 +110,39 @@ class Readings:
             return item
         reading.source = ""
         if self._is_on_most(item.key):
-            reading.problems.append(Problem("invalid", f'most products have the key "{shown(item.key)}"'))
+            reading.problems.append(
+                Problem("invalid", f'{self._where(item)}most products have the key "{shown(item.key)}"')
+            )
             reading.unread = True
             return None
         if len(self._row_prices.get(self._lookalikes(item.key, self._sighting(reading, item)), ())) > 1:
-            said = f'rows with different prices have the key "{shown(item.key)}" and the name'
+            said = f'{self._where(item)}rows with different prices have the key "{shown(item.key)}" and the name'
             name = name_of(self._site, item.fields)
             reading.problems.append(Problem("invalid", f'{said} "{name}"; add a field that tells them apart to key'))
             reading.unread_keys += [item.key, labelled_key(item.key, name)]
-            reading.unread, reading.failed_rows = True, reading.failed_rows + 1
+            reading.unread, reading.failed_rows = reading.unread or not item.row, reading.failed_rows + 1
             return None
         first, key = min(products.values(), key=self._rank, default=reading.url), item.key
         if key in shared:
             key = labelled_key(key, label_of(self._site, reading.url, item.fields))
         winner = products.get(self._name(item), reading.url) if key != item.key else first
-        by_address = item.key in self._placeholders and not (self._site.rows or self._site.dated)
+        by_address = item.key in self._placeholders and not (self._site.has_rows or self._site.dated)
         wins = (by_address or winner == reading.url) and key not in given
-        if reading.listed and not (wins and first == reading.url):  # otherwise the item has moved from this address
+        if item.row and (products or not wins):
+            fate = "it gets a label" if wins else "the first of them counts"
+            said = f'{self._where(item)}other rows have the key "{shown(item.key)}" too, so {fate}'
+            reading.problems += [Problem("invalid", said)] * (key != item.key or not wins)
+        elif reading.listed and not (wins and first == reading.url):  # otherwise the item has moved from this address
             said = f"is also that of {first}, so it gets a label" if wins else f"is taken from {winner}"
             reading.problems.append(Problem("invalid", f'the key "{shown(item.key)}" {said}'))
         given.update([key] * wins)
         return Item(key, item.fields) if wins else None
 
+    def _where(self, item: Item) -> str:
+        return f"row {item.row:,}: {self._key_columns}: " if item.row else ""
+
     def _sighting(self, reading: Reading, item: Item) -> _Sighting:
-        price = item.fields.get("price") if self._site.rows else None
+        price = item.fields.get("price") if self._site.has_rows else None
         return _Sighting(reading.url, self._name(item), hash(shown(price)) if price else 0)
 
     def _lookalikes(self, key: str, one: _Sighting) -> tuple[str, int, str]:
@@ -147,7 +157,7 @@ class Readings:
 
     def _is_shared(self, key: str) -> bool:
         urls = self._repeated[key].values()
-        return len(urls if self._site.rows else set(urls)) > 1
+        return len(urls if self._site.has_rows else set(urls)) > 1
 
     def _is_on_most(self, key: str) -> bool:
         return (

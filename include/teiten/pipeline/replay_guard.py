@@ -19,7 +19,7 @@ from teiten.extract.plausibility.item_changes import (
     only_trimmed,
     swapped,
 )
-from teiten.extract.read_by import read_by
+from teiten.extract.read_by import only_respelt, read_by
 from teiten.extract.shapes import shown, size
 from teiten.model import LINK_RULES, count, digest, to_json
 from teiten.pipeline.day_parse import ParseResult
@@ -48,7 +48,9 @@ def guard_replay(deployment: Deployment, site_id: int, day: date, result: ParseR
     marks = day_marks(deployment.warehouse, site_id)
     if marks[day].forced_for == rules_digest(site):
         return
-    if not (worse := list(_Judge(ReplayedDay(deployment, site_id, day, result), site.health.values).worse())):
+    respelt = {name for name, rule in read_by(site, day).items() if only_respelt(how[day].get(name), rule)}
+    respelt = {name for name in respelt if name in site.item_fields and site.item_fields[name].type == "text"}
+    if not (worse := list(_Judge(ReplayedDay(deployment, site_id, day, result), site.health.values, respelt).worse())):
         return
     name = worse[0].field
 
@@ -70,8 +72,9 @@ def guard_replay(deployment: Deployment, site_id: int, day: date, result: ParseR
 
 
 class _Judge:
-    def __init__(self, day: ReplayedDay, limits: ValuesLimits) -> None:
-        self._day, self._limits = day, limits
+    def __init__(self, day: ReplayedDay, limits: ValuesLimits, respelt: set[str]) -> None:
+        """`respelt` are fields that find what they found before, so whatever becomes of their values is meant."""
+        self._day, self._limits, self._respelt = day, limits, respelt
 
     def worse(self) -> Iterator[Finding]:
         day = self._day
@@ -79,9 +82,9 @@ class _Judge:
             if not (name and self._corrects(name)):
                 why = f" for want of {name}" * bool(name)
                 yield Finding(name, "", f"{count(len(lost), 'item')} would be lost{why}, such as {min(lost)}")
-        judged = [name for name in day.now.fields if name not in self._limits.ignore]
+        judged = [name for name in day.now.fields if name not in (*self._limits.ignore, *self._respelt)]
         crossed = {one.field: one for one in swapped(day.old, day.new, self._limits, judged)}
-        for name in day.now.fields:
+        for name in (name for name in day.now.fields if name not in self._respelt):
             changed = day.changed(name) if name in judged else []
             found = self._never_right(name, changed) if changed else None
             doubt = self._emptied(name) or crossed.get(name) or (self._doubtful(name, changed) if changed else None)

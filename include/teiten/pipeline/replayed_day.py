@@ -1,6 +1,6 @@
 """A loaded day's items beside what a replay would make of them, and who speaks for which."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -12,7 +12,7 @@ from teiten.archive.records import RecordReader
 from teiten.extract.auto import FIELDS, product
 from teiten.extract.hints import Hints
 from teiten.extract.plausibility.item_changes import SampledItem, ValueChange, moves
-from teiten.model import DayStats, Fields, Item, Reading, from_json, shuffled
+from teiten.model import DayStats, Fields, Item, Problem, Reading, from_json, shuffled
 from teiten.page.document import Page
 from teiten.pipeline.day_parse import ParseResult
 from teiten.pipeline.day_stats import SAMPLE, StatsCounter
@@ -35,29 +35,37 @@ class ReplayedDay:
         self._shared = SharedKeys(result.site, known_shared(deployment.warehouse, site_id))
         self.lost_items: dict[str, list[str]] = defaultdict(list)  # by the field that fails, each with why
         self.lost_values: dict[str, list[ValueChange]] = defaultdict(list)
+        self._new_keys, self._causes = Counter[str](), dict[str, Problem]()  # by address; a feed's rows come in parts
         stored: dict[str, dict[str, str]] = defaultdict(dict)
         for key, url, text in seen_on(deployment.warehouse, site_id, day):
             stored[url][key] = text
         sample: list[tuple[str, str, str, Fields, Fields]] = []
         for reading in map(self._shared.labelled, result.readings):
-            for item, old in self._paired(reading, stored.pop(reading.url, {})):
+            for item, old in self._paired(reading, stored.get(reading.url, {})):
                 for name, value in item.fields.items():
                     if value in EMPTY and old.get(name) not in EMPTY:
                         self.lost_values[name].append(ValueChange(reading.url, old[name], None))
                 entry = (shuffled(reading.url), item.key, reading.url, old, item.fields)
                 (heappush if len(sample) < SAMPLE else heappushpop)(sample, entry)
+        for url, unpaired in stored.items():
+            if (lost := len(unpaired) - self._new_keys[url]) > 0 and (problem := self._causes.get(url)):
+                self.lost_items[problem.field] += [f"{url} ({problem.message})"] * lost
         sample.sort()
         self.old = {key: SampledItem(url, _comparable(old, new)) for _, key, url, old, new in sample}
         self.new = {key: SampledItem(url, new) for _, key, url, _, new in sample}
         self.was, self.now = self._stats(self.old), self._stats(self.new)
 
     def _paired(self, reading: Reading, stored: dict[str, str]) -> Iterator[tuple[Item, Fields]]:
-        if (lost := len(stored) - len(reading.items)) > 0 and reading.problems and not reading.gone:
-            problem = min(reading.problems, key=lambda one: not one.field)
-            self.lost_items[problem.field] += [f"{reading.url} ({problem.message})"] * lost
+        """Takes what it pairs out of `stored`."""
+        if reading.problems and not reading.gone:
+            known = filter(None, [self._causes.get(reading.url)])
+            self._causes[reading.url] = min((*known, *reading.problems), key=lambda one: not one.field)
+        alone = len(stored) == len(reading.items) == 1 and not self._site.feed
         for item in reading.items:
-            if text := next(iter(stored.values())) if len(stored) == len(reading.items) == 1 else stored.get(item.key):
+            if text := stored.pop(next(iter(stored)) if alone else item.key, None):
                 yield item, from_json(text)
+            else:
+                self._new_keys[reading.url] += 1
 
     def _stats(self, sample: dict[str, SampledItem]) -> DayStats:
         tally = StatsCounter(self._site)
@@ -83,7 +91,7 @@ class ReplayedDay:
 
     def witness(self, name: str) -> int:
         """The same of what `auto` finds on the day's own pages."""
-        if name not in FIELDS or self._site.rows or self._site.variants:
+        if name not in FIELDS or self._site.has_rows or self._site.variants:
             return 0
         archived = ArchivedDay(self._deployment.archive, self._site.name, self._day)
         pages, capture = {move.url for move in self.changed(name)[:WITNESSED]}, archived.committed()

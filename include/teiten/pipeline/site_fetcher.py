@@ -23,7 +23,8 @@ def fetcher_for(deployment: Deployment, site: Site, day: date, allowed: float = 
     settings, access = deployment.settings, credentials_for(deployment, site)
     permits = AddressPolicy(settings.allow_private).permits if site.public_only else None
     scope, with_values = scope_of(site, day), _value_readers(site, day)
-    return Fetcher(site.fetch, scope, access, allowed, settings.chromium, permits, site.encoding, with_values)
+    root = settings.root if site.feed else None
+    return Fetcher(site.fetch, scope, access, allowed, settings.chromium, permits, site.encoding, with_values, root)
 
 
 def _value_readers(site: Site, day: date) -> ValueReaders:

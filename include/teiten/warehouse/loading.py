@@ -52,7 +52,7 @@ def load_day(
 
     def seen_items() -> Iterator[SeenItem]:
         for reading in readings:
-            staying = [reading.url, *reading.unread_keys] if reading.unread else []
+            staying = [*[reading.url] * reading.unread, *reading.unread_keys]
             if reading.plain and not stats.variants:  # the rule for variants may be broken
                 staying += reading.plain if stats.key_parts else [reading.url]
             if reading.removal and (hashed := digest(reading.url)) not in stated:
@@ -82,6 +82,7 @@ def load_day(
             "complete": not stats.incomplete,
             "confirmed": stats.confirmed,
             "by_page": stats.by_page,
+            "any_size": stats.any_size,
             "key_parts": stats.key_parts,
             "seen": stats.items,
             "listed": stats.listed_items,

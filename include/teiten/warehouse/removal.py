@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Row, bindparam, exists, func, select, update
 
-from teiten.model import RULE_EDITED, STALE_AFTER, digest, far_fewer, from_json, product_key
+from teiten.model import RULE_EDITED, STALE_AFTER, by_title, digest, far_fewer, from_json, product_key
 from teiten.warehouse.day_marks import revise
 from teiten.warehouse.days import DaySize, sizes_before, usual_size, with_acceptance
 from teiten.warehouse.items import is_compared
@@ -26,6 +26,7 @@ class _Absence(NamedTuple):
     url: str
     key: str
     former_keys: str | None
+    title: str | None
 
 
 def decide_removals(connection: Connection, site_id: int, since: date) -> None:
@@ -42,8 +43,10 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
         while coming and coming[0].last_day < row.day:
             unseen.append(coming.popleft())
         unseen = [absence for absence in unseen if absence.next_day > row.day]
-        may_remove = row.accepted or not far_fewer(
-            min(row.reached, row.seen + row.deferred), usual_size(levels, row.day)
+        may_remove = (
+            row.accepted
+            or row.any_size
+            or not far_fewer(min(row.reached, row.seen + row.deferred), usual_size(levels, row.day))
         )
         ours = {
             one.span_id for one in unseen if any(one.last_day < on <= row.day for on in dropped.get(one.item_id, ()))
@@ -85,9 +88,9 @@ def decide_removals(connection: Connection, site_id: int, since: date) -> None:
 def _absences(connection: Connection, site_id: int, since: date, latest: date) -> list[_Absence]:
     span = spans.c
     ends = (span.last_day, span.next_day, span.removed_on, span.removal_reason)
-    query = select(span.id, span.item_id, *ends, span.url, items.c.item_key, items.c.former_keys)
+    query = select(span.id, span.item_id, *ends, span.url, items.c.item_key, items.c.former_keys, span.title)
     query = query.join_from(spans, items).where(span.site_id == site_id, span.ends_on >= since, span.last_day < latest)
-    return sorted((_Absence(*row) for row in connection.execute(query)), key=lambda absence: absence.last_day)
+    return sorted(map(_Absence._make, connection.execute(query)), key=lambda absence: absence.last_day)
 
 
 class _Products:
@@ -122,6 +125,8 @@ def _removed(
     for one in unseen:
         keys = (one.key, *(key for key in from_json(one.former_keys or "[]") if "://" not in key))
         names = map(digest, (*(name for key in keys for name in (key, product_key(key, loaded.key_parts))), one.url))
+        if one.title and digest(by_title(one.title)) in said:
+            continue
         if found := [said[name] for name in names if name in said]:
             if all(row.gone for row in found):
                 removed[one.span_id] = found[0].reason

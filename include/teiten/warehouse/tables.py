@@ -160,6 +160,7 @@ days = Table(
     Column("revision", Integer, nullable=False, server_default="0"),
     Column("exported", Integer),
     Column("forced_for", String(32), nullable=False, server_default=""),
+    Column("any_size", Boolean, nullable=False, server_default=false()),
     **TABLE_OPTIONS,
 )
 

@@ -13,8 +13,12 @@ from typing import Literal
 
 from fastapi.responses import HTMLResponse
 
+from teiten.errors import UnreadableError
 from teiten.page.data import whole_json
 from teiten.page.document import Page
+from teiten.page.feed.packing import GZIP, ZIP
+from teiten.page.feed.rows import beginning_of
+from teiten.page.feed.workbooks import XLS
 from teiten.page.markup import Element
 from teiten.web.context import templates
 
@@ -63,6 +67,11 @@ def inert_page(page: Page) -> HTMLResponse:
 
 
 def source_of(page: Page) -> str:
+    if page.content.startswith((GZIP, ZIP, XLS)):
+        try:
+            return beginning_of(page, MOST_TEXT)
+        except UnreadableError as error:
+            return f"It cannot be shown: {error}."
     text = page.text
     if len(text) <= MOST_TEXT and whole_json(text):
         with suppress(ValueError, RecursionError):  # JSONP and the like are shown as they came
@@ -72,6 +81,8 @@ def source_of(page: Page) -> str:
 
 def _is_markup(page: Page) -> bool:
     kind = page.content_type.partition(";")[0].lower()
+    if page.content.startswith((GZIP, ZIP, XLS)) or page.is_xml:
+        return False
     return not whole_json(page.text) and ("html" in kind or (not kind and page.text.lstrip().startswith("<")))
 
 

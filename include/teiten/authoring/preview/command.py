@@ -15,6 +15,7 @@ from teiten.authoring.preview.saved_page import saved_page
 from teiten.config.advice import advice_for
 from teiten.config.site import Site
 from teiten.errors import UsageError
+from teiten.extract.feed.reader import PREVIEWED
 from teiten.model import count
 from teiten.output.listing import Listing, Row
 from teiten.pipeline.deployment import Deployment
@@ -41,6 +42,8 @@ def run_preview(
     why: bool = False,
 ) -> Preview:
     fields = chosen_fields(site, fields)
+    if save and site.feed:
+        raise UsageError("A feed is too large to be a saved case. `teiten run --dry-run` tries all its rows.")
     if day and not pages:
         if save:
             raise UsageError("--save with --day needs the addresses of the pages to keep.")
@@ -50,7 +53,7 @@ def run_preview(
     with ExitStack() as stack:
         sample_pages, note = _specimens(deployment, site, pages, day, stack)
         lines = list(preview(site, sample_pages, fields, why))
-        remarks = [*advice_for(site), *brittle_rules(site, fields, sample_pages)]
+        remarks = [*advice_for(site), *brittle_rules(site, fields, sample_pages), *_of_a_feed(site)]
         remarks += [f"Saved {save_case(deployment.sites, site, one, fields)}." for one in sample_pages if save]
     rows = (_row(line) | ({"amounts": list(line.amounts)} if why else {}) for line in lines)
     return Preview(
@@ -104,7 +107,14 @@ def _against_the_day(deployment: Deployment, site: Site, fields: Sequence[str], 
         [f"Read {of} of {day}, against what is loaded for that day.", *(said or ["Nothing would change."])]
     )
     rows = (_row(line) | {"loaded": before} for line, before in (*different, *added))
-    return Preview(Listing(["page", "field", "loaded", *COLUMNS[2:]], rows, note), bool(failing), remarks)
+    return Preview(
+        Listing(["page", "field", "loaded", *COLUMNS[2:]], rows, note), bool(failing), remarks + _of_a_feed(site)
+    )
+
+
+def _of_a_feed(site: Site) -> list[str]:
+    every = f"`teiten run {site.name} --dry-run` reads all of an archived day."
+    return [f"Only the feed's first {PREVIEWED} rows were read. {every}"] * bool(site.feed)
 
 
 def _row(line: PreviewLine) -> Row:

@@ -48,16 +48,19 @@ def preview(
         if one.page is None:
             yield PreviewLine(one.url, "", None, problem=one.error, fails=True)
             continue
-        reading = reader.read(one.page, one.url, one.day, one.followed)
+        reading = reader.read(one.page, one.url, one.day, one.followed, one.listed)
         logged = {problem.field for problem in reading.problems}
         if reading.gone:
             yield PreviewLine(one.url, "", None, problem="the rule gone matches, so the item has ended")
+            continue
+        if reading.empty:
+            yield PreviewLine(one.url, "", None, problem="the rule empty matches, so the page has no items today")
             continue
         yield from (
             PreviewLine(one.url, "", None, problem=p.message, fails=True) for p in reading.problems if not p.field
         )
         try:
-            candidates = list(reader.candidates(one.page, one.url, one.day, one.followed))
+            candidates = list(reader.candidates(one.page, one.url, one.day, one.followed, one.listed))
         except UnreadableError:
             continue  # it is among the reading's problems
         if site.variants and not site.variants.auto and not any(candidate.is_variant for candidate in candidates):
@@ -74,7 +77,7 @@ def _amounts(site: Site, name: str, found: FieldOutcome, sample: SamplePage) -> 
     """A rule into data finds one amount with no words beside it, so there the whole page is explained."""
     rule = site.item_fields[name]
     in_data = rule.type == "price" and any(one.auto or one.schema_ for one in rule.options())
-    if in_data and sample.page and not isinstance(found.match, Element | str):
+    if in_data and sample.page and not site.feed and not isinstance(found.match, Element | str):
         lines = why_this_price(sample.page, Hints.of(site), sample.day)
         own = any(one.auto == "price" for one in rule.options())
         return lines if own else [line.removesuffix(" (taken)") for line in lines]
@@ -101,7 +104,7 @@ def brittle_rules(site: Site, fields: Sequence[str], sample_pages: Sequence[Samp
         rules |= {"links.items": site.links.items, "links.lists": site.links.lists, "rows": site.rows}
     remarks = []
     for name, rule in rules.items():
-        on_these_pages = name in site.fields and site.fields[name].from_ == "page" and not site.rows
+        on_these_pages = name in site.fields and site.fields[name].from_ == "page" and not site.has_rows
         for warning in warnings_for(rule, pages if on_these_pages else []) if rule else ():
             instead = f" Try: {rule_text(warning.instead)}" if warning.instead else ""
             remarks.append(f"{name} is brittle: {warning.why.rstrip('.')}.{instead}")

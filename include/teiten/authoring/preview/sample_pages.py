@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from teiten.archive.day import ArchivedDay
@@ -16,7 +16,9 @@ from teiten.crawl.discovery.starts import frontier_of
 from teiten.crawl.download.fetcher import Fetcher
 from teiten.crawl.download.source import status_text
 from teiten.errors import CrawlError, UnreadableError
+from teiten.extract.from_lists import ListFields
 from teiten.extract.links import LinkFinder
+from teiten.extract.reader import Listed
 from teiten.extract.variants import Followed
 from teiten.model import Request, Role, shuffled
 from teiten.net.errors import RequestError
@@ -38,6 +40,7 @@ class SamplePage:
     page: Page | None
     error: str = ""  # why there is no page
     followed: Followed = lambda _: None
+    listed: Listed | None = None
 
 
 class ArchivedPages:
@@ -55,7 +58,8 @@ class ArchivedPages:
     def sample_page(self, entry: Entry) -> SamplePage:
         if entry.outcome != "ok":
             return SamplePage(entry.url, self.day, None, entry.error or "it was left for another day")
-        return SamplePage(entry.url, self.day, Page.of(self._records.response(entry)), followed=self._pages.followed)
+        page, pages = Page.of(self._records.response(entry)), self._pages
+        return SamplePage(entry.url, self.day, page, followed=pages.followed, listed=pages.listed(entry.url))
 
     def at(self, address: str) -> SamplePage:
         return self.sample_page(entry_at(self._pages.entries, address, self.day))
@@ -81,6 +85,7 @@ class LivePages:
 
     def some(self, most: int) -> Sequence[SamplePage]:
         frontier, finder, with_rows = self._frontier, LinkFinder(self._site), list[SamplePage]()
+        lists = list[Page]()
         leads, trouble = list(frontier.starts), f"no item page was reached. {no_links(self._site)}"
         for _ in range(LISTS_TRIED):
             if not leads or frontier.items or with_rows:
@@ -90,12 +95,15 @@ class LivePages:
                 trouble = f"{one.url} cannot be had: {one.error}."
                 continue
             found = finder.on(one.page, lead.role)
+            lists += [one.page] * (lead.role == "list")
             leads += frontier.add(lead, found)
             with_rows += [one] * bool(found.rows)
         if not (with_rows or frontier.items):
             raise CrawlError(f"There is no page to try: {trouble}")
         sample = sorted(frontier.items, key=lambda request: shuffled(request.url))[:most]
-        return with_rows or [self._sample_page(request, "item") for request in sample]
+        listed = ListFields(self._site).of_links(lists, self._day) if self._site.reads_lists else {}
+        items = (replace(self._sample_page(one, "item"), listed=Listed(listed.get(one.url, {}))) for one in sample)
+        return with_rows or list(items)
 
     def _sample_page(self, request: Request, role: Role) -> SamplePage:
         try:

@@ -46,7 +46,11 @@ def findings(sample: RepairSample) -> Iterator[BrokenRule]:
         yield BrokenRule(path, f"{unmatched}. Mend {needed} with `teiten preview {site.name}`, then run repair again")
         return
     for name, rule in site.fields.items():
-        if (site.variants and name in site.variants.fields) or not (knowns := sample.knowns(name)):
+        if (
+            (site.variants and name in site.variants.fields)
+            or rule.from_ == "list"
+            or not (knowns := sample.knowns(name))
+        ):
             continue
         try:
             mended = mend_field(FieldTrial(rule, name, Hints.of(site)), knowns, sample.past_of(name), name in site.key)

@@ -53,6 +53,8 @@ class Proposal:
 
 def propose(deployment: Deployment, name: str, day: date | None = None, good_day: date | None = None) -> Proposal:
     site = deployment.sites.load_leniently(name)[0]
+    if site.feed:
+        raise UsageError(f"{name} is a feed, which has no rules to mend. `teiten log {name}` names the rows that fail.")
     day = day or latest_captured(deployment.archive, name)
     if good_day and good_day >= day:
         raise UsageError(f"The good day, {good_day}, has to be before the broken one, {day}.")

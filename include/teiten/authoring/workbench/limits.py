@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from teiten.config.address import is_path
 from teiten.config.rule import LinkRule, Rule
 from teiten.config.site import Site
 from teiten.net.address_policy import AddressPolicy
@@ -31,6 +32,8 @@ def forbidden_edits(before: Site, after: Site) -> list[str]:
         found += [f"{section}.{key} cannot be changed here, since it bears on secrets or files." for key in changed]
     if before.public_only and not after.public_only:
         found.append("public_only cannot be turned off here, since it keeps the crawl out of private networks.")
+    if set(filter(is_path, after.feed)) - set(before.feed):
+        found.append("feed cannot be given a path here, since it reads a file outside the sites folder.")
     if before.retention != after.retention:
         found.append("retention cannot be changed here, since it deletes what cannot be had again.")
     if _channels(after) - _channels(before):
@@ -91,6 +94,7 @@ def _destinations(site: Site) -> set[str]:
         *(start.text.strip() for start in site.start),
         *site.sitemaps,
         *site.pages,
+        *site.feed,
         *site.hosts,
         *(f"{rule.address} {getattr(rule, 'body', None) or ''}".strip() for rule in made),
         *(f"{one.regex} rewritten as {one.replacement}" for one in site.links.rewrite),

@@ -114,7 +114,17 @@ class Planner:
             {request.url: why for request, page in self._pages.items() if (why := unreadable(page))},
             sorted(with_variants),
             self._cut_off(),
+            partly_reached=self._partly_reached(),
         )
+
+    def _partly_reached(self) -> list[str]:
+        if not (
+            failed := {one.id for one in self._expected.before} & {k for k, v in self._lists.items() if v.state.failed}
+        ):
+            return []
+        now = {mark: {one.path[-1] for one in lists} for mark, lists in self.reached.items()}
+        then = ((mark, one.path) for mark, lists in self._expected.items.items() if mark in now for one in lists)
+        return sorted({mark for mark, path in then if path[-1] not in now[mark] and failed.intersection(path)})
 
     def _have_left(self, lists: Sightings) -> bool:
         known = self._expected

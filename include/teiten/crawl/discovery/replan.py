@@ -40,8 +40,10 @@ def replan(site: Site, day: date, capture: Capture, records: RecordReader) -> Pl
         queue += frontier.add(queued, page.links, failed=has_failed(page))
     planner = Planner(frontier, pages, Expected.by(old))
     reached_then = sum(len(group.marks) for group in old.reached)
-    if not planner.count or (planner.count * 2 < reached_then and planner.incomplete):
+    says_empty = any(page.links.empty for page in pages.values())
+    if not (planner.count or says_empty) or (planner.count * 2 < reached_then and planner.incomplete):
         return old
     new = planner.plan(finder.fingerprint, shrunk=old.shrunk, with_variants=old.with_variants)
+    new.partly_reached = old.partly_reached
     # Release 0.1 made no second reads, and its complete days count as confirmed.
     return new if old.lists else replace(new, confirmed=old.confirmed and not new.incomplete)

@@ -2,10 +2,11 @@
 
 from datetime import date
 
-from teiten.config.address import holds_day, on_day
+from teiten.config.address import file_address, holds_day, is_path, on_day
 from teiten.config.site import Site
 from teiten.crawl.discovery.frontier import Frontier, QueuedList
 from teiten.crawl.discovery.pagination import Pagination
+from teiten.model import Request
 from teiten.page.scope import CrawlScope
 
 
@@ -24,7 +25,9 @@ def frontier_of(site: Site, day: date, *, only_dated: bool = False) -> Frontier:
     ]
     starts += [QueuedList(one.request, "sitemap") for address in site.sitemaps for one in series(address)]
     pages = [one.request for address in site.pages for one in series(address)]
+    for feed in (one for one in site.feed if holds_day(one) or not only_dated):
+        pages.append(Request(file_address(feed, day)) if is_path(feed) else series(feed)[0].request)
     frontier = Frontier(scope_of(site, day), starts, pages)
-    if len(starts) + len(pages) < len(site.addresses):
+    if len(starts) + len(pages) < len(site.sources):
         frontier.unasked = "addresses without {day} are not asked for on a past day"
     return frontier

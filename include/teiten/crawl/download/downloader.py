@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -20,6 +20,7 @@ from teiten.extract.paging import total_in
 from teiten.model import Request, Response, Role, digest
 from teiten.net.errors import RefusedError, RequestError, StoppedError
 from teiten.page.document import Page
+from teiten.page.feed.rows import ends_within_a_line
 
 
 class Download(NamedTuple):
@@ -45,11 +46,13 @@ class Downloader:
         past: bool,
         conditions: Conditions,
         total_header: str,
+        feeds: bool = False,
     ) -> None:
         """On a `past` day no good answer is asked for again, since today's would replace it."""
         self._source, self._writer, self._records, self._now = source, writer, records, now
         self._capture, self._copies, self._past = writer.capture, recent_days.copies, past
         self.notices, self.conditions, self._total_header = notices, conditions, total_header.lower()
+        self._feeds, self._ended_lines = feeds, recent_days.ended_lines
         self._crawl = os.urandom(4).hex()
         standing = self._capture.best if past else self._capture.this_pass
         self._done = {key: entry for key, entry in standing.items() if entry.good}
@@ -118,7 +121,12 @@ class Downloader:
         if response.status == 304 and copy and validators:
             crawl = self._crawl * (role == "sitemap")
             return replace(
-                copy, status=304, at=self._time(), full_read=copy.full_read or copy.at[:10], crawl=crawl
+                copy,
+                status=304,
+                at=self._time(),
+                full_read=copy.full_read or copy.at[:10],
+                crawl=crawl,
+                ending="" if copy.ending == "cut" and copy.key not in self._capture.best else copy.ending,
             ), None
         etag, modified = validators_of(response)
         outcome = "ok" if 200 <= response.status < 300 else "gone" if response.status in (404, 410) else "failed"
@@ -136,11 +144,20 @@ class Downloader:
         )
         if outcome == "ok" and (fault := self.notices.fault(response, role, entry.digest)):
             return replace(entry, outcome="failed", error=fault), response
+        if self._feeds and outcome == "ok":
+            entry = replace(entry, ending=self._ending(entry, response))
         if comparable and outcome == "ok" and not validators:
             self.conditions.compare(comparable, entry, lambda held: self._not_modified(request, role, held))
         if copy and outcome == "ok" and (copy.digest, copy.content_type) == (entry.digest, entry.content_type):
             return replace(entry, record=copy.record), response
         return entry, response
+
+    def _ending(self, entry: Entry, response: Response) -> Literal["", "line break", "cut"]:
+        """The same file on a second day is believed."""
+        if not ends_within_a_line(response.content):
+            return "line break"
+        today = self._capture.best.get(entry.key)
+        return "cut" if self._ended_lines or (today and today.ending) else ""
 
     def _not_modified(self, request: Request, role: Role, validators: CacheValidators) -> bool:
         try:

@@ -1,10 +1,13 @@
 """Gets a page from the shop: signed in if it must be, rendered if it must be, and with no secret left in it."""
 
 import threading
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from teiten.config.address import FILE
 from teiten.config.fetch import Fetch
 from teiten.crawl.download.browser.installation import find_chromium
+from teiten.crawl.download.files import file_response
 from teiten.crawl.download.login.proof import ValueReaders
 from teiten.crawl.download.login.session import LoginSession
 from teiten.crawl.download.polite_client import PoliteClient
@@ -38,11 +41,13 @@ class Fetcher:
         permits: Permits | None = None,
         encoding: str | None = None,
         with_values: ValueReaders | None = None,
+        feeds_in: Path | None = None,
     ) -> None:
-        self.stop = threading.Event()
+        """`feeds_in` is given for a feed: the folder that its path may not leave."""
+        self.stop, self._feeds_in = threading.Event(), feeds_in
         self._scope, self._access, self._with_values = scope, access, with_values or {}
         self._sessions, self._hosts_named = Sessions() if access.public else None, settings.secret_hosts is not None
-        self._client = Client(settings, scope, access, permits, encoding)
+        self._client = Client(settings, scope, access, permits, encoding, feeds_in is not None)
         self.polite_client = PoliteClient(settings, scope, self._client, self.stop, allowed)
         self._session = LoginSession(
             settings.login,
@@ -80,6 +85,8 @@ class Fetcher:
                 self._must_need_no_secret(response, role)
             return response
 
+        if self._feeds_in and request.url.startswith(FILE):
+            return file_response(self._feeds_in, request.url)
         if self._access.public and is_masked(request.url):
             raise RefusedError("its path holds a secret or a session, which is masked; take it off with links.rewrite")
         try:

@@ -89,11 +89,13 @@ class Notices:
         """The texts that the rules find on a page that gives no item and leads to none. None for any other page."""
         if role in ("list", "sitemap"):
             links = self._finder.on(page, role)
-            return None if links.items or links.rows or (role == "sitemap" and links.lists) else frozenset()
+            return (
+                None if links.items or links.rows or links.empty or (role == "sitemap" and links.lists) else frozenset()
+            )
         if role == "follow" or not self._reader:
             return None if page.data else frozenset()
         reading = self._reader.read(page, page.url, self._day)
-        if reading.gone:
+        if reading.gone or reading.empty:
             return None
         if reading.items:
             values = [value for item in reading.items for value in item.fields.values() if value is not None]

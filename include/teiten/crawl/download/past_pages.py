@@ -16,7 +16,7 @@ UNDATED = "its address does not name the day, so it would show today's values; f
 class PastPages:
     def __init__(self, source: PageSource, site: Site, day: date) -> None:
         self._source, self.stop = source, source.stop
-        written = (*(start.text for start in site.start), *site.sitemaps, *site.pages)
+        written = (*(start.text for start in site.start), *site.sources)
         self._own = [[re.escape(part) for part in parts] for one in written if (parts := day_parts(one, day))]
         self._own.append([rf"{day.year}\D?{day.month:02}\D?{day.day:02}"])
 

@@ -105,7 +105,7 @@ def changed_field(
 
     def nearly_all(some: list[ValueChange]) -> list[ValueChange]:
         changed = [move for move in some if move.old != move.new]
-        if stats.type in ("text", "url"):
+        if stats.type in ("text", "multiline", "html", "url"):
             return [move for move in changed if not _SALE.search(_label(move))]
         return [] if _one_way(changed) else _off_the_steps(changed) if amounts else changed
 

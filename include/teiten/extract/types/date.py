@@ -1,6 +1,7 @@
-"""The type `date`: a whole date, with its year, that can be read in only one way."""
+"""The type `date`: a date that can be read in only one way."""
 
 import re
+from calendar import isleap
 from collections.abc import Iterator
 from datetime import date, timedelta
 
@@ -32,19 +33,70 @@ _IN_ERA = re.compile(r"(令和|平成|昭和|(?<![a-z])[rhs]) ?(元|\d{1,2}) ?[�
 _YEAR_LAST = re.compile(r"(?<![\d/])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4})(?!\d)")
 _DAY_NAME = re.compile(rf"(?<!\d){_DAY}[ -]?(?:de |of )?([^\W\d]{{3,12}})\.?,?[ -]?(?:del? )?(\d{{4}})(?!\d)")
 _NAME_DAY = re.compile(rf"\b([^\W\d]{{3,12}})\.? {_DAY},? (\d{{4}})(?!\d)")
+_SOME_YEAR = re.compile(
+    r"(?<!\d)(?:19|20)\d\d(?!\d)|\d ?[年년]|[昨来翌]年|'\d\d\b|\d[./]\d\d?[./]\d|\d [^\W\d]{3,}\.?,? \d\d(?![\d:])"
+)
+_MONTH_DAY = re.compile(r"(?<!\d)(\d{1,2}) ?[月월] ?(\d{1,2}) ?[日일]")
+_DOTTED = re.compile(r"(?<![\d.])(\d{1,2})\.(\d{1,2})\.(?!\d)")
+_SLASHED = re.compile(r"(?<![\d/])(\d{1,2})/(\d{1,2})(?![\d/])(?=(.*[ぁ-ヶ一-龥])?)")
+_DAY_MONTH = re.compile(rf"(?<![\d:]){_DAY}[ -]?(?:de |of )?([^\W\d]{{3,12}})")
+_MONTH_NAME_DAY = re.compile(rf"\b([^\W\d]{{3,12}})\.? {_DAY}(?![\d:])")
+# Other languages' short forms are English words too: "5 ago", "out 3", "set 2".
+_BY_NAME = {name[:3]: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()[:2]}
+_BY_NAME |= {"sept": 9} | dict(_MONTHS)
+_WEEKDAYS = [
+    re.compile(rf"\({sign}[)・曜]|{sign}曜|\b{name}\b")
+    for sign, name in zip(
+        "月火水木金土日",
+        ("mon(day)?", "tue(s|sday)?", "wed(nesday)?", "thu(rs|rsday)?", "fri(day)?", "sat(urday)?", "sun(day)?"),
+        strict=True,
+    )
+]
 
 
-def read_date(text: str) -> date:
+def read_date(text: str, near: date | None = None) -> date:
+    """Where it has no year, that which brings it closest to `near`, on the day of the week that it names."""
+    folded = " ".join(plain(text).lower().split())
     try:
-        dates = {date(*parts) for parts in _readings(" ".join(plain(text).lower().split()))}
+        dates = {date(*parts) for parts in _readings(folded)}
+        if not dates and near and not _SOME_YEAR.search(folded):
+            dates = {_closest(month, day, _weekday_in(folded), near) for month, day in _without_year(folded)}
     except ValueError:
         raise UnreadableError(f'"{shortened(text)}" is not a date in the calendar') from None
     if not dates:
-        raise UnreadableError(f'"{shortened(text)}" holds no date with a day, a month and a four-digit year')
+        raise UnreadableError(f'"{shortened(text)}" holds no date with a day, a month and no year or a four-digit one')
     if len(dates) > 1:
         both = " or ".join(map(str, sorted(dates)[:2]))
         raise UnreadableError(f'"{shortened(text)}" could be {both}')
     return dates.pop()
+
+
+def has_year(text: str) -> bool:
+    return any(_readings(" ".join(plain(text).lower().split())))
+
+
+def _without_year(text: str) -> Iterator[tuple[int, int]]:
+    for month, day in _MONTH_DAY.findall(text):
+        yield int(month), int(day)
+    for day, month in _DOTTED.findall(text):
+        yield int(month), int(day)
+    for first, second, in_japanese in _SLASHED.findall(text):
+        ways = [(int(first), int(second))] + [(int(second), int(first))] * (not in_japanese)
+        yield from (way for way in ways if way[0] <= 12)
+    named = _DAY_MONTH.findall(text) + [(day, name) for name, day in _MONTH_NAME_DAY.findall(text)]
+    yield from ((_BY_NAME[name], int(day)) for day, name in named if name in _BY_NAME)
+
+
+def _weekday_in(text: str) -> int | None:
+    named = (day for day, pattern in enumerate(_WEEKDAYS) if pattern.search(text))
+    return next(named, None)
+
+
+def _closest(month: int, day: int, weekday: int | None, near: date) -> date:
+    """Raises ValueError if no year has it."""
+    years = (year for year in range(near.year - 1, near.year + 2) if (month, day) != (2, 29) or isleap(year))
+    fitting = (one for year in years if weekday in (None, (one := date(year, month, day)).weekday()))
+    return min(fitting, key=lambda one: abs(one - near))
 
 
 def read_time(stated: str, shown: str) -> str:

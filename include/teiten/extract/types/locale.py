@@ -15,8 +15,8 @@ from teiten.page.document import Page
 TWO_WAYS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _CURRENCY_AFTER = re.compile(rb"""[^<>]{0,24}?["'>]([A-Z]{3})["'<\\]""")
 _AMOUNT_AFTER = re.compile(rb"""\\?["']?\s{0,3}(?::|content=)\s{0,3}(\\?["'])?(\d+(?:\.\d+)?)(?![.,]?\d)""")
-_TELLING = r"(?<![\d.,])(?:\d+([.,])\d\d?|0([.,])\d+|\d{4,}([.,])\d+|\d{1,3}(?:[.,]\d{3})+([.,])\d\d)(?![.,]?\d)"
-_MONEY = re.compile(rf"[$£€¥₹] ?{_TELLING}|{_TELLING} ?(?:[$€]|zł|kr\b|Kč)")
+TELLING = r"(?<![\d.,])(?:\d+([.,])\d\d?|0([.,])\d+|\d{4,}([.,])\d+|\d{1,3}(?:[.,]\d{3})+([.,])\d\d)(?![.,]?\d)"
+_MONEY = re.compile(rf"[$£€¥₹] ?{TELLING}|{TELLING} ?(?:[$€]|zł|kr\b|Kč)")
 _NOT_COUNTRIES = {"co", "io", "me", "tv", "ai", "cc", "to", "fm", "ly", "ws", "nu", "gg", "sh"}
 
 
@@ -93,7 +93,7 @@ class Locale:
         key = named[1] if named else ""
         if key not in self._marks:
             if key:
-                found = re.findall(rf'{re.escape(key)}\s*:\s*"[^"\d]{{0,4}}{_TELLING}', self._page.text)
+                found = re.findall(rf'{re.escape(key)}\s*:\s*"[^"\d]{{0,4}}{TELLING}', self._page.text)
             else:
                 found = _MONEY.findall(self._page.memo(whole_text))
             marks = Counter("".join(groups) for groups in found)

@@ -30,6 +30,10 @@ def judge(night: CheckInputs, settings: Health) -> list[Verdict]:
             # The statistics are the failed reading's, and the items an earlier one's.
             said = "Reading the day again failed, so the items of its earlier load stand."
             found += [Verdict("new_items", "pending", said), Verdict("values", "pending", said)]
+        elif loaded and today.empty and not today.items:
+            found += [
+                Verdict(check, "ok", "The site says that it has no items today.") for check in ("new_items", "values")
+            ]
         elif loaded and today.items:
             found += [new_items(night.arrivals, settings, night.accepted)]
             found += [values(night.good, night.day, today, night.sample, settings.values)]

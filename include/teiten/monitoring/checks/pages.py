@@ -28,6 +28,8 @@ def pages(
         detail = f"Lists fall {count(today.short, 'item')} short of their totals; for example {today.shortest}."
         return Verdict("pages", "alert", detail, "lists fall short of their totals")
     found = f"Discovery reached {count(today.discovered, 'page')}"
+    if today.any_size:
+        return Verdict("pages", "ok", f"{found}. The site may be empty, so any number is normal.")
     if band := expected_pages(good, limits, arriving, batch):
         mean, low, high = band
         found += f" (usually {mean:,.0f}, and {low:,.0f} to {high:,.0f} would be normal)"

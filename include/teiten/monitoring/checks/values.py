@@ -16,6 +16,7 @@ from teiten.extract.plausibility.item_changes import (
     replaced_keys,
     swapped,
 )
+from teiten.extract.read_by import only_respelt
 from teiten.model import DayStats, Verdict
 from teiten.monitoring.checks.inputs import GoodDay
 
@@ -72,9 +73,11 @@ def _as_far_apart(days: list[date], gap: timedelta) -> list[tuple[date, date]]:
 
 
 def _has(stats: DayStats, name: str, today: DayStats) -> bool:
-    """A field that was just added, or given another type, has no history."""
+    """A field that was just added, or given another type or spelling, has no history."""
     field = stats.fields.get(name)
-    return field is not None and field.type == today.fields[name].type and field.present + field.empty > 0
+    if field is None or (field.type == "text" and only_respelt(field.rule, today.fields[name].rule)):
+        return False
+    return field.type == today.fields[name].type and field.present + field.empty > 0
 
 
 def _shared_keys(today: DayStats, good: Sequence[GoodDay], limits: ValuesLimits) -> Finding | None:

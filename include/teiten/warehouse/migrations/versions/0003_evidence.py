@@ -67,6 +67,7 @@ def upgrade() -> None:
     for name, kind in (("read_by", LongText), ("doubt", LongText), ("exported", Integer())):
         add_column("days", Column(name, kind))
     add_column("days", Column("forced_for", String(32), nullable=False, server_default=""))
+    add_column("days", Column("any_size", Boolean, nullable=False, server_default=false()))
     judged = select(case((verdicts.c.status == "alert", verdicts.c.detail), else_="")).where(
         verdicts.c.site_id == days.c.site_id,
         verdicts.c.day == days.c.day,

@@ -1,0 +1,1 @@
+"""A feed's rows as the fields of an offer."""
