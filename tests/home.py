@@ -36,7 +36,8 @@ class Home(Deployment):
 
     def write(self, contents, name="shop"):
         text = contents if isinstance(contents, str) else json.dumps(contents, indent=1, ensure_ascii=False)
-        (self.settings.sites / f"{name}.yaml").write_text(text)
+        (file := self.settings.sites / f"{name}.yaml").parent.mkdir(exist_ok=True)
+        file.write_text(text)
         self.sites = type(self.sites)(self.settings.sites)
 
     def site(self, name="shop"):

@@ -1,8 +1,11 @@
 import json
+import threading
+from contextlib import ExitStack, closing
 
 import pytest
 
 from tests.airflow.running import wait_for
+from tests.shop import Shop
 
 pytestmark = pytest.mark.airflow
 THEIR_DAG = """
@@ -42,3 +45,36 @@ def test_a_price_drop_is_told_once_and_a_users_dag_follows_the_load(airflow, sho
     assert airflow.get(f"{followed.path}/taskInstances/day/xcomEntries/return_value")["value"] == str(dag.today(zone))
     theirs.unlink()
     wait_for(lambda: "after_the_load" not in airflow.dags(), "the DAG to go")
+
+
+def test_a_catalogue_waits_for_a_running_site_and_not_for_a_broken_one(airflow, shop, zone):
+    released = threading.Event()
+    shop.routes = {
+        "/quick.csv": "id,title\n1,Mug\n",
+        "/slow.csv": lambda _: released.wait(170) and "id,title\n2,Cup\n",
+        "/broken.csv": "<html>Sign in</html>",
+    }
+    (folder := airflow.site_file("x").with_name("catalogues")).mkdir()
+    (folder / "partners.yaml").write_text("sites: part-*\nfields: {title: text}\nexports: out/partners.jsonl\nwait: 5m")
+    with ExitStack() as stack:
+        stack.callback(released.set)
+        for name in ("slow", "broken", "quick"):
+            other = stack.enter_context(closing(Shop()))  # sites on one host would wait for each other
+            other.routes = shop.routes
+            airflow.write_site(
+                f"part-{name}",
+                {"feed": f"{other.url}/{name}.csv", "timezone": zone, "schedule": "0 0 * * *", "fetch": {"delay": 0}},
+            )
+        dag, quick = airflow.dag("catalogue_partners"), airflow.dag("site_part-quick").first_run()
+        assert (quick.finish(), airflow.dag("site_part-broken").first_run().finish()) == ("success", "failed")
+        wait_for(lambda: "3 sites" in airflow.get("/dags/catalogue_partners")["description"], "its members")
+        quick.clear("load")
+        run = dag.first_run()
+        wait_for(lambda: run.states()["wait"] == "up_for_reschedule", "the wait")
+        assert not (airflow.root / "out/partners.jsonl").exists()
+        released.set()
+        assert run.finish() == "success"
+    rows = map(json.loads, (airflow.root / "out/partners.jsonl").read_text().splitlines())
+    assert [(row["site"], row["fields"]["title"]) for row in rows] == [("part-quick", "Mug"), ("part-slow", "Cup")]
+    (folder / "partners.yaml").unlink()
+    wait_for(lambda: "catalogue_partners" not in airflow.dags(), "the DAG to go")

@@ -1,3 +1,4 @@
+import gzip
 import re
 import shutil
 
@@ -138,3 +139,16 @@ def test_crawled_text_is_escaped_and_only_for_those_who_may_see_the_site(web, ho
         assert "&lt;img src=x" in seen.text and not re.search("<img", seen.text), path
         assert web.get(path, "stranger", **query).status_code == 403
         assert web.get(path, None, **query).status_code == 401
+
+
+def test_unmapped_values_are_counted_and_stay_text(web, home):
+    home.write("aoi: AOI", "_brands")
+    for name, brands in (("shop", ["ＡＯＩ", HOSTILE, "Rin"]), ("other", ["Rin"])):
+        rows = "".join(f"{n},Mug,{brand}\n" for n, brand in enumerate(brands))
+        (home.folder / f"{name}.csv").write_bytes(gzip.compress(f"id,title,brand\n{rows}".encode()))
+        home.write({"feed": f"{name}.csv", "fields": {"brand": {"map": "_brands.yaml"}}}, name)
+        home.run(1, name=name)
+    assert texts(web.get("sites/shop/unmapped"), "//tbody/tr/td[2]") == [HOSTILE, "Rin"]
+    assert texts(web.get("sites/shop/unmapped?everywhere=true"), "//tbody/tr[1]") == ["_brands.yaml Rin 2 other, shop"]
+    assert "2,Mug,Rin" in web.get("sites/shop/frame?url=file:///shop.csv").text
+    assert "Rin" in web.get("sites/shop/rules").text

@@ -101,10 +101,17 @@ def test_a_save_is_refused_with_its_reason(web, home, more, why):
     assert why in refusal(web, home, "fields:", f"{more}\nfields:")
 
 
+def test_a_feed_cannot_be_given_a_path(web, home):
+    home.write("feed: feeds/a.csv\n")
+    assert "feed cannot be given a path" in refusal(web, home, "feeds/a.csv", "sites.env")
+    assert "feed cannot be given a path" in web.post("new/save", name="mugs", text="feed: feeds/a.csv").text
+    assert "is saved" in web.post("sites/shop/rules", **edited(web, "feed:", "currency: EUR\nfeed:")).text
+
+
 def test_every_key_of_a_site_file_has_been_weighed():
     """A new key that names an address, a file or code needs a limit before it joins these."""
-    limited = "alerts exports extends fetch hosts pages public_only retention sitemaps start watches"
-    rules = "fields follow gone links platform rows variants"
+    limited = "alerts exports extends feed fetch hosts pages public_only retention sitemaps start watches"
+    rules = "empty fields follow gone links platform rows variants"
     free = "airflow currency encoding health key name schedule timezone words"
     assert set(Site.model_fields) == set(f"{limited} {rules} {free}".split())
 

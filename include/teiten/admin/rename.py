@@ -2,14 +2,19 @@
 
 import logging
 import os
+import re
 from contextlib import ExitStack
 from datetime import date
+from fnmatch import fnmatchcase
 
 from teiten.admin.stored_sites import crawls_locked, must_be_known, store_mismatch
 from teiten.archive.day import day_folders
 from teiten.archive.site_folders import SiteMove
 from teiten.authoring.preview.cases import cases_folder
+from teiten.config.catalogue import Catalogues
+from teiten.config.editing import replace_file
 from teiten.config.file_names import NAME_RULE, is_site_name
+from teiten.config.yaml_file import read_yaml
 from teiten.errors import NothingArchivedError, ParseError, TeitenError, UsageError
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import read_day
@@ -25,6 +30,8 @@ def rename(deployment: Deployment, old: str, new: str) -> None:
         raise UsageError(f'"{new}" cannot be a site\'s name, which is {NAME_RULE}.')
     if old.lower() == new.lower():  # on some disks they are one folder
         raise UsageError("The names must differ in more than case. Go by way of a third.")
+    if new in Catalogues(deployment.sites):
+        raise UsageError(f"{new} is a catalogue's name. Choose another.")
     must_be_known(deployment, old)
     move = SiteMove(deployment.archive, old, new)
     with ExitStack() as locks:
@@ -35,6 +42,7 @@ def rename(deployment: Deployment, old: str, new: str) -> None:
         move.carry_over()
         rename_site(deployment.warehouse, old, new)
         _rename_files(deployment, old, new)
+        _rename_in_catalogues(deployment, old, new)
     first_new_day = move.first_new_day()
     for day in sorted(day for day in day_folders(deployment.archive, new) if day >= first_new_day):
         try:
@@ -75,3 +83,20 @@ def _rename_files(deployment: Deployment, old: str, new: str) -> None:
                 path.rename(target)
         except OSError as error:
             raise TeitenError(f"Cannot rename {path}: {error.strerror}. Put that right and run this again.") from None
+
+
+def _rename_in_catalogues(deployment: Deployment, old: str, new: str) -> None:
+    """Otherwise its items would leave them."""
+    catalogues = Catalogues(deployment.sites)
+    for catalogue in catalogues.of_sites({old, new}):
+        file, patterns = catalogues.file(catalogue.name), catalogue.sites
+        try:
+            if old in patterns:
+                places, lines = read_yaml(file).places, file.read_bytes().splitlines(keepends=True)
+                at = places.get(("sites", patterns.index(old)), places["sites",]).line - 1
+                lines[at] = re.sub(rb"(?<![\w*-])%s(?![\w*:-])" % old.encode(), new.encode(), lines[at], count=1)
+                replace_file(file, b"".join(lines))
+            elif not any(fnmatchcase(new, one) for one in patterns):
+                log.warning("%s is no longer in the catalogue %s. Add it to %s.", new, catalogue.name, file)
+        except OSError as error:
+            log.warning("Cannot write %s: %s. Put %s in place of %s there.", file, error.strerror, new, old)

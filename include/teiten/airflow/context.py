@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from airflow.sdk import Connection, Context
-from airflow.sdk.exceptions import AirflowNotFoundException
+from airflow.sdk.exceptions import AirflowNotFoundException, AirflowRuntimeError
 
 from teiten.airflow.metrics import count_step
 from teiten.config.settings import Settings, find_root
@@ -52,6 +52,17 @@ def moment_of(context: Context) -> datetime:
 
 def is_backfill(context: Context) -> bool:
     return context["dag_run"].run_type == "backfill"
+
+
+def is_running(context: Context, dag_id: str) -> bool:
+    return context["ti"].get_dr_count(dag_id, states=["queued", "running"]) > 0
+
+
+def is_paused(context: Context, dag_id: str) -> bool:
+    try:
+        return bool(context["ti"].get_dag(dag_id).is_paused)
+    except AirflowRuntimeError:  # Airflow does not know the DAG, and a site that cannot run is what to look for
+        return False
 
 
 def _connection(name: str) -> Mapping[str, Any] | None:

@@ -6,9 +6,8 @@ from datetime import date
 from pathlib import Path
 
 from airflow.sdk import Context, get_current_context
-from airflow.sdk.exceptions import AirflowRuntimeError
 
-from teiten.airflow.context import is_backfill, link_to, moment_of, open_deployment, settings_of
+from teiten.airflow.context import is_backfill, is_paused, is_running, link_to, moment_of, open_deployment, settings_of
 from teiten.airflow.failures import alert_at_once, task_errors
 from teiten.config.folder import SiteFolder
 
@@ -35,12 +34,12 @@ class PlannedHealth:
         with task_errors(), open_deployment(self.root) as deployment:
             retire_deleted(deployment)
             names, dag_id_of = deployment.sites.chosen(None), deployment.settings.dag_id
-            paused = {name for name in names if _is_paused(context, dag_id_of(name))}
+            paused = {name for name in names if is_paused(context, dag_id_of(name))}
             with deployment.warehouse.writing() as connection:
                 record_paused(connection, paused)
 
             def under_way(name: str) -> bool:
-                return task.get_dr_count(dag_id_of(name), states=["queued", "running"]) > 0
+                return is_running(context, dag_id_of(name))
 
             checking = CheckRunner(deployment, as_of=moment_of(context), incidents=wakes, under_way=under_way)
             judged = list(checking.run([name for name in names if name not in paused]))
@@ -83,10 +82,3 @@ def planned_health(dag_file: str) -> PlannedHealth:
 
 def _news() -> list[tuple[str, date]]:
     return [(site, date.fromisoformat(day)) for site, day in get_current_context()["ti"].xcom_pull("check") or ()]
-
-
-def _is_paused(context: Context, dag_id: str) -> bool:
-    try:
-        return bool(context["ti"].get_dag(dag_id).is_paused)
-    except AirflowRuntimeError:  # Airflow does not know the DAG, and a site that cannot run is what to look for
-        return False

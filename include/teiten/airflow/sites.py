@@ -10,6 +10,7 @@ from airflow.sdk import get_parsing_context
 
 from teiten.airflow.context import check_executor, settings_of
 from teiten.airflow.tasks import SiteTasks
+from teiten.config.catalogue import Catalogues
 from teiten.config.file_names import is_site_name
 from teiten.config.folder import SiteFolder
 from teiten.config.site import Airflow, Site
@@ -84,7 +85,7 @@ def check_site_files(dag_file: str) -> None:
     folder = SiteFolder(settings.sites)
     if not folder.path.is_dir():
         raise UsageError(f"There is no folder of site files at {folder.path}. Create it, or set TEITEN_SITES.")
-    if mistakes := [*folder.mistakes(folder.chosen(None)), *folder.strays()]:
+    if mistakes := [*folder.mistakes(folder.chosen(None)), *folder.strays(), *Catalogues(folder).mistakes()]:
         raise SiteFileError("\n".join(mistakes))
 
 

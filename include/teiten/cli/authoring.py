@@ -15,7 +15,10 @@ WhyOption = Annotated[bool, typer.Option("--why", help="Also list the amounts th
 
 def new(
     url: Annotated[
-        str | None, typer.Argument(metavar="URL", help="A shop's home page, a list page, a sitemap or an item's page.")
+        str | None,
+        typer.Argument(
+            metavar="URL", help="A shop's home page, a list page, a sitemap, an item's page, a feed or a feed's file."
+        ),
     ] = None,
     from_: Annotated[
         Path | None, typer.Option("--from", metavar="FILE", help="Many addresses, of home pages or of products.")
@@ -33,6 +36,7 @@ def new(
     \b
     Examples:
       teiten new https://shop.example/
+      teiten new feeds/partner.csv
       teiten new --from shops.txt
       teiten new https://shop.example/new --name mugs --example price=1,980 --example material=Stoneware
     """
@@ -106,17 +110,21 @@ def test(
     sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
     format: FormatOption = Format.table,
 ) -> None:
-    """Validate site files and run their saved cases, with no network and no warehouse.
+    """Validate site files and catalogues, and run the saved cases, with no network and no warehouse.
 
     \b
     Example:
       teiten test
     """
-    from teiten.authoring.preview.cases import CaseResult, run_tests
+    from teiten.authoring.preview.cases import CaseResult, catalogue_tests, run_tests
+    from teiten.config.catalogue import Catalogues
     from teiten.output.listing import Listing
 
     folder = open_deployment().sites
-    results = list(run_tests(folder, folder.chosen(sites) if sites or not folder.names() else folder.names()))
+    catalogues = Catalogues(folder)
+    own = [name for name in sites or () if name not in catalogues]
+    names = folder.chosen(own) if own or not folder.names() else [] if sites else folder.names()
+    results = [*run_tests(folder, names), *catalogue_tests(catalogues, sites)]
     show(Listing(list(CaseResult._fields), (result._asdict() for result in results)), format)
     statuses = [result.status for result in results]
     say(f"{statuses.count('ok')} passed, {len(statuses) - statuses.count('ok')} failed.")

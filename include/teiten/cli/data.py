@@ -13,6 +13,7 @@ from teiten.cli.terminal import open_deployment
 from teiten.errors import UsageError
 
 if TYPE_CHECKING:
+    from teiten.config.catalogue import Catalogue
     from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 
@@ -37,25 +38,84 @@ class Kind(StrEnum):
 
 
 def export(
-    site: SiteOrAll = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="SITE", help="One site or several, or a catalogue.")
+    ] = None,
     all_sites: AllOption = False,
     day: DayOption = None,
+    nest: Annotated[bool, typer.Option("--nest", help="A row for each product, with its variants inside.")] = False,
     format: FileFormatOption = None,
     output: OutputOption = None,
 ) -> None:
-    """Print a site's items as of a day.
+    """Print the items of sites or of a catalogue, as of a day.
 
     \b
     Examples:
       teiten export books --output books.csv
       teiten export --all --day "last month" --format jsonl
+      teiten export everything --nest --output everything.jsonl
     """
     from teiten.config.days import parse_day
-    from teiten.publishing.exports import export_items
+    from teiten.publishing.exports import export_items, of_sites
+    from teiten.publishing.nesting import nested
+    from teiten.publishing.published import catalogue_listing, members_of
 
-    _show(
-        site, all_sites, format, output, lambda d, s, today: export_items(d, s, parse_day(day, today) if day else None)
-    )
+    def on(today: date) -> date | None:
+        return parse_day(day, today) if day else None
+
+    with open_deployment() as deployment:
+        if catalogue := _catalogue_among(deployment, names or [], all_sites):
+            members = members_of(deployment, catalogue, on(deployment.today(deployment.sites.monitoring())))
+            listing = catalogue_listing(deployment, catalogue, members, products=nest)
+        else:
+            today = _todays(deployment, names or [], all_sites)
+            listings = {name: export_items(deployment, name, on(today[name]), products=nest) for name in today}
+            listing = listings[names[0]] if names and not names[1:] else of_sites(listings)
+        show(nested(listing) if nest else listing, format, output)
+
+
+def updates(
+    name: Annotated[str, typer.Argument(metavar="SITE|CATALOGUE", help="The name of its file, without .yaml.")],
+    after: Annotated[
+        int, typer.Option(metavar="CURSOR", min=0, help="The cursor of the last row that was applied.")
+    ] = 0,
+    format: FileFormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Print the upserts and deletes that keep a copy equal to the export. Corrections are among them.
+
+    \b
+    Example:
+      teiten updates books --after 1204 --format jsonl
+    """
+    from teiten.publishing.updates import export_updates
+
+    with open_deployment() as deployment:
+        source = _catalogue_among(deployment, [name]) or next(iter(_todays(deployment, [name])))
+        show(export_updates(deployment, source, after), format, output)
+
+
+def unmapped(
+    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
+    format: FileFormatOption = None,
+    output: OutputOption = None,
+) -> None:
+    """Print the values that no map covers, with the number of items that have each.
+
+    \b
+    Example:
+      teiten unmapped --output unmapped.csv
+    """
+    from teiten.config.catalogue import Catalogues
+    from teiten.publishing.unmapped import unmapped as listing_of
+
+    with open_deployment() as deployment:
+        catalogue = _catalogue_among(deployment, sites or [])
+        names = Catalogues(deployment.sites).members(catalogue) if catalogue else deployment.sites.chosen(sites)
+        mistakes = deployment.sites.mistakes(names)
+        show(listing_of(deployment, names), format, output)
+    if mistakes:
+        raise UsageError("\n".join(mistakes))
 
 
 def changes(
@@ -151,14 +211,31 @@ def _show(
     output: str | None,
     listing_of: Callable[["Deployment", str, date], "Listing"],
 ) -> None:
-    from teiten.publishing.exports import of_sites, today_of
+    from teiten.publishing.exports import of_sites
 
-    if bool(site) == all_sites:
-        raise UsageError("Name one site, or give --all.")
     with open_deployment() as deployment:
-        if site:
-            show(listing_of(deployment, site, today_of(deployment, site)), format, output)
-            return
-        # One bad site file does not hold the others' data back, nor its own.
-        today = {name: deployment.today(deployment.sites.monitoring(name)) for name in deployment.sites.chosen(None)}
-        show(of_sites(list(today), lambda name: listing_of(deployment, name, today[name])), format, output)
+        today = _todays(deployment, [site] if site else [], all_sites)
+        listings = {name: listing_of(deployment, name, today[name]) for name in today}
+        show(listings[site] if site else of_sites(listings), format, output)
+
+
+def _todays(deployment: "Deployment", names: list[str], all_sites: bool = False) -> dict[str, date]:
+    from teiten.publishing.exports import today_of
+
+    if bool(names) == all_sites:
+        raise UsageError("Name one site, or give --all.")
+    if names:
+        return {name: today_of(deployment, name) for name in names}
+    # One bad site file does not hold the others' data back, nor its own.
+    return {name: deployment.today(deployment.sites.monitoring(name)) for name in deployment.sites.chosen(None)}
+
+
+def _catalogue_among(deployment: "Deployment", names: list[str], all_sites: bool = False) -> "Catalogue | None":
+    from teiten.config.catalogue import Catalogues
+
+    catalogues = Catalogues(deployment.sites)
+    if not (found := next((name for name in names if name in catalogues), None)):
+        return None
+    if names[1:] or all_sites:
+        raise UsageError(f"{found} is a catalogue, so name it alone.")
+    return catalogues.load(found)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from teiten.cli.authoring import extract, new, preview, repair, test
-from teiten.cli.data import changes, export, history, log, page
+from teiten.cli.data import changes, export, history, log, page, unmapped, updates
 from teiten.cli.local.commands import demo, init, up
 from teiten.cli.monitoring import health, incidents
 from teiten.cli.operations import doctor, purge, rename, upkeep
@@ -24,8 +24,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, init, up, new, run, export, changes, history, page, log, health, preview, test, repair, extract):
+for command in (demo, init, up, new, run, export, updates, changes, history, page, log, unmapped, health):
     app.command()(command)
+for tool in (preview, test, repair, extract):
+    app.command()(tool)
 app.command("import")(import_)
 for operation in (doctor, upkeep, rename, purge):
     app.command()(operation)

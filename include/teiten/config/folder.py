@@ -72,13 +72,21 @@ class SiteFolder:
             raise SiteFileError(fault)
         return site
 
+    def draft(self, name: str, text: str) -> Site:
+        """The site that a file of this text, which extends none, would make."""
+        source = self._layered([read_yaml(self.path / f"{name}.yaml", text)], self._sound_part)
+        try:
+            return valid_part(Site, source.values | {"name": name}, is_optional)
+        except ValidationError as error:
+            raise explain(error, source) from None
+
     def export_clash(self, site: Site) -> str:
         """A name with {site} in it is the site's own, so only for others are all the files read."""
         for number, export in enumerate(site.exports):
-            file = self._file_of(export, site.name)
-            rivals = [site.name for one in site.exports[:number] if self._file_of(one, site.name) == file]
+            file = self.file_of(export, site.name)
+            rivals = [site.name for one in site.exports[:number] if self.file_of(one, site.name) == file]
             if "{site}" not in export.to:
-                rivals += [name for name in self._writers.get(file, ()) if name != site.name]
+                rivals += [name for name in self.writers.get(file, ()) if name != site.name]
             if rivals:
                 remedy = "Give each export a name of its own" if rivals[0] == site.name else "Put {site} in the name"
                 place = self.source(site.name).place(("exports", number))
@@ -183,10 +191,12 @@ class SiteFolder:
         return defaults.over(YamlValues())
 
     def _merged(self, name: str, read: Read) -> YamlValues:
+        return self._layered(list(self._chain(name, read))[::-1], read)
+
+    def _layered(self, chain: list[YamlValues], read: Read) -> YamlValues:
         def merged(*sources: YamlValues) -> YamlValues:
             return reduce(lambda base, source: source.over(base), sources, self.defaults(read))
 
-        chain = list(self._chain(name, read))[::-1]
         if (own := merged(*chain)).values.get("feed"):
             # Rules for pages among the defaults are not for feeds, and neither is the time allowed for a page.
             shared = self.defaults(read)
@@ -230,16 +240,16 @@ class SiteFolder:
         return misnamed(self._files())
 
     @cached_property
-    def _writers(self) -> dict[str, list[str]]:
+    def writers(self) -> dict[str, list[str]]:
         """The sites that export to each file."""
         found = defaultdict(list)
         for name in self.names():
             with suppress(UsageError, ValidationError):
                 for export in _EXPORTS.validate_python(self.source(name).values.get("exports", ())):
-                    found[self._file_of(export, name)].append(name)
+                    found[self.file_of(export, name)].append(name)
         return found
 
-    def _file_of(self, export: Export, name: str) -> str:
+    def file_of(self, export: Export, name: str) -> str:
         address = on_day(export.of_site(name), date(2001, 2, 3))
         return address if "://" in address else normpath(self.path.absolute().parent.parent / address)
 

@@ -24,24 +24,24 @@ _WANTED = {
 }
 
 
-def explain(error: ValidationError, source: YamlValues) -> SiteFileError:
+def explain(error: ValidationError, source: YamlValues, model: type[BaseModel] = Site) -> SiteFileError:
     found = error.errors()
     # A misspelt key also makes the right one missing, and only the first is worth saying.
     misspelt = {one["loc"][:-1] for one in found if one["type"] == "extra_forbidden"}
     found = [one for one in found if not (one["type"] == "missing" and one["loc"][:-1] in misspelt)]
-    return SiteFileError("\n".join(str(_one(details, source)) for details in found[:MAX_SHOWN]))
+    return SiteFileError("\n".join(str(_one(details, source, model)) for details in found[:MAX_SHOWN]))
 
 
-def _one(details: ErrorDetails, source: YamlValues) -> SiteFileError:
+def _one(details: ErrorDetails, source: YamlValues, model: type[BaseModel]) -> SiteFileError:
     cause = details.get("ctx", {}).get("error")
     path: KeyPath = tuple(part for part in details["loc"] if part != "[key]")
     if isinstance(cause, ConflictError):
         path += cause.path
     place, kind = source.place(path), details["type"]
     if kind == "extra_forbidden":
-        known = [key for key in _keys(Site, path[:-1]) if key != "name"]
+        known = [key for key in _keys(model, path[:-1]) if key != "name"]
         inside = f" in {_dotted(path[:-1])}" if len(path) > 1 else ""
-        advice = nearest(str(path[-1]), known) or _misplaced(path) or f" The keys here are {', '.join(known)}."
+        advice = nearest(str(path[-1]), known) or _misplaced(path, model) or f" The keys here are {', '.join(known)}."
         return place.error(f'unknown key "{path[-1]}"{inside}.{advice}')
     if kind == "missing":
         return place.error(f"{_dotted(path)} is missing")
@@ -61,9 +61,9 @@ def _one(details: ErrorDetails, source: YamlValues) -> SiteFileError:
     return place.error(f"{_dotted(path)}: {message}" if path else message)
 
 
-def _misplaced(path: KeyPath) -> str:
+def _misplaced(path: KeyPath, model: type[BaseModel]) -> str:
     """For a key at the top that one section has."""
-    sections = [key for key in _keys(Site, ()) if len(path) == 1 and path[0] in _keys(Site, (key,))]
+    sections = [key for key in _keys(model, ()) if len(path) == 1 and path[0] in _keys(model, (key,))]
     return f" It belongs under {sections[0]}." if len(sections) == 1 else ""
 
 

@@ -83,7 +83,9 @@ class Export(Section):
 
     to: Text
     """A file or an fsspec address, ending in .csv, .jsonl or .parquet. It may hold {site} and {day}."""
-    what: Literal["items", "changes"] = "items"
+    what: Literal["items", "changes", "updates"] = "items"
+    nest: bool = False
+    """Puts variants under their product."""
 
     @model_validator(mode="before")
     @classmethod
@@ -94,6 +96,8 @@ class Export(Section):
     def _has_a_format(self) -> Self:
         if not format_of(self.to):
             raise ConflictError(("to",), "the name has to end in .csv, .jsonl or .parquet")
+        if self.nest and self.what != "items":
+            raise ConflictError(("nest",), "only items can be nested")
         if "{" in on_day(self.to, date.min).replace("{site}", ""):
             raise ConflictError(("to",), "the placeholders are {site} and {day}, also as in {day:%Y-%m}")
         return self

@@ -41,8 +41,9 @@ class ListFields:
             anchors, whole = self._anchors(page), RuleScope(page, None, day)
             holders = _holders(one for some in anchors.values() for one in some)
             for url, some in anchors.items():
-                for anchor in [*some] or [None]:
-                    outcomes = self._around(anchor, whole, holders)
+                for outcomes in [self._around(one, whole, holders) for one in some] or [
+                    self._around(None, whole, holders)
+                ]:
                     found[url].append(alike.setdefault(fingerprint(outcomes), outcomes))
         joined = ((url, self.joined(some, day)) for url, some in found.items())
         return {url: alike.setdefault(fingerprint(outcomes), outcomes) for url, outcomes in joined}

@@ -68,7 +68,7 @@ def _write_table(listing: Listing, out: IO[bytes]) -> None:
 
 
 def _spread(row: Row) -> Row:
-    return {**row, **row.get("fields", {})}
+    return {**row, **(row.get("fields") or {})}
 
 
 def _flat_types(listing: Listing) -> dict[str, str]:

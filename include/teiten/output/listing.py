@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Row = dict[str, Any]
+PRODUCT = "product_key"  # a row has it only on its way to being nested
 CHANGE_COLUMNS = ["key", "url", "kind", "field", "old", "new"]
 DATES = dict.fromkeys(("day", "since", "first_seen", "last_seen", "first_day", "last_day", "removed_on"), "date")
 CHANGE_TYPES = DATES | {"old": "any", "new": "any"}

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
 from teiten.config.address import holds_day, on_day
-from teiten.config.publishing import Export, format_of
+from teiten.config.publishing import Export
 from teiten.config.site import Site
 from teiten.errors import DeliveryError, SiteFileError, TeitenError
 from teiten.model import count
-from teiten.output.formats import write_to
 from teiten.pipeline.deployment import Deployment
-from teiten.publishing.exports import export_changes, export_items
+from teiten.publishing.exports import export_changes, export_items, write_export
+from teiten.publishing.nesting import nested
+from teiten.publishing.updates import write_updates
 from teiten.warehouse.day_marks import DayMarks, day_marks, mark_exported
 
 FILES_NAMED = 4
@@ -28,7 +29,10 @@ def write_exports(deployment: Deployment, site: Site, site_id: int, day: date) -
         said, failures = list[str](), []
         for export in site.exports:
             try:
-                said += _write(deployment, site, export, marks, due)
+                if export.what == "updates":
+                    said.append(write_updates(deployment, site.name, export))
+                else:
+                    said += _write(deployment, site, export, marks, due)
             except TeitenError as error:
                 failures.append(str(error))
         if failures:
@@ -57,10 +61,9 @@ def _write(
             yield f"{address} is for a later day, and was left as it is."
             continue
         listing = (
-            export_items(deployment, site.name, source)
+            export_items(deployment, site.name, source, products=export.nest)
             if export.what == "items"
             else export_changes(deployment, site.name, covered)
         )
-        local = "://" not in address and not address.startswith("~")
-        write_to(listing, format_of(address) or "", str(deployment.settings.root / address) if local else address)
+        write_export(deployment, nested(listing) if export.nest else listing, address)
         yield f"Wrote {address}." if source == days[-1] else f"{address} stays at {source}, the last good day."

@@ -1,17 +1,19 @@
 """Items and changes as rows to print."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import date
 
+from teiten.config.publishing import format_of
 from teiten.config.site import ITEM_COLUMNS
 from teiten.errors import UsageError
 from teiten.model import STALE_AFTER, Fields, address_of, digest, storable
-from teiten.output.listing import CHANGE_COLUMNS, CHANGE_TYPES, DATES, Listing, Row
+from teiten.output.formats import write_to
+from teiten.output.listing import CHANGE_COLUMNS, CHANGE_TYPES, DATES, PRODUCT, Listing, Row
 from teiten.page.address import normalise
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import LoadedDay, latest_day, loaded_days
 from teiten.warehouse.item_history import histories_at, history_by_hash
-from teiten.warehouse.items import changes_on, items_on
+from teiten.warehouse.items import HeldItem, changes_on, items_on
 from teiten.warehouse.tables import NEVER
 
 
@@ -22,20 +24,29 @@ def today_of(deployment: Deployment, site: str) -> date:
     return deployment.today(deployment.sites.load_leniently(site)[0])
 
 
-def export_items(deployment: Deployment, site: str, day: date | None) -> Listing:
+def export_items(deployment: Deployment, site: str, day: date | None, *, products: bool = False) -> Listing:
     site_id, loaded = _loaded(deployment, site, day)
     if not (site_id and loaded):
         return Listing([*ITEM_COLUMNS, "stale"], iter(()), _nothing(site, f" by {day}" if day else " yet"))
     read_after = (day or deployment.now().date()) - STALE_AFTER
-    rows = (
-        {name: getattr(item, name) for name in ITEM_COLUMNS}
-        | _addressed(item.url, item.fields)
-        | {"stale": item.last_seen <= read_after}
-        for item in items_on(deployment.warehouse, site_id, loaded.day)
-    )
+    held = item_rows(deployment, site, items_on(deployment.warehouse, site_id, loaded.day), products)
+    rows = (row | {"stale": row["last_seen"] <= read_after} for row in held)
     note = f"{day} is not loaded; these are the items as of {loaded.day}." if day and day != loaded.day else ""
     columns = list(dict.fromkeys([*ITEM_COLUMNS, *loaded.field_types, "stale"]))
     return Listing(columns, rows, note, DATES | {"stale": "stock"} | loaded.field_types)
+
+
+def item_rows(deployment: Deployment, site: str, items: Iterator[HeldItem], products: bool) -> Iterator[Row]:
+    """In a feed, the field `group` says which product a row is a variant of."""
+    is_feed = products and (found := deployment.sites.usable(site)) and found.feed
+    for item in items:
+        row = {name: getattr(item, name) for name in ITEM_COLUMNS} | _addressed(item.url, item.fields)
+        yield row | {PRODUCT: str((is_feed and item.fields.get("group")) or item.product)} if products else row
+
+
+def write_export(deployment: Deployment, listing: Listing, address: str) -> None:
+    local = "://" not in address and not address.startswith("~")
+    write_to(listing, format_of(address) or "", str(deployment.settings.root / address) if local else address)
 
 
 def export_changes(deployment: Deployment, site: str, days: list[date] | None) -> Listing:
@@ -85,9 +96,8 @@ def _addressed(url: str, fields: Fields) -> Row:
     return {"url": address_of(url, fields), "fields": others}
 
 
-def of_sites(sites: Sequence[str], listing_of: Callable[[str], Listing]) -> Listing:
+def of_sites(listings: Mapping[str, Listing]) -> Listing:
     """One after another, with a column for the site and for every field that any has."""
-    listings = {site: listing_of(site) for site in sites}
     columns = list(dict.fromkeys(["site", *(name for one in listings.values() for name in one.columns)]))
     kinds = {
         n: {one.types.get(n, "text") for one in listings.values() if n in one.columns and one.types} for n in columns

@@ -7,6 +7,7 @@ from teiten.errors import DeliveryError, SiteFileError
 from teiten.monitoring.doubt import explain_doubt, settle_doubts
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import StepResult, recorded
+from teiten.publishing.catalogue_files import write_catalogues_of
 from teiten.publishing.export_files import write_exports
 from teiten.publishing.watches import send_watches
 from teiten.warehouse.days import loaded_days
@@ -39,3 +40,4 @@ def publish_latest(deployment: Deployment, name: str) -> None:
     """After a person accepted a day: sends what was held back, and rewrites the files that have changed."""
     if (site := deployment.sites.usable(name)) and site.publishes:
         publish(deployment, site, loaded_days(deployment.warehouse, name)[-1])
+    write_catalogues_of(deployment, [name])

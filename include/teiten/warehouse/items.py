@@ -25,6 +25,7 @@ class HeldItem:
     first_seen: date
     last_seen: date
     fields: Fields
+    product: str  # the key of the product, if it is a variant of one
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,17 +56,19 @@ def seen_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[tuple[str
     """The key, the address and the fields as JSON."""
     query = select(items.c.item_key, spans.c.url, spans.c.fields).join_from(spans, items)
     with warehouse.reading() as connection:
-        yield from _streamed(connection, query.where(held_on(site_id, day), spans.c.last_day >= day))
+        yield from streamed(connection, query.where(held_on(site_id, day), spans.c.last_day >= day))
 
 
 def items_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[HeldItem]:
     with warehouse.reading() as connection:
         if not (loaded := latest_day(connection, site_id, day)):
             return
-        query = select(items.c.item_key, spans.c.url, items.c.first_seen, spans.c.last_day, spans.c.fields)
+        query = select(
+            items.c.item_key, spans.c.url, items.c.first_seen, spans.c.last_day, spans.c.fields, items.c.product_key
+        )
         query = query.join_from(spans, items).where(held_on(site_id, loaded.day)).order_by(items.c.item_key)
-        for key, url, first_seen, last_day, fields in _streamed(connection, query):
-            yield HeldItem(key, url, first_seen, min(last_day, loaded.day), from_json(fields))
+        for key, url, first_seen, last_day, fields, product in streamed(connection, query):
+            yield HeldItem(key, url, first_seen, min(last_day, loaded.day), from_json(fields), product or key)
 
 
 def fields_by_key(
@@ -88,7 +91,7 @@ def fields_by_address(warehouse: Warehouse, site_id: int, day: date, urls: Itera
     wanted = set(urls)
     query = select(spans.c.url, spans.c.fields).where(held_on(site_id, day), spans.c.last_day >= day)
     with warehouse.reading() as connection:
-        return {url: from_json(text) for url, text in _streamed(connection, query) if url in wanted}
+        return {url: from_json(text) for url, text in streamed(connection, query) if url in wanted}
 
 
 def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change]:
@@ -112,7 +115,7 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
     )
     with warehouse.reading() as connection:
         for key, url, own_url, fields, old_fields, removed_on in chain(
-            _streamed(connection, begun), _streamed(connection, alike)
+            streamed(connection, begun), streamed(connection, alike)
         ):
             if old_fields is None or removed_on:
                 yield Change(key, url, "returned" if removed_on else "added", own_url=own_url)
@@ -121,7 +124,7 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
             # Release 0.1 made no comparisons for a field that was added to the site file, or taken from it.
             for name in (name for name in after if name in before and before[name] != after[name]):
                 yield Change(key, url, "changed", name, before[name], after[name], own_url=own_url)
-        for key, url, own_url, reason in _streamed(connection, ended):
+        for key, url, own_url, reason in streamed(connection, ended):
             yield Change(key, url, "removed", reason=reason, own_url=own_url)
 
 
@@ -130,7 +133,7 @@ def known_pages(warehouse: Warehouse, site_id: int, day: date, site: Site) -> Kn
         query = select(spans.c.url, spans.c.last_day, items.c.item_key).join_from(spans, items)
         days: dict[date, date] = {}  # one object for each, not one for each of a million pages
         last_seen, rows, with_variants = dict[str, date](), set[str](), set[str]()
-        for url, seen, key in _streamed(connection, query.where(held_on(site_id, day - timedelta(1)))):
+        for url, seen, key in streamed(connection, query.where(held_on(site_id, day - timedelta(1)))):
             last_seen[url], product = days.setdefault(seen, seen), product_key(key, site.key_parts)
             mark = url
             if site.lists_hold_rows:
@@ -140,7 +143,7 @@ def known_pages(warehouse: Warehouse, site_id: int, day: date, site: Site) -> Kn
         lately = page_log.c.day.between(day - timedelta(31), day - timedelta(1))
         logged = select(page_log.c.url, func.max(page_log.c.day)).where(page_log.c.site_id == site_id, lately)
         last_tried = dict(last_seen)
-        for url, tried in _streamed(connection, logged.group_by(page_log.c.url)):
+        for url, tried in streamed(connection, logged.group_by(page_log.c.url)):
             last_tried[url] = max(tried, last_tried.get(url, tried))
         levels = sizes_before(connection, site_id, day)
     marks = rows if site.lists_hold_rows else last_seen.keys()
@@ -148,6 +151,6 @@ def known_pages(warehouse: Warehouse, site_id: int, day: date, site: Site) -> Kn
     return KnownPages(last_seen, last_tried, usual_size(levels, day) * marks_per_item, marks, with_variants)
 
 
-def _streamed(connection: Connection, query: Executable) -> Iterator[Any]:
+def streamed(connection: Connection, query: Executable) -> Iterator[Any]:
     with connection.execute(query.execution_options(yield_per=BATCH)) as rows:
         yield from rows

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.loading import history_lock
 from teiten.warehouse.tables import metadata, page_log, sites
+from teiten.warehouse.updates import rename_stream, withdraw
 
 
 def paused_sites(connection: Connection) -> set[str]:
@@ -37,14 +38,16 @@ def rename_site(warehouse: Warehouse, old: str, new: str) -> None:
         erase_site(warehouse, new)
         with warehouse.writing() as connection:
             connection.execute(update(sites).where(sites.c.id == site_id).values(name=new, retired=False))
+    rename_stream(warehouse, old, new)
 
 
 def erase_site(warehouse: Warehouse, name: str) -> None:
     if (site_id := warehouse.find_site(name)) is None:
         return
     with history_lock(warehouse, site_id), warehouse.writing() as connection:
-        for table in reversed(metadata.sorted_tables):
+        for table in (one for one in reversed(metadata.sorted_tables) if one is sites or "site_id" in one.c):
             connection.execute(delete(table).where(table.c["id" if table is sites else "site_id"] == site_id))
+    withdraw(warehouse, name)
 
 
 def trim_page_log(warehouse: Warehouse, name: str, before: date, *, dry_run: bool) -> int:

@@ -303,6 +303,30 @@ deliveries = Table(
     **TABLE_OPTIONS,
 )
 
+updates = Table(
+    "updates",
+    metadata,
+    Column("stream", String(100), primary_key=True),
+    Column("site", String(100), primary_key=True),  # by name, since a row outlives a rename and a purge
+    Column("key_hash", Hash, primary_key=True),
+    Column("item_key", LongText, nullable=False),
+    Column("position", BigInteger, nullable=False),
+    Column("digest", Hash, nullable=False),
+    Column("url", LongText),
+    Column("fields", JsonText),
+    Index("updates_in_order", "stream", "position"),
+    **TABLE_OPTIONS,
+)
+
+stream_marks = Table(
+    "stream_marks",
+    metadata,
+    Column("stream", String(100), primary_key=True),
+    Column("name", String(100), primary_key=True),
+    Column("mark", LongText, nullable=False),
+    **TABLE_OPTIONS,
+)
+
 watch_states = Table(
     "watch_states",
     metadata,

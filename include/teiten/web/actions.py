@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form
 from fastapi.responses import RedirectResponse
 from pydantic import BaseModel, Field
 
+from teiten.config.catalogue import Catalogues
 from teiten.config.days import parse_day, parse_days
 from teiten.errors import TeitenError, UsageError
 from teiten.model import count, storable
@@ -55,7 +56,9 @@ def accept(context: Visiting, order: Ordered) -> RedirectResponse:
 
     def accept_and_publish(name: str) -> None:
         incidents.accept(deployment, name, context.user.name)
-        if (site := deployment.sites.usable(name)) and site.publishes:
+        if (site := deployment.sites.usable(name)) and (
+            site.publishes or any(Catalogues(deployment.sites).of_sites({name}))
+        ):
             # A worker has the exports' folders and the channels' secrets. Failing that, the next load publishes.
             with suppress(TeitenError):
                 context.user.reread(site, loaded_days(deployment.warehouse, name)[-1:])

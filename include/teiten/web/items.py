@@ -10,13 +10,14 @@ from markupsafe import Markup
 
 from teiten.warehouse.item_history import SpanValues, history_by_hash
 from teiten.warehouse.item_search import FoundItem, Presence, search_items
-from teiten.web import archived, changes
+from teiten.web import archived, changes, unmapped
 from teiten.web.charts import line_chart
 from teiten.web.context import PageNumber, Visiting, window_of
 
 router = APIRouter()
 router.include_router(archived.router)
 router.include_router(changes.router)
+router.include_router(unmapped.router)
 
 
 @router.get("/sites/{site}/items")

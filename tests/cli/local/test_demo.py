@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import re
@@ -15,7 +16,7 @@ from teiten.cli.local.demo.catalogue import catalogue
 from teiten.cli.local.demo.history import run_past_day
 from teiten.cli.local.demo.run import write_demo_files
 from teiten.cli.local.demo.server import open_shops
-from teiten.cli.local.demo.shops import BROKEN, SOUND
+from teiten.cli.local.demo.shops import BROKEN, PARTNER, SOUND
 from teiten.config.folder import SiteFolder
 from teiten.config.settings import Settings
 from teiten.errors import UsageError
@@ -57,6 +58,18 @@ def test_the_pipeline_reads_exactly_what_the_shop_sold_on_a_past_day(one, tmp_pa
     assert read == {p.sku: (p.title, p.maker, Decimal(p.price) / unit, p.left > 0, p.left) for p in catalogue(one, DAY)}
 
 
+def test_the_partners_price_list_is_read_and_leaves_one_maker_to_map(tmp_path):
+    settings = Settings.from_environment(tmp_path, {})
+    with open_shops(tmp_path) as servers:
+        write_demo_files(settings, servers)
+        run_past_day(settings, SiteFolder(settings.sites).load(PARTNER.name), DAY)
+    rows = map(json.loads, teiten(tmp_path, "export", PARTNER.name, "--format", "jsonl").stdout.splitlines())
+    prices = {row["key"]: Decimal(str(row["fields"]["price"]["amount"])) for row in rows}
+    assert prices == {one.sku: Decimal(one.price) / 100 for one in catalogue(PARTNER, DAY)}
+    left = [json.loads(line)["value"] for line in teiten(tmp_path, "unmapped", "--format", "jsonl").stdout.splitlines()]
+    assert left and all(value.lower().startswith("wren") for value in left)
+
+
 def test_the_flaky_shop_refuses_some_pages_once(tmp_path):
     with open_shops(tmp_path) as servers:
         (server,) = (server for server in servers if server.shop.flaky)
@@ -91,6 +104,7 @@ def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tm
         demo.sign_in()
         runs = [demo.dag(f"site_{shop.name}").first_run() for shop in SOUND]
         assert [(run.finish(), len(run.tries("fetch"))) for run in runs] == [("success", 1)] * len(SOUND)
+        assert demo.dag("catalogue_everything").first_run().finish() == "success"
         command = re.search(r"cd .* export \w+", demo.printed)[0]
         output = subprocess.check_output(f"{command} --format jsonl", shell=True, env=os.environ | variables)
         incidents = teiten(tmp_path / ".teiten" / "demo", "incidents", "--format", "jsonl").stdout.splitlines()
@@ -104,5 +118,8 @@ def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tm
     assert [red[shop.name] for shop in BROKEN] == [["parse"], ["values"], ["pages"]]
     proposals = {one["site"]: one["proposal_diff"] for one in map(json.loads, incidents)}
     assert ".amount" in proposals["fernwood-outlet"] and "weiter" in proposals["nordlicht-garten"]
+    with (tmp_path / ".teiten/demo/out/everything.csv").open(encoding="utf-8-sig") as file:
+        everything = list(csv.DictReader(file))
+    assert {row["site"] for row in everything} == {"fernwood-outlet", PARTNER.name, *(shop.name for shop in SOUND)}
     assert not mine.exists()
     assert [path.name for path in (tmp_path / ".teiten").iterdir()] == ["demo"]

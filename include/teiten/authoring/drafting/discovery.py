@@ -33,6 +33,10 @@ _NOT_OF_PRODUCTS = re.compile(r"cat|tag|brand|collection|taxonom|user|author|blo
 _PRODUCT_WORDS = re.compile(r"product|item|goods|shohin|produ[ik]t|artikel|detail|/d?p/", re.I)
 
 
+class NoItemsError(CrawlError):
+    """The page came whole, and leads to no product."""
+
+
 @dataclass(frozen=True)
 class Discovery:
     """How a drafted site reaches its items."""
@@ -210,8 +214,11 @@ def _looks_scripted(page: Page) -> bool:
 def _no_items(visit: ShopClient, url: str, page: Page) -> CrawlError:
     if visit.refusal:
         return CrawlError(f"{url} lists pages, but none that could be read is an item. {visit.refusal}")
+    said = f"Found no links to items on {url}, and no sitemap that lists any."
     if _looks_scripted(page):
-        advice = "The page seems to be built by scripts: try again with --render, which sets fetch.render."
-    else:
-        advice = "Give the address of a page that lists items, such as a category, or add --example price=..."
-    return CrawlError(f"Found no links to items on {url}, and no sitemap that lists any. {advice}")
+        return CrawlError(
+            f"{said} The page seems to be built by scripts: try again with --render, which sets fetch.render."
+        )
+    return NoItemsError(
+        f"{said} Give the address of a page that lists items, such as a category, or add --example price=..."
+    )

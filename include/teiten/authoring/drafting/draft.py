@@ -2,21 +2,25 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from teiten.authoring.drafting.coverage import Coverage, coverage_of
-from teiten.authoring.drafting.discovery import Discovery, find_discovery, of_pages
+from teiten.authoring.drafting.discovery import Discovery, NoItemsError, find_discovery, of_pages
 from teiten.authoring.drafting.examples import Example, choose_from_example, example_of, find_example
+from teiten.authoring.drafting.feeds import is_named_like_a_feed, of_a_file, of_a_reply
 from teiten.authoring.drafting.field_rules import ChosenRule, choose, known_values
+from teiten.authoring.drafting.page_watch import page_watch
 from teiten.authoring.drafting.parameters import sessions_in
 from teiten.authoring.drafting.plan import DraftPlan, plan_for
 from teiten.authoring.drafting.platforms import by_platform
+from teiten.authoring.drafting.result import Draft
 from teiten.authoring.drafting.shop_client import ShopClient, shop_client
 from teiten.authoring.drafting.text import platform_text, site_text
 from teiten.authoring.drafting.variants import variants_rule
 from teiten.authoring.drafting.whole_shop import is_home, whole_shop
+from teiten.config.address import is_path
 from teiten.config.editing import replace_file
 from teiten.config.file_names import ENDINGS, NAME_RULE, is_site_name
 from teiten.config.rule import FieldRule, with_defaults
@@ -24,25 +28,10 @@ from teiten.errors import CrawlError, TeitenError, UsageError
 from teiten.extract.field import Field
 from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
-from teiten.output.listing import Listing, Row
+from teiten.output.listing import Row
 from teiten.page.address import normalise, without_params
 from teiten.page.document import Page
 from teiten.pipeline.deployment import Deployment
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A drafted site file, with the items that it reads."""
-
-    name: str
-    text: str
-    rows: list[Row]  # {url, fields} for each sample
-    warnings: list[str]
-    coverage: str = ""
-
-    @property
-    def preview(self) -> Listing:
-        return Listing([*dict.fromkeys(name for row in self.rows for name in row["fields"]), "url"], iter(self.rows))
 
 
 def draft_site(
@@ -54,16 +43,25 @@ def draft_site(
     render: bool = False,
 ) -> Draft:
     """Asks the shop for a few pages, and writes nothing."""
-    url, name = _url(address), site_name(address, name)
+    name = site_name(address, name)
+    if _is_a_file(address):
+        return of_a_file(deployment, address, name)
+    url = _url(address)
     taught = [example_of(field, text, url) for field, text in (examples or {}).items()]
-    with shop_client(deployment, url, render) as visit:
-        known, misfits = (None, []) if taught or render else by_platform(visit, url)
+    with shop_client(deployment, url, render, feed=is_named_like_a_feed(url)) as visit:
+        feed, leads_on = of_a_reply(deployment, visit.page(url, "list"), url, name)
+        if feed and not leads_on:
+            return feed
+        known, misfits = (None, []) if taught or render or feed else by_platform(visit, url)
         if known:
             doubts = [*misfits, *known.warnings]
             return Draft(name, platform_text(known, url, doubts), known.rows, doubts, _line(known.coverage))
         try:
             route = (is_home(url) and whole_shop(visit, url)) or find_discovery(visit, url, taught=bool(taught))
         except CrawlError as error:
+            plain = isinstance(error, NoItemsError) and not (misfits or taught)
+            if other := feed or (plain and page_watch(deployment, visit.page(url, "list"), url, name)):
+                return other
             raise CrawlError(" ".join([*misfits, str(error)])) from None
         return _draft(visit, route, name, taught, render)
 
@@ -94,6 +92,8 @@ def _line(coverage: Coverage | None) -> str:
 
 def site_name(address: str, given: str | None = None) -> str:
     """By default the shop's host, without www and its ending."""
+    if given is None and _is_a_file(address):
+        return re.sub("[^a-z0-9]+", "-", Path(address).name.partition(".")[0].lower()).strip("-")[:100] or "feed"
     if given is None:
         host = (urlsplit(_url(address)).hostname or "").removeprefix("www.")
         if not re.search("[a-z]", host) or ":" in host:
@@ -121,6 +121,10 @@ def save(deployment: Deployment, draft: Draft, *, force: bool = False) -> Path:
     except OSError as error:
         raise TeitenError(f"Cannot write {file}: {error.strerror}.") from None
     return file
+
+
+def _is_a_file(address: str) -> bool:
+    return is_path(address) and is_named_like_a_feed(address) and not address.startswith("www.")
 
 
 def _url(address: str) -> str:

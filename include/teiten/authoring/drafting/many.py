@@ -8,7 +8,8 @@ from pathlib import Path
 
 import webencodings
 
-from teiten.authoring.drafting.draft import Draft, draft_site, draft_watch_list, save, site_name
+from teiten.authoring.drafting.draft import draft_site, draft_watch_list, save, site_name
+from teiten.authoring.drafting.result import Draft
 from teiten.authoring.drafting.whole_shop import is_home
 from teiten.errors import TeitenError, UsageError
 from teiten.output.listing import Row

@@ -85,10 +85,13 @@ class ShopClient:
 
 
 @contextmanager
-def shop_client(deployment: Deployment, url: str, render: bool) -> Iterator[ShopClient]:
+def shop_client(deployment: Deployment, url: str, render: bool, *, feed: bool = False) -> Iterator[ShopClient]:
     site, scope = _bare_site(deployment, url, render), CrawlScope([url])
     access, permits = credentials_for(deployment, site), _permits(deployment, url)
-    with Fetcher(site.fetch, scope, access, chromium=deployment.settings.chromium, permits=permits) as fetcher:
+    settings = deployment.settings
+    fetch = site.fetch.model_copy(update={"timeout": max(site.fetch.timeout, 600 * feed)})
+    feeds_in = settings.root if feed else None
+    with Fetcher(fetch, scope, access, chromium=settings.chromium, permits=permits, feeds_in=feeds_in) as fetcher:
         yield ShopClient(fetcher, scope, site.fetch.delay)
 
 

@@ -32,15 +32,15 @@ def site_text(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> str:
 
 def platform_text(known: PlatformDraft, url: str, warnings: Sequence[str]) -> str:
     lines = [
-        *_heading("Drafted by `teiten new`. Any key that you add here overrides the platform's.", warnings),
-        _noted(f"platform: {known.name}", "brings the way to the products, and the rules for their fields"),
-        _noted(f"start: {scalar_text(url)}", "the shop's home address"),
-        *_when_and_in(known.currency),
+        *heading("Drafted by `teiten new`. Any key that you add here overrides the platform's.", warnings),
+        noted(f"platform: {known.name}", "brings the way to the products, and the rules for their fields"),
+        noted(f"start: {scalar_text(url)}", "the shop's home address"),
+        *when_and_in(known.currency),
     ]
     return "".join(f"{line}\n" for line in lines)
 
 
-def _heading(first: str, warnings: Sequence[str]) -> Iterator[str]:
+def heading(first: str, warnings: Sequence[str]) -> Iterator[str]:
     yield _comment(first)
     for warning in warnings:
         yield from map(
@@ -49,44 +49,44 @@ def _heading(first: str, warnings: Sequence[str]) -> Iterator[str]:
     yield ""
 
 
-def _when_and_in(currency: str | None) -> Iterator[str]:
-    yield _noted('# schedule: "0 3 * * *"', "cron; by default daily, some time before 06:00")
-    yield _noted("# timezone: UTC", "the shop's days begin and end in this zone")
+def when_and_in(currency: str | None) -> Iterator[str]:
+    yield noted('# schedule: "0 3 * * *"', "cron; by default daily, some time before 06:00")
+    yield noted("# timezone: UTC", "the shop's days begin and end in this zone")
     if currency:
-        yield _noted(f"currency: {currency}", "the prices do not make it plain")
+        yield noted(f"currency: {currency}", "the prices do not make it plain")
 
 
 def _lines(plan: DraftPlan, sampled: int, values: Mapping[str, Any]) -> Iterator[str]:
     route, first = plan.route, f"Drafted by `teiten new` from {count(sampled, 'item page')}."
-    yield from _heading(f"{first} Check it with `teiten preview`.", plan.warnings)
+    yield from heading(f"{first} Check it with `teiten preview`.", plan.warnings)
     if len(route.addresses) == 1:
-        yield _noted(f"{route.key}: {scalar_text(route.addresses[0])}", _ADDRESS[route.key])
+        yield noted(f"{route.key}: {scalar_text(route.addresses[0])}", _ADDRESS[route.key])
     else:
         yield from (f"{route.key}:", *(f"  - {scalar_text(address)}" for address in route.addresses))
     for sitemap in route.sitemaps:
-        yield _noted(f"sitemaps: {scalar_text(sitemap)}", "lacks some products, so the lists are read too")
-    yield from _when_and_in(plan.currency)
+        yield noted(f"sitemaps: {scalar_text(sitemap)}", "lacks some products, so the lists are read too")
+    yield from when_and_in(plan.currency)
     if plan.render:
-        yield _noted("fetch: {render: true}", "runs the pages' scripts")
+        yield noted("fetch: {render: true}", "runs the pages' scripts")
     if route.links:
         yield from ("", "links:")
     for key, rule in route.links.items():
         note = _LINKS.get(key, f"{count(len(route.urls), 'item')} on the pages read")
-        yield _noted(f"  {key}: {_written(rule)}", note)
+        yield noted(f"  {key}: {_written(rule)}", note)
     if plan.key:
-        yield from ("", _noted(f"key: {plan.key}", "identifies an item, even if its address moves"))
+        yield from ("", noted(f"key: {plan.key}", "identifies an item, even if its address moves"))
     elif "sku" in plan.fields:
         yield from (
             "",
-            _noted("# key: sku", "if no two items share one"),
+            noted("# key: sku", "if no two items share one"),
         )
     yield from ("", "fields:")
     for field, rule in plan.fields.items():
-        yield _noted(f"  {scalar_text(field)}: {rule_text(rule)}", shown(values.get(field), 60))
+        yield noted(f"  {scalar_text(field)}: {rule_text(rule)}", shown(values.get(field), 60))
     if plan.variants == "auto":
-        yield from ("", _noted("variants: auto", "each size or colour is an item"))
+        yield from ("", noted("variants: auto", "each size or colour is an item"))
     elif plan.variants:
-        yield from ("", "variants:", _noted(f"  pages: {rule_text(plan.variants['pages'])}", "each has its own page"))
+        yield from ("", "variants:", noted(f"  pages: {rule_text(plan.variants['pages'])}", "each has its own page"))
 
 
 def _written(value: Any) -> str:
@@ -95,7 +95,7 @@ def _written(value: Any) -> str:
     return scalar_text(value) if isinstance(value, str) else rule_text(value)
 
 
-def _noted(line: str, note: str) -> str:
+def noted(line: str, note: str) -> str:
     return f"{line:<{_COMMENT_AT}}  {_comment(note)}" if note else line
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from teiten.authoring.preview.sample_pages import SamplePage
+from teiten.config.catalogue import Catalogues
 from teiten.config.folder import SiteFolder
 from teiten.config.site import Site
 from teiten.errors import TeitenError, UnreadableError, UsageError
@@ -100,6 +101,22 @@ def run_tests(sites: SiteFolder, names: Sequence[str]) -> Iterator[CaseResult]:
             except (OSError, ValueError) as error:
                 faults = [f"the case cannot be read: {error}"]
             yield CaseResult(name, file.name, "failed" if faults else "ok", "; ".join(faults[:5]))
+
+
+def catalogue_tests(catalogues: Catalogues, chosen: Sequence[str] | None) -> Iterator[CaseResult]:
+    """Of the `chosen` catalogues, and of the chosen sites within any; by default of all."""
+    for name in catalogues.names():
+        whole = not chosen or name in chosen
+        try:
+            catalogue = catalogues.load(name)
+        except UsageError as error:
+            yield from (CaseResult(name, "catalogue", "bad", line) for line in str(error).splitlines() if whole)
+            continue
+        misfits = list(catalogues.misfits(catalogue))
+        for site in sorted({*catalogues.members(catalogue), *(site for site, _ in misfits)}):
+            if whole or site in (chosen or ()):
+                detail = " ".join(why for one, why in misfits if one == site)
+                yield CaseResult(site, f"catalogue {name}", "failed" if detail else "ok", detail)
 
 
 def _faults(reader: ItemReader, file: Path) -> Iterator[str]:

@@ -8,7 +8,10 @@ from pathlib import Path
 from teiten.config.json_schema import site_schema
 from teiten.errors import TeitenError
 
-CODE = (*(f"dags/teiten_{name}.py" for name in ("sites", "site_files", "health", "upkeep")), "plugins/teiten_pages.py")
+CODE = (
+    *(f"dags/teiten_{name}.py" for name in ("sites", "site_files", "catalogues", "health", "upkeep")),
+    "plugins/teiten_pages.py",
+)
 SITE_FILES = ("include/sites/_defaults.yaml", "include/sites/_example.yaml")
 SCHEMA = "include/sites/_schema.json"
 IGNORED = (".teiten/", "__pycache__/")

@@ -48,10 +48,11 @@ def meanings_of(name: str) -> dict[str, Column]:
     if len(name) > 100:
         return {}
     bare, usual = _PREFIX.sub("", name), _usual_names()
-    if ranks := usual.get(folded(bare)):
-        foreign = bare != name and not name.startswith("g:")  # media:title gives way to title
-        return {meaning: Column(name, rank=2 * rank + foreign) for meaning, rank in ranks.items()}
     column, rest = _of_an_amount(name)
+    if ranks := usual.get(folded(bare)):
+        column = Column(name, column.sign * (not column.sign.isalpha()))
+        foreign = bare != name and not name.startswith("g:")  # media:title gives way to title
+        return {meaning: column._replace(rank=2 * rank + foreign) for meaning, rank in ranks.items()}
     ranks = usual.get(folded(rest)) or ({"price": 0} if not folded(rest) and (column.taxed or column.untaxed) else {})
     return {meaning: column._replace(rank=2 * rank) for meaning, rank in ranks.items() if meaning in PRICES}
 

@@ -88,7 +88,7 @@ def _cells_of(row: Element) -> Cells:
             cells[path].append(
                 escape(element.text or "") + "".join(etree.tostring(one, encoding=str) for one in element)
             )
-        else:
+        elif element.text or not attributes:
             cells[path].append(element.text or "")
             if "name" in attributes:  # as in <param name="Colour">
                 cells[f"{path}.{attributes['name']}"].append(element.text or "")

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, HTTPException, Response
 from pydantic import BaseModel
 
-from teiten.authoring.drafting.draft import Draft, draft_site, site_name
+from teiten.authoring.drafting.draft import draft_site, site_name
 from teiten.authoring.drafting.examples import examples_in
+from teiten.authoring.drafting.result import Draft
 from teiten.authoring.workbench.revision import Revision
 from teiten.errors import TeitenError, UsageError
 from teiten.web.context import RequestContext, Visiting

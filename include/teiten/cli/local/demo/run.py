@@ -24,6 +24,20 @@ health:
   team: [admin]
   pages: {change: 0.3}       # these shops are small, so a few items are a large share
 """
+BRANDS = """\
+# Case, width and spaces do not count. The other makers' spellings are left for you to add.
+Alder and Finch: Alder & Finch
+Alder & Finch Co.: Alder & Finch
+Hollow Kiln Co.: Hollow Kiln
+North Meadow Co.: North Meadow
+"""
+CATALOGUE = """\
+sites: [fernwood, fernwood-outlet, kiln-supply, nordlicht, tsubaki]    # fernwood-outlet stays at its last good day
+fields: {title: text, brand: text, price: price, in_stock: stock}
+exports: out/everything.csv
+wait: 5m
+"""
+SHARED = {"_defaults.yaml": DEFAULTS, "_brands.yaml": BRANDS, "catalogues/everything.yaml": CATALOGUE}
 
 
 def run_demo(root: Path, port: int) -> None:
@@ -51,9 +65,10 @@ def run_demo(root: Path, port: int) -> None:
 def write_demo_files(settings: Settings, servers: list[ShopServer]) -> None:
     """The DAG files follow the installed teiten. Site files are there to be played with, so edits stay."""
     with writing_in(settings.root):
-        settings.sites.mkdir(parents=True, exist_ok=True)
-        if not (defaults := settings.sites / "_defaults.yaml").exists():
-            defaults.write_text(DEFAULTS, encoding="utf-8")
+        for name, text in SHARED.items():
+            if not (shared := settings.sites / name).exists():
+                shared.parent.mkdir(parents=True, exist_ok=True)
+                shared.write_text(text, encoding="utf-8")
         lay_out(settings.root)
         for name in CODE:
             (settings.root / name).write_bytes(shipped_file(name))
@@ -68,7 +83,8 @@ def _directions(root: Path, servers: list[ShopServer]) -> str:
     unset = [word for name in sorted(os.environ) if name.startswith("TEITEN_") for word in ("-u", name)]
     teiten = [*(["env", *unset] if unset else []), str(Path(sys.argv[0]).absolute())]
     return (
-        f"The shops:\n{shops}Their items, and the broken ones, from another terminal:\n"
+        f"The shops:\n{shops}Their items, the broken ones, and the catalogue, from another terminal:\n"
         f"  cd {shlex.quote(str(root))} && {shlex.join([*teiten, 'export', servers[0].shop.name])}\n"
-        f"  {shlex.join([*teiten, 'incidents'])}"
+        f"  {shlex.join([*teiten, 'incidents'])}\n"
+        f"  {shlex.join([*teiten, 'export', 'everything'])}"
     )

@@ -66,7 +66,7 @@ class _Handler(BaseHTTPRequestHandler):
         named = re.search(r"\(day (\d{4}-\d\d-\d\d)\)", self.headers.get("User-Agent", ""))
         status, body = self.server.answer(date.fromisoformat(named[1]) if named else shop.today(), self.path)
         self.send_response(status)
-        self.send_header("Content-Type", f"text/html; charset={shop.encoding}")
+        self.send_header("Content-Type", f"text/{'csv' if shop.feed else 'html'}; charset={shop.encoding}")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

@@ -19,6 +19,7 @@ class Shop:
     price_step: int
     flaky: float = 0  # the share of pages that answer 503 at first
     fault: tuple[str, str] | None = None  # a pattern and its replacement, in every page from the fault's first day
+    feed: bool = False  # it has a price list, and no pages
 
     def today(self) -> date:
         return datetime.now(ZoneInfo(self.timezone)).date()
@@ -90,4 +91,5 @@ BROKEN = (
     replace(_TSUBAKI, name="tsubaki-gifts", fault=(r"<h1>[^<]+", "<h1>つばき茶舗 公式通販")),
     replace(_NORDLICHT, name="nordlicht-garten", flaky=0, fault=('rel="next"', 'class="weiter"')),
 )
-SHOPS = SOUND + BROKEN
+PARTNER = replace(_FERNWOOD, name="kiln-supply", feed=True)
+SHOPS = (*SOUND, *BROKEN, PARTNER)

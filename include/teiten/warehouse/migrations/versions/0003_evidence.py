@@ -1,4 +1,4 @@
-"""Why an item was removed, how a day was read, an item's identity, days in doubt, and the rest of an offer."""
+"""Why an item was removed, how a day was read, an item's identity, days in doubt, the rest of an offer, and updates."""
 
 import json
 from collections.abc import Callable
@@ -13,6 +13,7 @@ from sqlalchemy import (
     Column,
     Date,
     ForeignKey,
+    Index,
     Integer,
     String,
     Text,
@@ -106,6 +107,19 @@ def _create_tables() -> None:
     create_table("moves", site(), Column("day", Date, primary_key=True), *hashes)
     create_table("shared_keys", site(), Column("hash", Hash, primary_key=True))
     create_table("site_uses", site(), Column("token", Hash, primary_key=True), Column("until", Moment))
+    create_table(
+        "updates",
+        *(Column(name, String(100), primary_key=True) for name in ("stream", "site")),
+        Column("key_hash", Hash, primary_key=True),
+        Column("item_key", LongText, nullable=False),
+        Column("position", BigInteger, nullable=False),
+        Column("digest", Hash, nullable=False),
+        Column("url", LongText),
+        Column("fields", JsonText),
+        Index("updates_in_order", "stream", "position"),
+    )
+    names = (Column(name, String(100), primary_key=True) for name in ("stream", "name"))
+    create_table("stream_marks", *names, Column("mark", LongText, nullable=False))
 
 
 def _add_offers() -> None:
