@@ -42,7 +42,7 @@ Fields = dict[str, Any]
 """An item's values as JSON holds them: text, int, Decimal, bool, Price, None, or a list of those."""
 
 Progress = Callable[[str, int, int], None]
-"""Takes what is being counted, how many are done, and how many there are."""
+"""Takes what is being counted, how many are done, and how many there are, or 0 if that is not known."""
 
 _UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 to_json = msgspec.json.Encoder(decimal_format="number").encode

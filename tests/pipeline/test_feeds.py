@@ -136,6 +136,13 @@ def test_a_large_feed_is_kept_gzipped_and_its_secret_masked(home, shop, monkeypa
     assert b"A7,Item 7,1007" in stored and b"s3cr3t" not in stored
 
 
+def test_a_feed_may_be_larger_than_any_page(home, shop):
+    shop.fallback = Answer(b"id,title,price\n" + (b" " * 100_000 + b"\n") * 1400 + b"A1,Item 1,10\n")
+    home.write({"feed": f"{shop.url}/f", "fetch": {"delay": 0}})
+    home.run(1)
+    assert home.prices() == {1: 10}
+
+
 def test_a_dated_path_is_read_for_a_past_day(home):
     (home.folder / "2025-05-01.csv").write_text(table({1: 10}))
     home.write("feed: '{day}.csv'")

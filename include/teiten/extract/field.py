@@ -29,6 +29,8 @@ from teiten.page.document import Page
 from teiten.page.masks import is_masked, is_starred, touches_mask, without_masked_params
 
 MAX_VALUE = 100_000
+_REMEMBERED = 2000
+_IN_CONTEXT = ("date", "url", "html", "number")  # what they are depends on the day or on the feed's address
 
 
 @dataclass(slots=True)
@@ -116,6 +118,7 @@ class _FieldOption:
         self._rule, self.option, self._hints, self._aim = rule, option, hints, Aim(option.rule)
         self._cleaning, self._validation = cleaning, Validation(rule)
         self._of_the_product = name in ("price", "list_price", "in_stock")
+        self._known: dict[object, FieldOutcome] = {}  # a feed's brands, stock and prices come again and again
         self._values = MatchValues(rule, name, option, self._aim, hints)
 
     def read(self, scope: RuleScope, pick: Pick | None = None) -> FieldOutcome:
@@ -139,8 +142,16 @@ class _FieldOption:
     def _of_cells(self, cells: Sequence[Match], scope: RuleScope) -> FieldOutcome:
         if not (cells and isinstance(first := cells[0], Cell)):
             return self._outcome(list(cells), scope) if cells else _NO_COLUMN
+        if outcome := self._known.get(same := (first, first.column, first.decimal, first.sign)):
+            return outcome
         outcome = self._outcome(list(cells), scope) if first else FieldOutcome(why="it is empty", missing=True)
         outcome.why = outcome.why and f'column "{first.column.name.strip()}": {outcome.why}'
+        if (
+            len(self._known) < _REMEMBERED
+            and len(first) < 100
+            and not (self._rule.many or self._rule.type in _IN_CONTEXT)
+        ):
+            self._known[same] = outcome
         return outcome
 
     def _as_shown(self, matches: Iterable[Placed], scope: RuleScope) -> FieldOutcome:

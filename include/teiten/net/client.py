@@ -125,6 +125,7 @@ def _chunks(reply: RawResponse, limit: int) -> Iterator[bytes]:
             return
         yield chunk
         size += len(chunk)
+        reply.allow(len(chunk) * (limit > MAX_BODY))
     raise RefusedError(f"the body is over the limit of {limit >> 20} MB")
 
 

@@ -25,7 +25,7 @@ class _DeadlineReader(io.RawIOBase):
     def __init__(self, sock: socket.socket) -> None:
         # The file keeps the socket open after http.client has let go of it.
         self._sock, self._raw, self._deadline = sock, sock.makefile("rb", buffering=0), deadline.get()
-        self._room = MAX_RESPONSE
+        self.room = MAX_RESPONSE
 
     def readable(self) -> bool:
         return True
@@ -36,8 +36,8 @@ class _DeadlineReader(io.RawIOBase):
         if abs((self._sock.gettimeout() or 0) - left) > SLACK:
             self._sock.settimeout(left)
         size = self._raw.readinto(buffer)
-        self._room -= size or 0
-        if self._room < 0:  # http.client takes a chunk of negative size for "all the rest", however much that is
+        self.room -= size or 0
+        if self.room < 0:  # http.client takes a chunk of negative size for "all the rest", however much that is
             raise RefusedError(f"the answer is over the limit of {MAX_RESPONSE >> 20} MB")
         return size
 
@@ -87,6 +87,11 @@ class RawResponse(http.client.HTTPResponse):
         connection = fields.get("connection", "").lower()
         kept = "close" not in connection and (self.version == 11 or "keep-alive" in connection)
         self.will_close = not kept or (self.length is None and not self.chunked)
+
+    def allow(self, size: int) -> None:
+        """So many more bytes, for a body that is not kept as it comes."""
+        if self.fp:
+            cast(_DeadlineReader, self.fp.raw).room += size
 
     def _status_line(self) -> tuple[str, int, str]:
         if not (line := self.fp.readline(MAX_LINE).decode("latin-1")):

@@ -69,11 +69,12 @@ class _DayReader:
         return unchanged
 
     def _read_feeds(self, entries: list[Entry], into: Readings, progress: Progress) -> None:
-        for done, entry in enumerate(entries):
+        rows = 0
+        for entry in entries:
             for reading in self._pages.feed_readings(entry):
                 self._absences.note(reading)
                 into.add(reading)
-                progress("Files parsed", done, len(entries))
+                progress("Rows parsed", rows := rows + len(reading.items) + reading.failed_rows, 0)
 
     def _weight(self, entry: Entry) -> int:
         if not (entry.record and self._pages.needs_rules(entry)):

@@ -106,6 +106,6 @@ def logged_progress() -> Progress:
         nonlocal last
         if time.monotonic() - last >= LOG_EVERY:
             last = time.monotonic()
-            log.info("%s: %s of %s", what, f"{done:,}", f"{total:,}")
+            log.info("%s: %s", what, f"{done:,}" + f" of {total:,}" * bool(total))
 
     return report

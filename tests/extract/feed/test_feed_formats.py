@@ -278,7 +278,8 @@ def test_a_file_that_cannot_be_used_says_why(read, content, more, said):
 
 def test_other_columns_and_own_names(read):
     rows = [["Nr", "Was", "Gewicht kg", "Ab"], ["a", "Mug", 1.25, datetime(2026, 3, 5)]]  # noqa: DTZ001
-    more = "fields: {id: {column: nr}, title: {column: WAS}, kg: {column: gewicht_kg, type: number}, ab: {column: Ab, type: date}}"
+    more = "fields: {id: {column: nr}, title: {column: WAS}, kg: {column: gewicht_kg, type: number},"
+    more += " ab: {column: Ab, type: date}}"
     got = read(workbook(rows), more)[0]["a"]
     assert (got["title"], got["kg"], got["ab"]) == ("Mug", Decimal("1.25"), "2026-03-05")
 

@@ -98,7 +98,7 @@ def cell_gtin(text: str, cell: Cell) -> str:
     padded = digits.zfill(13 if re.match("ean|jan", name) else 12) if len(digits) > 8 else digits.zfill(8)
     if len(digits) == 10 and isbn.is_valid(digits) and ean.is_valid(padded) and not re.match("ean|jan|upc", name):
         raise UnreadableError(f'"{text}" may be an ISBN, or a barcode that has lost its zeros')
-    return read_gtin(padded if len(digits) >= 7 and ean.is_valid(padded) else digits)
+    return padded if len(digits) >= 7 and len(set(digits)) > 1 and ean.is_valid(padded) else read_gtin(digits)
 
 
 def plain_figure(text: str) -> str:
