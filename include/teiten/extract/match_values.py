@@ -8,7 +8,7 @@ from typing import Any
 from teiten.config.rule import AmountRule, FieldRule
 from teiten.errors import UnreadableError
 from teiten.extract.cleaning import from_markup, sanitised
-from teiten.extract.feed.cells import Cell, cell_gtin, cell_price, decimal_for, undamaged
+from teiten.extract.feed.cells import Cell, cell_gtin, cell_price, decimal_for, plain_figure, undamaged
 from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option
@@ -103,14 +103,17 @@ class MatchValues:
         return value | {"amount": value["amount"] / divisor} if isinstance(value, dict) else value / divisor
 
     def _of_a_cell(self, text: str, cell: Cell, scope: RuleScope) -> Any:
-        text, kind = undamaged(text), self._rule.type
+        kind = self._rule.type
+        text = plain_figure(text) if kind in ("price", "number", "integer", "stock") else text
+        text = undamaged(text)
         if kind == "price":
             return cell_price(text, cell, self._decimal, self._hints)
         if kind == "gtin":
             return cell_gtin(text, cell)
         if kind == "url" and not re.match(r"(?i)https?://|/", text):  # "photo.jpg" does not lie beside the feed
             raise UnreadableError(f'"{shortened(text)}" is not an http or https address')
-        text = re.sub(r"^(\d+)[.,]0+$", r"\1", text) if kind == "stock" else text
+        if kind == "stock" and re.fullmatch(r"-?\d[\d., ]*", text):  # a quantity, below zero if it is oversold
+            return not text.startswith("-") and bool(text.strip("0., "))
         return self._typed(text, self._decimal or (decimal_for(text, cell) if kind != "text" else None), scope)
 
     def _typed(self, text: str, decimal: str | None, scope: RuleScope) -> Any:

@@ -113,6 +113,8 @@ FILES = {
     "xlsx": workbook(NUMBERS, {"C4": "#,##0.00\\ [$€-407]", "C6": '"€"#,##0', "A6": "000"}),
     "xls": old_workbook([HEADER, *ROWS]),
     "zip": zipped(CSV),
+    "totals": f"```\n{CSV}Total,,1311.50,,\n```\n",
+    "from a database": CSV.replace("1299.00 EUR,out of stock,", "1299.00 EUR,-2,NULL").replace("in stock", '"1,200"'),
 }
 
 
@@ -179,6 +181,7 @@ def test_a_sale_price_counts_within_its_dates(read, dates, paid):
         ("Preis netto,Preis brutto", "10,11.90", "11.90 None", None),
         ("Price excl. VAT (GBP),RRP", "10,15", "10.00 GBP net", None),
         ("本体価格,仕入価格", "1000円,600", "1000.00 JPY net", None),
+        ("price", "2.45075E+03", "2450.75 None", None),
         ("Cost price,title", "3,Mug", None, None),
     ],
 )
@@ -237,6 +240,7 @@ def test_an_id_that_lost_its_digits_makes_no_item(read):
         ("id,title,price\n1,a,1\n2,b,1,299.00\n3,c,1\n", "row 3: it has 4 cells"),
         ('id,title,price\n1,a,1\n2,"b,1\n3,c,1\n', "row 3: a quote is not closed"),
         ("id,title,price,stock\n1,a,1,1\n2,1,in stock\n3,c,1,1\n", "row 3: it has fewer cells"),
+        ("id,title,price\n1,a,1\n2,,\n3,c,1\n", "row 3: it holds nothing but its id"),
         ("id,title,price\n1,a,1\n,b,1\n3,c,1\n", 'row 3: column "id": it is empty'),
         ('{"id": 1, "title": "a"}\n{"id": 2, \n{"id": 3, "title": "c"}\n', "row 2: it is not JSON"),
         (merchant({"id": 1, "title": "a"}, {"id": 2, "title": "b<br>"}, {"id": 3, "title": "c"}), "row 2: its XML"),

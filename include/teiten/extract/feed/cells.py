@@ -102,5 +102,5 @@ def cell_gtin(text: str, cell: Cell) -> str:
 
 
 def plain_figure(text: str) -> str:
-    """JSON may write a figure with an exponent."""
-    return f"{Decimal(text):f}" if re.fullmatch(r"[\d.]+[eE][-+]?\d", text) else text
+    """Without an exponent. One of two digits is a code's, and is left for `undamaged`."""
+    return f"{Decimal(text.replace(',', '.')):f}" if re.fullmatch(r"\d+(?:[.,]\d+)?[eE][-+]?0?\d", text) else text

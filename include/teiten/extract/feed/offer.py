@@ -8,7 +8,7 @@ from datetime import datetime, time
 from typing import TYPE_CHECKING
 
 from teiten.errors import UnreadableError
-from teiten.extract.feed.cells import Cell, cell_price, plain_figure
+from teiten.extract.feed.cells import Cell, cell_price
 from teiten.extract.feed.columns import Column, Columns, meanings_of
 from teiten.extract.text import shortened
 from teiten.extract.types.date import read_date
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from teiten.extract.feed.source import Feed
 
 _RANGE = re.compile(r"\s*(?:(?<=\d)/(?=\d{4}-\d\d)|(?<=Z)/|\s[-/–]\s|~)\s*")
+_NOTHING = frozenset({"", "-", "–", "NULL", "null", "\\N", "NaN", "nan"})
+
+
+def _is_filled(text: str) -> bool:
+    return text.strip() not in _NOTHING
 
 
 @dataclass(slots=True)
@@ -61,7 +66,7 @@ class Row(Mapping[str, str]):
 
     def _first_filled(self, columns: list[Column]) -> list[Cell]:
         """Of two columns that are equally likely, neither is taken unless they agree."""
-        filled = [one for one in columns if any(map(str.strip, self.raw.cells[one.name]))]
+        filled = [one for one in columns if any(map(_is_filled, self.raw.cells[one.name]))]
         if not filled:
             return [Cell.of("", columns[0])] if columns else []
         first, texts = filled[0], self.raw.cells[filled[0].name]
@@ -69,13 +74,13 @@ class Row(Mapping[str, str]):
             if other[2:] == first[2:] and self.raw.cells[other.name] != texts and ":" not in first.name + other.name:
                 said = f'the columns "{first.name.strip()}" and "{other.name.strip()}" differ'
                 raise UnreadableError(f"{said}; name one with column, or rename the other")
-        return [self._cell(text, first) for text in texts if text.strip()]
+        return [self._cell(text, first) for text in texts if _is_filled(text)]
 
     def _cell(self, text: str, column: Column) -> Cell:
         stated = self.columns.named(f"{column.name}@currency") or self.columns.usual("currency")
         sign = column.sign or (self.raw.cells[stated[0].name][0].strip() if stated else "")
         if isinstance(text, Number):
-            return Cell.of(plain_figure(text), column, ".", sign or text.sign)
+            return Cell.of(text, column, ".", sign or text.sign)
         return Cell.of(text.strip(), column, self.feed.decimal_of(column.name), sign)
 
     def _prices(self) -> tuple[list[Cell], list[Cell]]:

@@ -64,6 +64,13 @@ class FeedReader:
         raw, own = row.raw, Reading(reading.url)
         self._decider.decide(candidate, own)
         fault = raw.fault or "it has fewer cells than the header" * (raw.short and bool(own.problems))
+        if (
+            own.items
+            and not fault
+            and len(raw.cells) > 2
+            and sum(bool("".join(one).strip()) for one in raw.cells.values()) == 1
+        ):
+            fault = "it holds nothing but its id"
         if own.items and not fault:
             if not reading.key_columns:
                 cells = (candidate.outcomes[name].match for name in self._site.key)

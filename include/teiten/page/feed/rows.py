@@ -64,7 +64,7 @@ def _rows(page: Page, score: Score) -> Iterator[FeedRow]:
         if not prologue.is_xml("text/xml"):
             raise UnreadableError("it is a web page, and no feed; it may be a notice or a login")
         return xml_rows(head, iter(lambda: text.read(BLOCK), ""), score)
-    if "\0" in head:
+    if "\0" in head.partition("\n")[0] or head.count("\0") > 20:
         raise UnreadableError("it is none of XML, CSV, Excel and JSON Lines")
     lines = _lines(head, text)
     return json_rows(lines) if head.lstrip().startswith(("{", "[{", "[\n", "[\r")) else text_table(lines, score)

@@ -1,6 +1,7 @@
 """Tables as spreadsheets save them: any separator, a title above the header, and empty rows."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, islice
@@ -10,6 +11,7 @@ from teiten.errors import UnreadableError
 from teiten.page.feed.row import FeedRow, Score
 
 HEADER_WITHIN = 50  # rows
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt(?:summe)?|合計|総計|小計):?", re.I)
 _SEPARATORS = "\t;,|"
 
 
@@ -58,9 +60,11 @@ def _is_cut(cells: Sequence[str], fault: str, others: list[Line]) -> bool:
 
 
 def _is_remark(cells: Sequence[str], names: list[str]) -> bool:
-    """Such as "All prices include VAT" under the table."""
-    filled = [cell for cell in map(str.strip, cells) if cell] if len(names) > 2 else []
-    return len(filled) == 1 and (" " in filled[0] or not filled[0].isascii())
+    """Such as "All prices include VAT" under the table, or a row of totals."""
+    filled = [cell for cell in map(str.strip, cells) if cell]
+    if _TOTAL.fullmatch(filled[0]) and not any(re.search(r"[^\W\d]{4}", cell) for cell in filled[1:]):
+        return True
+    return len(names) > 2 and len(filled) == 1 and not (filled[0].isascii() and re.fullmatch(r"\S*\w\S*", filled[0]))
 
 
 def _names(cells: Sequence[str]) -> list[str]:
