@@ -144,7 +144,7 @@ def card(n, badge=""):
 def test_fields_from_the_list(home, shop):
     shop.sell(dict.fromkeys(range(1, 6), 10))
     shop.routes["/men"] = f"<h1>Men</h1><h2>Tops</h2><ul>{card(1, 'New')}{card(2)}</ul><h2>Shoes</h2><ul>{card(3)}</ul>"
-    shop.routes["/women"] = f"<h1>Women</h1><ul>{card(3)}{card(4)}{card(5, 'Sale')}</ul>"
+    shop.routes["/women"] = f"<h1>Women</h1><ul><li><b>Sold</b></li>{card(3)}{card(4)}{card(5, 'Sale')}</ul>"
     site = shop.site(start=[f"{shop.url}/women", f"{shop.url}/men"])
     rules = {
         "for": {"css": "h1", "many": True},

@@ -34,6 +34,13 @@ def test_the_end_and_the_return_of_notices_are_told(home, shop, hook, way):
     assert told == [(12, 0, 0), (12, 0, 0), (0, 0, 12), (0, 0, 0), (1, 1, 0), (1, 1, 1)]
 
 
+def test_the_row_that_says_so_is_no_item(home, shop):
+    site = {"pages": f"{shop.url}/list", "rows": "//tr", "key": "title", "empty": {"css": "main", "regex": "No works"}}
+    home.write(site | {"fields": {"title": "./td"}, "fetch": {"delay": 0}})
+    shop.routes["/list"] = "<main><table><tr><th>Area<tr><td>No works are planned</table></main>"
+    assert home.run(1)["load"].figures["seen"] == 0
+
+
 @pytest.mark.parametrize("page", ["<p>A new design</p>", "<p class=none hidden>None</p><div>Notice 1</div>"])
 def test_a_page_that_does_not_say_so_is_not_empty(home, shop, page):
     site = {"pages": f"{shop.url}/list", "rows": {"css": "li"}, "key": "title", "empty": {"css": ".none"}}

@@ -58,13 +58,16 @@ def test_a_cut_file_removes_nothing_and_gives_no_half_price(home, put, kind, los
     assert any("cut short" in line.message for line in home.rows("page_log"))
 
 
-def test_a_file_that_stays_without_its_last_line_break_is_believed(home, put):
+def test_a_cut_file_stays_cut_until_a_new_one_lacks_its_last_line_break_too(home, put):
     put(table(PRICES))
     home.run(1)
-    put(table(dict.fromkeys(range(59), 5)).rstrip())
+    put(table({n: PRICES[n] for n in range(59)})[:-3])
     home.run(2)
     home.run(3)
-    assert home.changes(3) == [("A58", "changed"), ("A59", "removed")]
+    assert home.prices() == PRICES
+    put(table({n: PRICES[n] for n in range(59)}).rstrip())
+    home.run(4)
+    assert home.changes(4) == [("A59", "removed")]
 
 
 @pytest.mark.parametrize("bad", ["", "id,title,price\n", "<html><h1>Sign in</h1></html>", "a,b\n1,2\n"])

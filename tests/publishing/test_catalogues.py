@@ -177,6 +177,14 @@ def test_updates_wait_while_the_values_are_in_doubt(both):
     assert done.returncode == 2 and "is not one of a" in done.stderr
 
 
+def test_a_slip_in_a_members_name_deletes_nothing(both):
+    (copy := Copy()).follow(both, catalogue(both))
+    both.write(CATALOGUE.replace("[a,", "[aa,"), "catalogues/all")
+    assert copy.follow(both, catalogue(both)) == []
+    both.write(CATALOGUE.replace("[a, ", "["), "catalogues/all")
+    assert [row["op"] for row in copy.follow(both, catalogue(both))] == ["delete"] * 20
+
+
 def test_a_purge_leaves_only_deletions(both):
     (copy := Copy()).follow(both, catalogue(both))
     purge(both, "b")

@@ -112,11 +112,13 @@ class Catalogues:
             if any(fnmatchcase(site, one) for site in names for one in catalogue.sites):
                 yield catalogue
 
+    def unknown(self, catalogue: Catalogue) -> list[str]:
+        return [one for one in catalogue.sites if not any(fnmatchcase(name, one) for name in self._site_names)]
+
     def misfits(self, catalogue: Catalogue) -> Iterator[tuple[str, str]]:
         """Each with the member that it is about."""
-        for pattern in catalogue.sites:
-            if not any(fnmatchcase(name, pattern) for name in self._site_names):
-                yield pattern, f'there is no site "{pattern}".{nearest(pattern, self._site_names)}'
+        for pattern in self.unknown(catalogue):
+            yield pattern, f'there is no site "{pattern}".{nearest(pattern, self._site_names)}'
         for name in self.members(catalogue):
             if site := self._sites.usable(name):
                 yield from ((name, why) for why in catalogue.misfits(types_of(site)))

@@ -113,7 +113,7 @@ class SiteFolder:
 
     def load_to_run(self, name: str) -> Site:
         site, mistake = self.load_leniently(name)
-        if mistake:
+        if mistake and not site.map_fault:  # `parse` says that
             log.warning("%s runs without what is wrong here, and health alerts until it is mended: %s", name, mistake)
         return site
 

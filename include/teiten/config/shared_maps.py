@@ -9,6 +9,8 @@ from teiten.config.section import ConflictError, nearest
 from teiten.config.yaml_file import KeyPath, Location, YamlValues, read_yaml
 from teiten.errors import SiteFileError
 
+_NO_MAPS = ("_defaults.yaml", "_example.yaml")
+
 
 class SharedMaps:
     """Reads each file once."""
@@ -37,7 +39,8 @@ class SharedMaps:
             known = [file.relative_to(self._folder).as_posix() for file in files if file.suffix in ENDINGS]
             if name not in known:
                 where = f" A shared map is _NAME.yaml beside the site files, or {MAPS}/NAME.yaml."
-                said = f'map: there is no shared map "{name[:200]}".{nearest(name[:200], known) or where}'
+                close = nearest(name[:200], [one for one in known if one not in _NO_MAPS])
+                said = f'map: there is no shared map "{name[:200]}".{close or where}'
                 return ValueMap({}, name, str(place.error(said)))
             self._read[name] = self._from_file(name)
         return self._read[name]

@@ -236,6 +236,8 @@ class Site(MonitoringConfig):
                 ("fields", "url"),
                 'every item has a "url" already; only a row can take its own, as one value of type url',
             )
+        if self.feed and self.key == ("id",) and "id" not in self.fields:
+            raise ConflictError(("feed",), "without the field id, add key: with the field that tells its rows apart")
         _check_key(("key",), self.key, self.fields)
         for number, watch in enumerate(self.watches):
             watch.check(self.item_fields, ("watches", number))

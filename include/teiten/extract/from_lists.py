@@ -103,7 +103,13 @@ def _own_matches(path: list[Element], holders: Holders, many: bool, matches: Seq
             if outer in path:
                 if below is None or outer is path[0]:
                     return 0
-                ahead = outer.index(path[path.index(outer) - 1]) - outer.index(below)
+                card = path[path.index(outer) - 1]
+                ahead = outer.index(card) - outer.index(below)
+                is_a_card = below is not element and (below.tag, below.get("class")) == (card.tag, card.get("class"))
+                if (is_a_card and (card.get("class") or card.tag == "li")) or (
+                    ahead < 0 and outer.tag in ("body", "main")
+                ):
+                    return None
                 cards_between = sum(one in holders for one in outer[outer.index(below) :][: max(ahead, 0)])
                 return cards_between if ahead > 0 else float("inf")
             if outer in holders:

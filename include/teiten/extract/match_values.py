@@ -110,6 +110,7 @@ class MatchValues:
             return cell_price(text, cell, self._decimal, self._hints)
         if kind == "gtin":
             return cell_gtin(text, cell)
+        text = re.split(r"[\s,;|]+(?=https?://)", text)[0] if kind == "url" else text
         if kind == "url" and not re.match(r"(?i)https?://|/", text):  # "photo.jpg" does not lie beside the feed
             raise UnreadableError(f'"{shortened(text)}" is not an http or https address')
         if kind == "stock" and re.fullmatch(r"-?\d[\d., ]*", text):  # a quantity, below zero if it is oversold

@@ -24,6 +24,10 @@ class PresenceRule:
     def within(self, scope: RuleScope) -> bool:
         return bool(self.matches(scope))
 
+    def is_in(self, row: Match) -> bool:
+        """Whether its regex finds its words there."""
+        return any(_counts(row, one.pattern) for one in self._options if one.pattern)
+
     def matches(self, scope: RuleScope) -> list[Match]:
         try:
             return [m for one in applying(self._options, scope) for m in one.select(scope) if _counts(m, one.pattern)]
@@ -44,7 +48,7 @@ def says_empty(rule: PresenceRule, rows: Rows | None, whole: RuleScope) -> bool:
         return False
     # A header row is no item either.
     others = [one.row for one in found if not (isinstance(one.row, Element) and _is_header(one.row))]
-    return bool(paths) and all(any(row is one for path in paths for one in path) for row in others)
+    return bool(paths) and all(rule.is_in(row) or any(row is one for path in paths for one in path) for row in others)
 
 
 def _is_header(row: Element) -> bool:

@@ -18,6 +18,7 @@ from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.loading import load_day
 
 log = logging.getLogger(__name__)
+ROWS_FAILED = "their rows were not read"
 UNSURE = "their pages were not read, or their lists were not confirmed without them"
 
 
@@ -54,7 +55,9 @@ def load(
         )
         if kept := loaded.held - loaded.seen:
             why = "the day has far fewer items than the site held" if not loaded.may_remove else stats.incomplete
-            outcome.summary += f" Kept {count(kept, 'unseen item')} as last seen: {why or UNSURE}."
+            outcome.summary += (
+                f" Kept {count(kept, 'unseen item')} as last seen: {why or (ROWS_FAILED if site.feed else UNSURE)}."
+            )
         if loaded.stale:
             outcome.summary += f" Stale, after a week unread: {loaded.stale:,}."
     return outcome

@@ -12,7 +12,7 @@ from teiten.model import digest
 from teiten.pipeline.deployment import Deployment
 from teiten.publishing.exports import write_export
 from teiten.publishing.nesting import nested
-from teiten.publishing.published import catalogue_listing, members_of
+from teiten.publishing.published import catalogue_listing, members_of, remember_members
 from teiten.publishing.updates import write_updates
 from teiten.warehouse.check_inputs import CheckQueries
 from teiten.warehouse.updates import marks_of, save_mark
@@ -43,6 +43,7 @@ def write_catalogue(deployment: Deployment, catalogue: Catalogue, *, if_changed:
                 failures.append(str(error))
         if failures:
             raise DeliveryError(" ".join(failures))
+        remember_members(deployment, catalogue, members)
         with warehouse.writing() as connection:
             save_mark(connection, catalogue.name, "/files", version)
     if misfits := [f"{site}: {why}" for site, why in Catalogues(deployment.sites).misfits(catalogue)]:

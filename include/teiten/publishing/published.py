@@ -6,7 +6,7 @@ from datetime import date
 from itertools import chain
 
 from teiten.config.catalogue import Catalogue, Catalogues
-from teiten.model import STALE_AFTER, digest
+from teiten.model import STALE_AFTER, digest, from_json, to_json
 from teiten.monitoring.doubt import settle_doubts
 from teiten.output.listing import DATES, Listing, Row
 from teiten.pipeline.deployment import Deployment
@@ -14,6 +14,9 @@ from teiten.publishing.exports import item_rows
 from teiten.warehouse.day_marks import day_marks
 from teiten.warehouse.days import LoadedDay, latest_day
 from teiten.warehouse.items import items_on
+from teiten.warehouse.updates import marks_of, save_mark
+
+MEMBERS = "/members"
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,19 @@ def published(
 
 
 def members_of(deployment: Deployment, catalogue: Catalogue, day: date | None = None) -> list[Published]:
-    return [published(deployment, site, catalogue, day) for site in Catalogues(deployment.sites).members(catalogue)]
+    return [published(deployment, site, catalogue, day) for site in member_names(deployment, catalogue)]
+
+
+def member_names(deployment: Deployment, catalogue: Catalogue) -> list[str]:
+    """While a name in the file is no site's, it may be a slip for one that was a member, so none of those leaves."""
+    catalogues = Catalogues(deployment.sites)
+    before = from_json(marks_of(deployment.warehouse, catalogue.name).get(MEMBERS, "[]"))
+    return sorted({*catalogues.members(catalogue), *(before if catalogues.unknown(catalogue) else ())})
+
+
+def remember_members(deployment: Deployment, catalogue: Catalogue, members: list[Published]) -> None:
+    with deployment.warehouse.writing() as connection:
+        save_mark(connection, catalogue.name, MEMBERS, to_json([one.site for one in members]).decode())
 
 
 def catalogue_listing(

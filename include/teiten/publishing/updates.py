@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from teiten.config.address import holds_day, on_day
-from teiten.config.catalogue import Catalogue, Catalogues
+from teiten.config.catalogue import Catalogue
 from teiten.config.file_names import is_site_name
 from teiten.config.publishing import Export
 from teiten.errors import UsageError
@@ -11,7 +11,7 @@ from teiten.model import digest, from_json, to_json
 from teiten.output.listing import Listing, Row
 from teiten.pipeline.deployment import Deployment
 from teiten.publishing.exports import write_export
-from teiten.publishing.published import Published, published
+from teiten.publishing.published import Published, member_names, published, remember_members
 from teiten.warehouse.loading import history_lock
 from teiten.warehouse.updates import last_cursor, level, marks_of, save_mark, stream_lock, updates_after
 
@@ -57,7 +57,7 @@ def _stream_of(source: str | Catalogue) -> str:
 def _bring_level(deployment: Deployment, source: str | Catalogue) -> tuple[list[Published], int]:
     """Sites that have left go first: under a new name their keys come again, and a copy may go by the key alone."""
     warehouse, stream, catalogue = deployment.warehouse, _stream_of(source), None if isinstance(source, str) else source
-    names = Catalogues(deployment.sites).members(catalogue) if catalogue else [stream]
+    names = member_names(deployment, catalogue) if catalogue else [stream]
     marks, members = marks_of(warehouse, stream), []
     for site in sorted(name for name in marks.keys() - set(names) if is_site_name(name) and marks[name] != LEFT):
         level(warehouse, stream, site, (), LEFT)
@@ -69,6 +69,8 @@ def _bring_level(deployment: Deployment, source: str | Catalogue) -> tuple[list[
             if marks.get(site) != part.version:
                 rows = ((row["key"], row["url"], row["fields"]) for row in part.rows(deployment))
                 level(warehouse, stream, site, rows, part.version)
+    if catalogue:
+        remember_members(deployment, catalogue, members)
     with warehouse.reading() as connection:
         return members, last_cursor(connection, stream)
 

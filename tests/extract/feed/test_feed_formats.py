@@ -182,6 +182,11 @@ def test_a_sale_price_counts_within_its_dates(read, dates, paid):
         ("Price excl. VAT (GBP),RRP", "10,15", "10.00 GBP net", None),
         ("本体価格,仕入価格", "1000円,600", "1000.00 JPY net", None),
         ("price", "2.45075E+03", "2450.75 None", None),
+        ("price,currency", "$5.00,CAD", "5.00 CAD", None),
+        ("PRICE_VAT,PRICE", "121,100", "121.00 None", None),
+        ("price,sale-price,sale-period-start,sale-period-end", "26,19,2026010100,2026011023", "26.00 None", None),
+        ("Preis,Angebotspreis,Angebot bis", "26,19,10.01.2026", "26.00 None", None),
+        ("価格,セール価格,セール期間", "26,19,3/1～3/5", "19.00 None", "26.00 None"),
         ("Cost price,title", "3,Mug", None, None),
     ],
 )
@@ -194,6 +199,7 @@ def test_the_price_is_the_one_that_is_paid(read, header, cells, price, regular):
     ("table", "said"),
     [
         ("id,price\n1,1.299\n", 'row 2: column "price": "1.299" can be read in two ways'),
+        ("id,price,currency\n1,500,GBp\n", 'its currency "GBp" is not known'),
         ("id,price\n1,-5.00\n", "below zero"),
         ("id,price\n1,#N/A\n", "a spreadsheet's error"),
         ("id,Price (EUR),Price (USD)\n1,10,12\n", '"Price (EUR)" and "Price (USD)" differ'),
@@ -240,6 +246,9 @@ def test_an_id_that_lost_its_digits_makes_no_item(read):
         ("id,title,price\n1,a,1\n2,b,1,299.00\n3,c,1\n", "row 3: it has 4 cells"),
         ('id,title,price\n1,a,1\n2,"b,1\n3,c,1\n', "row 3: a quote is not closed"),
         ("id,title,price,stock\n1,a,1,1\n2,1,in stock\n3,c,1,1\n", "row 3: it has fewer cells"),
+        ('id,title,price\n1,a,1\n2,"b,1\n3,TV 24",1\n', "row 3: a quote is not closed"),
+        ("id,title,price\n1,a,1\n2,9.50\n3,c,1\n", "row 3: it has fewer cells"),
+        ("id,title,price\n1,a,1\n3,c,1\n<b>Fatal error</b>: out of time\n", "row 4: the program that wrote"),
         ("id,title,price\n1,a,1\n2,,\n3,c,1\n", "row 3: it holds nothing but its id"),
         ("id,title,price\n1,a,1\n,b,1\n3,c,1\n", 'row 3: column "id": it is empty'),
         ('{"id": 1, "title": "a"}\n{"id": 2, \n{"id": 3, "title": "c"}\n', "row 2: it is not JSON"),
@@ -300,3 +309,22 @@ def test_rows_that_span_blocks_and_cdata_that_holds_their_tag(read):
     rows = [{"id": n, "title": f"<![CDATA[</item>{'x' * 900}]]>"} for n in range(3000)]
     items, messages = read(merchant(*rows))
     assert (len(items), {one["title"] for one in items.values()}, messages) == (3000, {"</item>" + "x" * 900}, [])
+
+
+def test_sheets_with_one_header_are_all_read(read):
+    book = openpyxl.Workbook()
+    for name in "ab":
+        (sheet := book.create_sheet(name)).append(["id", "title"])
+        sheet.append([name, "Mug"])
+    book.save(out := io.BytesIO())
+    assert list(read(out.getvalue())[0]) == ["a", "b"]
+
+
+def test_shopifys_export(read):
+    header = "Handle,Title,Option1 Value,Variant Inventory Qty,Variant Inventory Policy,Variant Price,Status\n"
+    items, messages = read(header + "tee,Tee,S,0,deny,5,active\ntee,,M,0,continue,6,\ntee,,,,,,\nmug,Mug,,1,,9,draft\n")
+    assert {key: (one["title"], one["group"], one["variant"], one["in_stock"]) for key, one in items.items()} == {
+        "tee/S": ("Tee", "tee", "S", False),
+        "tee/M": ("Tee", "tee", "M", True),
+    }
+    assert messages == []

@@ -68,7 +68,9 @@ def _draft(deployment: Deployment, page: Page, address: str, name: str) -> Draft
     feed = Feed(page, site, day := deployment.today(site))
     is_news = not any(map(feed.columns.usual, ("price", "sale_price", "regular_price", "in_stock")))
     more = {field: rule | {"required": False} for field, rule in _MORE.items() if is_news and feed.columns.usual(field)}
-    own = [f"  {field}: {rule_text(rule)}" for field, rule in more.items()]
+    # A column of a likelier name, which the partner may add, would otherwise give every item another key.
+    pinned = {"id": {"column": feed.id_column}} if feed.id_column.lower() not in ("id", "g:id") else {}
+    own = [f"  {field}: {rule_text(rule)}" for field, rule in (pinned | more).items()]
     reader = ItemReader(deployment.sites.draft(name, "\n".join([first, "fields:", *own]) if own else first))
     reading, read_from = reader.read(page, page.url, day), dict[str, str]()
     if not reading.items:

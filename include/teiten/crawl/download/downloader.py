@@ -52,7 +52,7 @@ class Downloader:
         self._source, self._writer, self._records, self._now = source, writer, records, now
         self._capture, self._copies, self._past = writer.capture, recent_days.copies, past
         self.notices, self.conditions, self._total_header = notices, conditions, total_header.lower()
-        self._feeds, self._ended_lines = feeds, recent_days.ended_lines
+        self._feeds, self._feeds_before = feeds, recent_days.feeds
         self._crawl = os.urandom(4).hex()
         standing = self._capture.best if past else self._capture.this_pass
         self._done = {key: entry for key, entry in standing.items() if entry.good}
@@ -121,12 +121,7 @@ class Downloader:
         if response.status == 304 and copy and validators:
             crawl = self._crawl * (role == "sitemap")
             return replace(
-                copy,
-                status=304,
-                at=self._time(),
-                full_read=copy.full_read or copy.at[:10],
-                crawl=crawl,
-                ending="" if copy.ending == "cut" and copy.key not in self._capture.best else copy.ending,
+                copy, status=304, at=self._time(), full_read=copy.full_read or copy.at[:10], crawl=crawl
             ), None
         etag, modified = validators_of(response)
         outcome = "ok" if 200 <= response.status < 300 else "gone" if response.status in (404, 410) else "failed"
@@ -153,11 +148,12 @@ class Downloader:
         return entry, response
 
     def _ending(self, entry: Entry, response: Response) -> Literal["", "line break", "cut"]:
-        """The same file on a second day is believed."""
+        """A new file that lacks it too shows that the partner now writes them so."""
         if not ends_within_a_line(response.content):
             return "line break"
-        today = self._capture.best.get(entry.key)
-        return "cut" if self._ended_lines or (today and today.ending) else ""
+        earlier = [today] if (today := self._capture.best.get(entry.key)) and today.good else self._feeds_before
+        whole = bool(earlier) and all(one.ending == "line break" for one in earlier)
+        return "cut" if whole or any((one.ending, one.digest) == ("cut", entry.digest) for one in earlier) else ""
 
     def _not_modified(self, request: Request, role: Role, validators: CacheValidators) -> bool:
         try:

@@ -27,8 +27,8 @@ class RecentDays:
         self._links: dict[str, tuple[int, int]] | None = None
         self.plan: Plan | None = None
         """Of the latest earlier day."""
-        self.ended_lines = False
-        """Whether that day's feeds ended in a line break."""
+        self.feeds: list[Entry] = []
+        """Those of the latest earlier day that had any, and whose ending is known."""
         self.false_304 = capture.end.false_304 if capture.end else None
         self.copies = self._copies_in(capture)
         """Pages that need not be stored again. All are of this month, so that a month can be deleted whole."""
@@ -36,7 +36,7 @@ class RecentDays:
         for day, earlier in self._captures(WEEK):
             if earlier.end and not self.plan:
                 self.plan, self.false_304 = earlier.plan, self.false_304 or earlier.end.false_304
-                self.ended_lines = all(entry.ending == "line break" for entry in earlier.best.values())
+            self.feeds = self.feeds or [entry for entry in earlier.best.values() if entry.ending]
             if day.month == today.day.month:
                 older = self._copies_in(earlier) | older
             if not earlier.plan.incomplete or (self.plan and day.month != today.day.month):

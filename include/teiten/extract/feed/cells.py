@@ -61,11 +61,13 @@ def cell_price(text: str, cell: Cell, decimal: str | None, hints: Hints) -> Pric
 def _price(text: str, sign: str, given: str | None, seen: str | None, hints: Hints) -> Price:
     if re.match(r"\D{0,4}[-−]\D{0,4}\d", text):
         raise UnreadableError(f'"{shortened(text)}" is below zero')
+    if sign:
+        known = PriceReader().amounts_in(f"1 {sign.upper() if len(sign) == 3 else sign}")[1]
+        if not (known and known[0].signs) or sign == "GBp":  # which is pence
+            raise UnreadableError(f'its currency "{shortened(sign)}" is not known')
+        hints = hints._replace(currency=PriceReader(None, hints).price_of(known[0])["currency"] or hints.currency)
     reader = PriceReader(given, hints)
     figure = reader.choose(reader.amounts_in(text)[1], text)
-    if sign and not figure.signs:
-        known = reader.amounts_in(f"1 {sign.upper() if len(sign) == 3 else sign}")[1]
-        figure.signs = known[0].signs if known else []
     price = reader.price_of(figure)
     if not given and TWO_WAYS.fullmatch(figure.digits) and precision(price["currency"] or "EUR") == 2:
         if not seen and "." in figure.digits and text.isascii():
@@ -89,7 +91,7 @@ def cell_gtin(text: str, cell: Cell) -> str:
     digits, name = re.sub(r"[.,]0+$", "", plain(text)), folded(cell.column.name)
     if not digits.isdecimal():
         return read_gtin(text)
-    if len(digits) > 11 and digits.endswith("000000"):
+    if len(digits) > 11 and digits.endswith("000000") and digits.strip("0"):
         raise UnreadableError(
             f'"{text}" looks like a barcode that a spreadsheet has rounded; format the column as text'
         )

@@ -16,6 +16,15 @@ from teiten.extract.words import BUNDLED
 PRICES = ("price", "sale_price", "regular_price", "list_price")
 _PREFIX = re.compile(r"(?:^|(?<=\.))[A-Za-z]\w{0,11}:(?=\w)")
 _LAST_WORD = re.compile(r"(.+?)(?: in)?[ _(\[/]+([^\s_()\[\]]{1,4})[\s()\[\],]*")
+_OF_A_SALE = re.compile(r"(?<![a-z])(?:sale(?!s)|special|promo|angebot|aktion|sonderpreis)|セール|特価", re.I)
+_ENDS = {
+    meaning: re.compile(rf"(?<![a-z])(?:{words})(?![a-z])|{japanese}", re.I)
+    for meaning, words, japanese in (
+        ("sale_from", "starts?|from|begins?|beginnt?|von|ab", "開始"),
+        ("sale_until", "ends?|until|to|endet?|bis", "終了"),
+        ("sale_dates", "dates?|period|zeitraum", "期間"),
+    )
+}
 
 
 class Column(NamedTuple):
@@ -53,6 +62,8 @@ def meanings_of(name: str) -> dict[str, Column]:
         column = Column(name, column.sign * (not column.sign.isalpha()))
         foreign = bare != name and not name.startswith("g:")  # media:title gives way to title
         return {meaning: column._replace(rank=2 * rank + foreign) for meaning, rank in ranks.items()}
+    if _OF_A_SALE.search(name) and (end := next((one for one in _ENDS if _ENDS[one].search(name)), None)):
+        return {end: Column(name)}
     ranks = usual.get(folded(rest)) or ({"price": 0} if not folded(rest) and (column.taxed or column.untaxed) else {})
     return {meaning: column._replace(rank=2 * rank) for meaning, rank in ranks.items() if meaning in PRICES}
 

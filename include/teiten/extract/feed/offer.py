@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
+from html import unescape
 from typing import TYPE_CHECKING
 
 from teiten.errors import UnreadableError
@@ -81,6 +82,8 @@ class Row(Mapping[str, str]):
         sign = column.sign or (self.raw.cells[stated[0].name][0].strip() if stated else "")
         if isinstance(text, Number):
             return Cell.of(text, column, ".", sign or text.sign)
+        if self.raw.cells.get(f"{column.name}@type") == ["html"] and column.name == "title":  # as Atom marks it
+            text = unescape(text)
         return Cell.of(text.strip(), column, self.feed.decimal_of(column.name), sign)
 
     def _prices(self) -> tuple[list[Cell], list[Cell]]:
@@ -114,6 +117,8 @@ class Row(Mapping[str, str]):
         return (not start or self._moment(start, time.min) <= noon) and (not end or noon < self._moment(end, time.max))
 
     def _moment(self, cell: Cell, if_no_time: time) -> datetime:
+        if packed := re.fullmatch(r"(\d{8})(\d\d)(\d\d)?", cell):
+            cell = Cell.of(f"{packed[1]}T{packed[2]}:{int(packed[3] or if_no_time.minute):02}", cell.column)
         zone, clock = self.feed.noon.tzinfo, re.search(r"(\d\d?):(\d\d)", cell)
         with suppress(ValueError):
             if clock:
@@ -122,6 +127,10 @@ class Row(Mapping[str, str]):
         try:
             hour = int(clock[1]) + 12 * ("pm" in cell.lower() and int(clock[1]) < 12) if clock else 24
             at = time(hour, int(clock[2])) if clock and hour < 24 else if_no_time
-            return datetime.combine(read_date(cell, self.feed.noon.date()), at, zone)
+            return datetime.combine(
+                read_date(f"{cell} {cell.column.name[:1] * (not cell.column.name.isascii())}", self.feed.noon.date()),
+                at,
+                zone,
+            )
         except (UnreadableError, ValueError) as error:
             raise UnreadableError(f'column "{cell.column.name}": {error}') from None

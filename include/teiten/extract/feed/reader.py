@@ -10,6 +10,7 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.candidate import Candidate, Decider
 from teiten.extract.feed.cells import Cell
+from teiten.extract.feed.columns import meanings_of
 from teiten.extract.feed.offer import Row
 from teiten.extract.feed.source import Feed
 from teiten.extract.field import Field, outcomes_of
@@ -63,7 +64,10 @@ class FeedReader:
     def _add(self, row: Row, candidate: Candidate, reading: Reading) -> None:
         raw, own = row.raw, Reading(reading.url)
         self._decider.decide(candidate, own)
-        fault = raw.fault or "it has fewer cells than the header" * (raw.short and bool(own.problems))
+        shifted = bool(
+            raw.lacks and (own.problems or any({"price", "title"} & meanings_of(one).keys() for one in raw.lacks))
+        )
+        fault = raw.fault or "it has fewer cells than the header" * shifted
         if (
             own.items
             and not fault
@@ -101,6 +105,4 @@ def _but_the_last(feed: Feed) -> Iterator[Row]:
             yield last
         last = row
     where = f" in row {last.raw.number:,}" if last is not None else ""
-    raise UnreadableError(
-        f"the file seems to be cut short{where}: unlike the last one, it does not end in a line break"
-    )
+    raise UnreadableError(f"the file seems to be cut short{where}: unlike the one before, it lacks its last line break")

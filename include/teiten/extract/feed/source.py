@@ -10,6 +10,7 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.feed.columns import PRICES, Columns, columns_of, folded, meanings_of
 from teiten.extract.feed.offer import Row
+from teiten.extract.feed.shop_exports import as_items
 from teiten.extract.hints import Hints
 from teiten.extract.text import shortened
 from teiten.extract.types.locale import TELLING
@@ -30,7 +31,7 @@ class Feed:
         self._site, self.hints, self.noon = site, Hints.of(site), datetime.combine(day, time(12), site.zone)
         self._named = {name: one.column for name, rule in site.fields.items() for one in rule.options() if one.column}
         self._wanted = {folded(one.column) for rule in site.fields.values() for one in rule.options() if one.column}
-        self._rest, self._first, self._fault = feed_rows(page, self._score), list[FeedRow](), ""
+        self._rest, self._first, self._fault = as_items(feed_rows(page, self._score)), list[FeedRow](), ""
         try:
             while len(self._first) < SAMPLE and (row := next(self._rest, None)):
                 self._first.append(row)

@@ -55,8 +55,7 @@ def reshaped(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: 
             # Shapes that the field has had anyway trade places in a sale or a sell-out.
             odd = rise > limits.partly and rise * today.sampled >= limits.at_least and before < limits.garbled
             odd = odd and all(one.distinct > one.sampled / 2 for one in known)
-        if odd:
-            was = max(known[-1].shapes, key=lambda one: known[-1].shapes[one])
+        if odd and (was := max(known[-1].shapes, key=lambda one: known[-1].shapes[one])) != shape:
             cause = f"{name} changed its {'currency' if today.type == 'price' else 'shape'}"
             evidence = f"{name} reads as {shape} on {number:,} of {today.sampled:,} items, where it was {was}"
             return Finding(name, cause, evidence)

@@ -62,9 +62,9 @@ def read_date(text: str, near: date | None = None) -> date:
         if not dates and near and not _SOME_YEAR.search(folded):
             dates = {_closest(month, day, _weekday_in(folded), near) for month, day in _without_year(folded)}
     except ValueError:
-        raise UnreadableError(f'"{shortened(text)}" is not a date in the calendar') from None
+        raise UnreadableError(f'"{shortened(text)}" is not a date in the calendar, or not on that weekday') from None
     if not dates:
-        raise UnreadableError(f'"{shortened(text)}" holds no date with a day, a month and no year or a four-digit one')
+        raise UnreadableError(f'"{shortened(text)}" holds no date with a day and a month; a year needs four digits')
     if len(dates) > 1:
         both = " or ".join(map(str, sorted(dates)[:2]))
         raise UnreadableError(f'"{shortened(text)}" could be {both}')

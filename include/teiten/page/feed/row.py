@@ -1,6 +1,6 @@
 """What every format of feed is read into."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 MAX_ROW = 2_000_000  # characters
@@ -23,4 +23,4 @@ class FeedRow:
     number: int
     cells: Cells
     fault: str = ""  # why its cells cannot be trusted
-    short: bool = False  # it has fewer cells than the header, so they may stand in the wrong columns
+    lacks: Sequence[str] = ()  # the last columns, if it has too few cells; the others may then stand in wrong ones

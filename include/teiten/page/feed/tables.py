@@ -12,6 +12,7 @@ from teiten.page.feed.row import FeedRow, Score
 
 HEADER_WITHIN = 50  # rows
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt(?:summe)?|合計|総計|小計):?", re.I)
+_CRASH = re.compile(r"\s*<\w|.{0,40}\b(?:error|exception|traceback|timed? ?out)\b", re.I)
 _SEPARATORS = "\t;,|"
 
 
@@ -43,15 +44,21 @@ def table_rows(lines: Iterable[Line], score: Score) -> Iterator[FeedRow]:
     # Some programs end each row, but not the header, with a separator.
     widths = Counter(len(line.cells) for line in body if not any(line.cells[len(names) :]))
     width = max([len(names), *(width for width, times in widths.items() if 2 * times > len(body) > 1)])
+    writes_empty_cells = any(len(one.cells) == len(names) and not one.cells[-1] for one in body)
     for number, cells, fault, unended in chain(body, filled):
+        if _CRASH.match(cells[0]) and _is_remark(cells, [*names, "", ""]):
+            yield FeedRow(number, {}, f'the program that wrote the file broke off with "{cells[0][:80]}"')
+            continue
         if cells == header.cells or _is_remark(cells, names):
             continue
         if unended and (fault or len(cells) < len(names)) and _is_cut(cells, fault, body):
             raise UnreadableError(f"the file is cut short in row {number:,}")
         if len(cells) > width or any(map(str.strip, cells[len(names) :])):
             fault = fault or f"it has {len(cells):,} cells, and the header {len(names):,}; a value may lack its quotes"
+        if len(cells) < len(names) and writes_empty_cells:
+            fault = fault or "it has fewer cells than the header"
         padded = chain(cells, [""] * len(names))
-        yield FeedRow(number, {name: [next(padded)] for name in names}, fault, len(cells) < len(names))
+        yield FeedRow(number, {name: [next(padded)] for name in names}, fault, names[len(cells) :])
 
 
 def _is_cut(cells: Sequence[str], fault: str, others: list[Line]) -> bool:
@@ -92,6 +99,8 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[Line]:
         fault = ""
         try:
             cells = next(csv.reader(source(), delimiter=separator, strict=True, skipinitialspace=True), None)
+            if cells and taken[1:] and all(_width(taken[end], separator) == len(cells) for end in (0, -1)):
+                raise csv.Error  # an inch mark in a later row has closed it
         except csv.Error:
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
@@ -102,6 +111,11 @@ def _split(lines: Iterator[str], separator: str) -> Iterator[Line]:
         if cells is None:
             return
         yield Line(number, cells, fault, not taken[-1].endswith(("\n", "\r")))
+
+
+def _width(line: str, separator: str) -> int:
+    """A comma in a sentence has a space after it."""
+    return line.count(separator) - line.count(f"{separator} ") + 1
 
 
 def _unquoted(cell: str) -> str:

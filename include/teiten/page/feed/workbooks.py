@@ -1,4 +1,4 @@
-"""Excel's files. Of the sheets that show, the one with the most telling header is read."""
+"""Excel's files. Of the sheets that show, those with the most telling header are read."""
 
 import re
 import warnings
@@ -8,7 +8,7 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from functools import lru_cache, partial
 from io import BytesIO, StringIO
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, Any
 from zipfile import ZipFile
 
@@ -24,24 +24,23 @@ Sheet = Callable[[], Iterator[list[str]]]
 
 
 def workbook_rows(stream: IO[bytes], score: Score) -> Iterator[FeedRow]:
-    def best_header(sheet: Sheet) -> int:
-        return max(map(score, islice(sheet(), HEADER_WITHIN)), default=0)
-
     if len(content := stream.read(MAX_PACKED + 1)) > MAX_PACKED:
         raise UnreadableError(f"the workbook is over the limit of {MAX_PACKED >> 20} MB")
     with _reading():
-        rows = max(_old_sheets(content) if content.startswith(XLS) else _sheets(content), key=best_header)()
-        width = 0
+        sheets = _old_sheets(content) if content.startswith(XLS) else _sheets(content)
+        headers = [
+            [name for name in max(islice(one(), HEADER_WITHIN), key=score, default=[""]) if name] for one in sheets
+        ]
+        best = max(headers, key=score)
+        for sheet in (one for one, header in zip(sheets, headers, strict=True) if header == best):
+            yield from table_rows(_lines(sheet()), score)
 
-        def lines() -> Iterator[Line]:
-            """Only its place says which column a cell is in, so no row is short or long."""
-            nonlocal width
-            first = list(islice(rows, HEADER_WITHIN))
-            width = max(map(len, first), default=0)
-            for number, cells in enumerate((one for part in (first, rows) for one in part), 1):
-                yield Line(number, (cells + [""] * width)[:width])
 
-        yield from table_rows(lines(), score)
+def _lines(rows: Iterator[list[str]]) -> Iterator[Line]:
+    """Only its place says which column a cell is in, so no row is short or long."""
+    first = list(islice(rows, HEADER_WITHIN))
+    width = max(map(len, first), default=0)
+    return (Line(number, (cells + [""] * width)[:width]) for number, cells in enumerate(chain(first, rows), 1))
 
 
 @contextmanager
