@@ -7,6 +7,7 @@ import zlib
 from base64 import b32encode
 from datetime import UTC, datetime
 from hashlib import sha1
+from io import BytesIO
 from typing import cast
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from teiten.model import Response
 from teiten.page.compression import decompress
 
 GZIP = 31
+_PIECE = 4 << 20
 InflateError = cast(type[Exception], isal_zlib.error)  # its stubs call the class an instance
 # The body is stored with its chunks joined, so it is framed afresh; the rest of these can hold a session.
 _LEFT_OUT = re.compile(r"^(transfer-encoding|content-length)$|cookie|token|auth|session|secret|api-?key")
@@ -27,7 +29,7 @@ _LINE_BREAKS = re.compile(r"[\r\n]+[ \t]*")
 def info_record(filename: str, moment: datetime) -> bytes:
     block = b"software: teiten\r\nformat: WARC File Format 1.1\r\n"
     own = {"WARC-Filename": filename, "Content-Type": "application/warc-fields"}
-    return _record("warcinfo", moment, own, block, level=1)
+    return _record("warcinfo", moment, own, [block], level=1)
 
 
 def response_record(response: Response, moment: datetime) -> bytes:
@@ -40,8 +42,8 @@ def response_record(response: Response, moment: datetime) -> bytes:
         "WARC-Payload-Digest": _digest(response.wire),
         "Content-Type": "application/http; msgtype=response",
     }
-    packed_already = "content-encoding" in response.headers
-    return _record("response", moment, own, head + b"\r\n" + response.wire, level=0 if packed_already else 2)
+    packed_already = "content-encoding" in response.headers or response.wire.startswith((b"\x1f\x8b", b"PK"))
+    return _record("response", moment, own, [head, b"\r\n", response.wire], level=0 if packed_already else 2)
 
 
 def unpack(member: bytes) -> bytes | None:
@@ -83,20 +85,30 @@ def read_response(record: bytes, url: str, encoding: str | None = None) -> Respo
     return Response(url, int(status), reason, headers, wire, content, encoding)
 
 
-def _record(kind: str, moment: datetime, own: dict[str, str], block: bytes, level: int) -> bytes:
+def _record(kind: str, moment: datetime, own: dict[str, str], block: list[bytes], level: int) -> bytes:
     fields = {
         "WARC-Type": kind,
         "WARC-Record-ID": f"<urn:uuid:{UUID(int=_IDS.getrandbits(128), version=4)}>",
         "WARC-Date": moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         **own,
-        "WARC-Block-Digest": _digest(block),
-        "Content-Length": len(block),
+        "WARC-Block-Digest": _digest(*block),
+        "Content-Length": sum(map(len, block)),
     }
     head = "WARC/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in fields.items()) + "\r\n"
     # isal has no level that only stores, and its lowest makes a packed body larger.
-    deflate = isal_zlib.compress if level else zlib.compress
-    return deflate(b"".join((head.encode(), block, b"\r\n\r\n")), level, GZIP)
+    library, parts = isal_zlib if level else zlib, (head.encode(), *block, b"\r\n\r\n")
+    if len(block[-1]) < _PIECE:
+        member: bytes = library.compress(b"".join(parts), level, GZIP)
+        return member
+    packer, out = library.compressobj(level, wbits=GZIP), BytesIO()  # a large feed is not copied whole
+    for part in (memoryview(one) for one in parts):
+        out.writelines(packer.compress(part[at : at + _PIECE]) for at in range(0, len(part), _PIECE))
+    out.write(packer.flush())
+    return out.getvalue()
 
 
-def _digest(data: bytes) -> str:
-    return "sha1:" + b32encode(sha1(data, usedforsecurity=False).digest()).decode()
+def _digest(*parts: bytes) -> str:
+    hashed = sha1(usedforsecurity=False)
+    for part in parts:
+        hashed.update(part)
+    return "sha1:" + b32encode(hashed.digest()).decode()
