@@ -186,6 +186,8 @@ class Reading(msgspec.Struct, omit_defaults=True, gc=False):
     shows_price: bool = False  # such a page has one all the same
     unread: bool = False  # in whole or in part, so the page protects the keys last seen on it
     unread_keys: list[str] = []  # of rows that failed, which may have been on another page before
+    second: Fields | None = None  # what the second witness reads there, if the page is one of its sample
+    strayed: list[tuple[str, str]] = []  # each field whose rule led to an amount that is not paid, and what that was
     listed: bool = True  # false where discovery lost the page and it was asked for at its known address
     digest: str = ""  # of the page's content
     source: str = ""  # a digest of all that the rules were given, if the same again may take this reading
@@ -209,6 +211,11 @@ class FieldStats(msgspec.Struct, omit_defaults=True):
     commonest_count: int = 0
     size: float | None = None  # the median amount of numbers, or the median length of text and lists
     shapes: dict[str, int] = {}  # counts by kind of text, by currency, or by true and false
+    compared: int = 0  # pages on which the second witness has a value
+    disagreed: int = 0
+    disagreements: list[tuple[str, str, str]] = []  # a few addresses, with the rule's value and the witness's
+    strayed: int = 0  # pages on which the rule led to an amount that is not paid, and the one beside it was taken
+    stray: str = ""  # such a page, and what the amount was
 
 
 class DayStats(msgspec.Struct):
@@ -236,6 +243,7 @@ class DayStats(msgspec.Struct):
     variants: bool = False  # the rule found some
     short: int = 0  # items by which lists fall far short of their stated totals
     shortest: str = ""  # the worst of those lists
+    lists: dict[str, int] = {}  # the largest, by the address of their first page, with their numbers of items
     overdue: bool = False  # the day ended before the crawl did
     problems: dict[str, int] = {}  # page log lines by kind
     examples: dict[str, str] = {}  # for each kind, an address and its message
@@ -339,3 +347,5 @@ class Incident:
     changed_at: datetime | None = None
     proposal: str | None = None  # the evidence for a repair, as of `last_day`
     proposal_diff: str | None = None
+    note: str | None = None  # what was done about it
+    applied: str | None = None  # of a self-repair, the site file before and after as JSON; empty once it is taken back

@@ -55,6 +55,7 @@ class Plan(msgspec.Struct, tag="plan", omit_defaults=True):
     with_variants: list[str] = []  # the marks of the products of which the site held variants
     cut_off: str = ""  # the address of a list that ends on a full page, and has lost its last item
     crawled_by: str = ""  # a digest of the site's addresses and link rules at the time
+    own_pages: list[str] = []  # of a few rows, asked for as `follow` for the second witness
     partly_reached: list[str] = []  # items that some list gave, and that one which failed gave before
 
     def left(self) -> set[str]:

@@ -75,16 +75,18 @@ def listing(
 
 
 @incidents.command()
-def fix(sites: Sites, by: By = None) -> None:
+def fix(
+    sites: Sites, by: By = None, note: Annotated[str, typer.Option(help="What was done. The board shows it.")] = ""
+) -> None:
     """Mark as fixed. If the fault comes back, the incident reopens.
 
     \b
     Example:
-      teiten incidents fix books --by aki
+      teiten incidents fix books --by aki --note "The price moved to .amount"
     """
     from teiten.monitoring import incidents
 
-    _each(sites, lambda deployment, site: incidents.fix(deployment, site, by or getuser()))
+    _each(sites, lambda deployment, site: incidents.fix(deployment, site, by or getuser(), note))
 
 
 @incidents.command()

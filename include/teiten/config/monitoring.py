@@ -111,6 +111,8 @@ class ValuesLimits(CheckSettings):
     converged: Share = 0.1
     constant: Share = 0.95
     replaced: Share = 0.5
+    witness: Share = 0.08
+    """By how much the second witness's disagreement may rise. 0 switches the witness off."""
     factor: Factor = 3
     """Prices that move one way by less than this are a sale or its end."""
 
@@ -128,6 +130,8 @@ class Health(Section):
     holidays: Annotated[tuple[Annotated[str, AfterValidator(_holiday)], ...], OneOrMore] = ()
     strict: bool = False
     """No grace in `new_items` for a shop whose other items still change."""
+    self_repair: bool = False
+    """Applies a repair that history and the second witness both bear out, with no person."""
     crawl: CrawlLimits = CrawlLimits()
     pages: PagesLimits = PagesLimits()
     new_items: NewItemsLimits = NewItemsLimits()

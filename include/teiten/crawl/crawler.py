@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sized
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -25,8 +26,10 @@ from teiten.crawl.download.workers import work_through
 from teiten.crawl.rule_check import RuleCheck
 from teiten.extract.links import LinkFinder, PageLinks
 from teiten.extract.read_by import crawled_by
+from teiten.extract.witness import OWN_PAGES, steady_sample
 from teiten.model import KnownPages, Progress, Request, Role, shuffled
 from teiten.net.errors import RequestError, StoppedError
+from teiten.page.actions import acts
 from teiten.page.document import Page
 
 Job = TypeVar("Job")
@@ -69,7 +72,8 @@ class Crawler:
     def __post_init__(self) -> None:
         self._result, self._breaker = CrawlResult(), CircuitBreaker()
         self._pages: dict[Request, ListPage] = {}
-        self._witness: tuple[Request, Role] | None = None  # a page that the server has answered today
+        self._of_rows: list[str] = []
+        self._answered: tuple[Request, Role] | None = None  # a page that the server has answered today
         self._followed, self._lock = set[Request](), threading.Lock()
         # Where a budget or the rules may end the crawl, every list page has to come first.
         fetch = self.site.fetch
@@ -96,9 +100,21 @@ class Crawler:
         failure = "the crawl failed" if result.failure or self.rule_check.hopeless else ""
         result.plan = planner.plan(self.finder.fingerprint, failure, shrunk, self.known.with_variants)
         result.plan.crawled_by = crawled_by(self.site)
+        result.plan.own_pages = [] if failure else self._own_pages()
         result.barren = sorted(frontier.barren)
         result.elsewhere = sorted(frontier.elsewhere)
         return result
+
+    def _own_pages(self) -> list[str]:
+        """A few items' pages, for the second witness. The day does not depend on them, so a refusal ends this."""
+        had, failures, budget = list[str](), 0, self.site.fetch.budget
+        with suppress(StoppedError):
+            for url in steady_sample(self._of_rows, 0 if budget.requests or budget.seconds else OWN_PAGES):
+                entry = self.downloader.keep(self.downloader.download(Request(url), "follow"))
+                had += [url] * (entry.outcome == "ok")
+                if (failures := failures + (entry.outcome != "ok")) > len(had) + 1 or self.out_of_time():
+                    break
+        return had
 
     def _planner(self) -> Planner:
         return Planner(self.frontier, self._pages, self.expected or Expected())
@@ -170,7 +186,7 @@ class Crawler:
         )
         ordered.sort(key=lambda request: self.downloader.failed_before(request, "item"))
         served = (request for request, entry in self._result.items.items() if entry.outcome == "ok")
-        self._breaker, self._witness = CircuitBreaker(), (witness, "item") if (witness := next(served, None)) else None
+        self._breaker, self._answered = CircuitBreaker(), (first, "item") if (first := next(served, None)) else None
         self._work(ordered, self._item, "Item pages", self._result.items, wanted)
         if not (self._result.failure or self.rule_check.hopeless):
             for request in (request for request in ordered if request not in self._result.items):
@@ -212,7 +228,10 @@ class Crawler:
                 answer, lambda: read(True), lambda again: again[0].items > 0
             )
         self._result.lists[queued.request] = entry
-        kept = replace(found, items=(), rows=())  # the plan needs only the marks
+        with self._lock:
+            allowed = (url for url in found.own_pages if url in self.frontier.scope and not acts(url))
+            self._of_rows = steady_sample({*self._of_rows, *allowed}, OWN_PAGES)
+        kept = replace(found, items=(), rows=(), own_pages=())  # the plan needs only the marks
         self._pages[queued.request] = listed = ListPage(self.frontier.lists[queued.request], entry, kept)
         self._watch(queued.request, entry, doubt=True)
         if page and found.rows:
@@ -277,13 +296,13 @@ class Crawler:
     def _watch(self, request: Request, entry: Entry, doubt: bool) -> None:
         """With `doubt` the pages are no fair sample, so their failing is checked against one that worked."""
         if entry.outcome == "ok":
-            self._witness = request, entry.role
+            self._answered = request, entry.role
         if self.downloader.done_before(request, entry.role) or entry.outcome == "refused":
             return
         self._breaker.note(entry.outcome == "failed")
         if entry.outcome == "failed" and self._breaker.tripped:
             self._breaker = CircuitBreaker()
-            if not (doubt and self._witness and self._answers(*self._witness)):
+            if not (doubt and self._answered and self._answers(*self._answered)):
                 self._result.failure = f"nearly all recent requests failed, the last being {entry.url} ({entry.error})"
                 self.source.stop.set()
 

@@ -78,6 +78,8 @@ class Decider:
             reading.unread_keys.append(key)
         reading.failed_rows += failed and self._site.has_rows
         reading.unread |= failed
+        if "price" in outcomes and (strayed := outcomes["price"].strayed):
+            reading.strayed.append(("price", strayed))
         reading.of_the_day |= any(outcome.of_the_day for outcome in outcomes.values())
         reading.variants |= candidate.is_variant
         if self._site.variants and key and not (candidate.is_variant or sold_out):

@@ -49,6 +49,15 @@ class FieldOutcome:
     seen: Sequence[SeenAmounts] = ()
     of_the_day: bool = False  # a date that takes its year from the day
 
+    @property
+    def strayed(self) -> str:
+        """What the rule led to first, if that was not the price. A struck one before it is how any sale looks."""
+        for one in self.seen if self.value else ():
+            passed = one.refused if one.refused and one.refused.role not in ("former", "regular") else None
+            if figure := one.aimed_at or passed:
+                return one.what_is(figure)
+        return ""
+
 
 Outcomes = dict[str, FieldOutcome]
 Pick = Callable[[Sequence[Match]], list[Match]]

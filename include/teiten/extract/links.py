@@ -19,6 +19,7 @@ from teiten.extract.scope import RuleScope
 from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.sitemaps import read_sitemap
 from teiten.extract.text import shortened
+from teiten.extract.witness import witnessed
 from teiten.model import ROW_WITHOUT_KEY, Request, Role, digest, joined_key, storable
 from teiten.page.actions import acts
 from teiten.page.address import normalise, resolve, with_only_params, without_params
@@ -45,6 +46,7 @@ class PageLinks:
     is_json: bool = False
     error: str = ""  # that a JSON reply reports
     fault: str = ""  # why the page may hold more than this
+    own_pages: Sequence[str] = ()  # of the rows, for the second witness
     empty: bool = False  # it says that it has no items today
 
 
@@ -68,6 +70,7 @@ class LinkFinder:
         keys = [site.fields[name] for name in site.key] if site.rows else []
         on_the_page = all(rule.from_ == "page" for rule in keys)
         self._keys = [Field(rule, in_row=True, hints=Hints.of(site)) for rule in keys] if on_the_page else []
+        self._own_page = Field(site.fields["url"], in_row=True) if site.rows and witnessed(site) else None
         self._follow, self._variants = follow_links(site), variant_links(site)
         self.links_digest = self.fingerprint = digest(str(links.model_dump(exclude_defaults=True)))
         if site.rows:
@@ -105,6 +108,7 @@ class LinkFinder:
             is_json,
             _error_in(page.data) if is_json and not marks else "",
             next(iter(faults), ""),
+            [url for row in rows if (url := self._own_page.read(row).value)] if self._own_page else (),
         )
 
     def in_sitemap(self, page: Page) -> PageLinks:

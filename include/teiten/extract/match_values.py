@@ -20,7 +20,7 @@ from teiten.extract.types.date import read_date, read_time
 from teiten.extract.types.gtin import read_gtin
 from teiten.extract.types.locale import number_on
 from teiten.extract.types.number import read_integer
-from teiten.extract.types.stock import read_stock
+from teiten.extract.types.stock import is_closed_button, read_stock
 from teiten.extract.types.url import address_in, read_url
 from teiten.page.markup import Element
 
@@ -70,6 +70,8 @@ class MatchValues:
             return tidy(address)
         if kind == "date" and element.get("datetime") and not pattern:
             return read_time(element.get("datetime", ""), text_of(element))
+        if kind == "stock" and not pattern and is_closed_button(element):
+            return "false"
         if kind == "stock" and element.tag in ("link", "img"):
             return tidy(element.get("href") or element.get("alt", ""))
         if kind == "stock" and len(element):

@@ -7,7 +7,7 @@ from typing import Any
 
 from teiten.config.section import nearest
 from teiten.errors import UsageError
-from teiten.model import Incident
+from teiten.model import Incident, storable
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.output.listing import Listing
 from teiten.pipeline.deployment import Deployment
@@ -17,7 +17,8 @@ from teiten.warehouse.incidents import latest_incident, list_incidents, save_inc
 from teiten.warehouse.loading import accept_day
 
 COLUMNS = ["id", "site", "state", "assignee", "first_day", "last_day", "checks"]
-COLUMNS += ["snoozed_until", "changed_by", "changed_at", "reopened", "detail"]
+COLUMNS += ["snoozed_until", "changed_by", "changed_at", "reopened", "detail", "note"]
+MAX_NOTE = 2000
 
 
 def incident_listing(deployment: Deployment, *, ended_too: bool) -> Listing:
@@ -31,8 +32,10 @@ def incident_listing(deployment: Deployment, *, ended_too: bool) -> Listing:
     return Listing(COLUMNS, rows, "" if found else "There is no incident." if ended_too else "No incident is open.")
 
 
-def fix(deployment: Deployment, site: str, by: str) -> Incident:
-    return _change(deployment, site, _put_in("fixed", deployment, by))
+def fix(deployment: Deployment, site: str, by: str, note: str = "") -> Incident:
+    if len(note) > MAX_NOTE:
+        raise UsageError(f"A note has at most {MAX_NOTE:,} characters, and this one has {len(note):,}.")
+    return _change(deployment, site, _put_in("fixed", deployment, by, note=storable(note.strip()) or None))
 
 
 def snooze(deployment: Deployment, site: str, until: date, by: str) -> Incident:

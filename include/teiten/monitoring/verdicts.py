@@ -183,4 +183,6 @@ class SiteHistory:
         return day in self._stats and self._stats[day].items > 0
 
     def _read_sample(self, day: date) -> Sample:
-        return {key: SampledItem(url, fields) for key, url, fields in self._evidence.sample(day, SAMPLE)}
+        return {
+            key: SampledItem(url, fields, variant) for key, url, fields, variant in self._evidence.sample(day, SAMPLE)
+        }

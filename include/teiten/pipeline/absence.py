@@ -12,6 +12,8 @@ from teiten.model import DayStats, Problem, Reading, Removal, digest, far_fewer,
 from teiten.page.document import Page
 from teiten.page.scope import origin
 
+MOST_LISTS = 50
+
 
 class Absences:
     """Pass each of a day's readings through `of`, from any thread, and then each through `note`."""
@@ -110,6 +112,8 @@ class Absences:
             bool(site.empty),
         )
         stats.key_parts = site.key_parts if site.rows else 0
+        largest = sorted((one for one in plan.lists if one.count), key=lambda one: (-one.count, one.url))[:MOST_LISTS]
+        stats.lists = {one.url: one.count for one in largest} if site.follows_lists else {}
         if short := [one for one in plan.lists if one.total and far_fewer(one.count, one.total)]:
             worst = max(short, key=lambda one: one.gap)
             stats.short = sum(one.gap for one in short)

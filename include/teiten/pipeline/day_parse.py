@@ -25,6 +25,7 @@ from teiten.pipeline.pages import CapturedPages
 from teiten.pipeline.readings import Readings
 from teiten.pipeline.redesign import advice_for_old_pages
 from teiten.pipeline.step import logged_progress
+from teiten.pipeline.witnessing import Witness, pages_to_witness
 
 CAUSES_SHOWN = 4
 
@@ -44,6 +45,7 @@ class ParseResult:
     unchanged: int  # pages that were not read again
     from_earlier_pass: int
     for_old_pages: Callable[[], str]
+    witness: Witness
 
     @property
     def tried(self) -> str:
@@ -84,7 +86,9 @@ def parsed(
         )
         if only is not None:
             pages.entries = [entry for entry in pages.entries if entry.url in only]
-        tally, causes = StatsCounter(site), _Causes()
+        else:
+            pages.witnessed = pages_to_witness(pages)
+        tally, causes, witness = StatsCounter(site), _Causes(), Witness(pages, capture.plan.own_pages)
         earlier = ParsedDay(deployment.archive, site.name, day) if reuse else None
         with read_pages(pages, absences, plan.with_variants, earlier, progress or logged_progress()) as (
             readings,
@@ -92,9 +96,11 @@ def parsed(
         ):
             for reading in readings:
                 tally.add(reading)
+                witness.add(reading)
                 causes.add(reading.url, reading.problems)
             stats, fingerprint = tally.stats(), pages.reader.fingerprint(day)
             absences.describe(stats)
+            witness.describe(stats)
             stats.overdue = bool(capture.end and capture.end.overdue)
             advice = partial(advice_for_old_pages, deployment.archive, site, day, stats)
             yield ParseResult(
@@ -109,6 +115,7 @@ def parsed(
                 unchanged,
                 len(pages.from_earlier_pass),
                 advice,
+                witness,
             )
 
 

@@ -99,6 +99,8 @@ class _DayReader:
 
     def _recalled(self, source: str) -> Reading | None:
         reading = self._cache.get(source)
+        if reading and reading.second is None and reading.url in self._pages.witnessed:
+            return None
         return (
             reading if reading and all(self._pages.identity_of(key) == was for key, was in reading.followed) else None
         )
@@ -106,8 +108,11 @@ class _DayReader:
     def _apply_rules(self, entries: list[Entry]) -> list[Reading]:
         if not (self._parsers and entries):
             return list(map(self._pages.apply_rules, entries))
-        records = self._pages.records
-        return self._parsers.read([ParseJob(one.url, one.final_url or one.url, records.record(one)) for one in entries])
+        records, witnessed = self._pages.records, self._pages.witnessed
+        jobs = (
+            ParseJob(one.url, one.final_url or one.url, records.record(one), one.url in witnessed) for one in entries
+        )
+        return self._parsers.read(list(jobs))
 
 
 def _chunks(weights: list[int]) -> Iterator[tuple[int, int]]:

@@ -31,6 +31,9 @@ class StatsCounter:
             if field := stats.fields.get(problem.field):
                 field.example = min(field.example, reading.url) if field.failed else reading.url
                 field.failed += 1
+        for name, amount in reading.strayed[: None if self._by_rows else 1]:
+            field, example = stats.fields[name], f"{reading.url} ({amount})"
+            field.strayed, field.stray = field.strayed + 1, min(field.stray or example, example)
         stats.empty += reading.empty
         if reading.log_only or reading.empty:
             return

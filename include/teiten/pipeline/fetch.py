@@ -197,6 +197,8 @@ def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
         said.append("links.total finds no number on any list.")
     if result.seconds:
         said.append(f"Read {count(len(result.seconds), 'list page')} a second time, to be sure of what has left.")
+    if result.plan.own_pages:
+        said.append(f"Also read the pages of {count(len(result.plan.own_pages), 'item')}, for the second witness.")
     if result.plan.shrunk:
         said.append("Discovery reached far fewer pages than the site held; check the rules under links.")
     if figures["unlisted"]:

@@ -17,7 +17,9 @@ from teiten.crawl.download.notices import Notices, was_notice
 from teiten.errors import UnreadableError
 from teiten.extract.field import Outcomes
 from teiten.extract.from_lists import ListFields, fingerprint
+from teiten.extract.hints import Hints
 from teiten.extract.reader import ItemReader, Listed
+from teiten.extract.witness import second_reading
 from teiten.model import Problem, Reading, Request, digest
 from teiten.page.document import Page
 from teiten.page.scope import origin
@@ -49,6 +51,7 @@ class CapturedPages:
             ):
                 self.entries[at] = replace(entry, outcome="ok", error="")
         self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
+        self.witnessed: set[str] = set()  # pages that the second witness reads too
         self._numbered, self._lock = site.numbered, threading.Lock()
         self._list_fields = ListFields(site)
         self._from_lists: dict[str, Outcomes] | None = None
@@ -140,7 +143,9 @@ class CapturedPages:
 
         if listed := self.listed(entry.url):
             replies.append((key := _LISTED + entry.url, self.identity_of(key)))
-        reading = self.reader.read(Page.of(self.records.response(entry)), entry.url, self.day, followed, listed)
+        reading = self.reader.read(page := Page.of(self.records.response(entry)), entry.url, self.day, followed, listed)
+        if entry.url in self.witnessed:
+            reading.second = second_reading(page, Hints.of(self.site), self.day)
         reading.digest, reading.followed = entry.digest, replies
         return reading
 

@@ -17,7 +17,9 @@ from typing import NamedTuple
 from teiten.archive.warc import read_response
 from teiten.config.site import Site
 from teiten.errors import TeitenError
+from teiten.extract.hints import Hints
 from teiten.extract.reader import ItemReader
+from teiten.extract.witness import second_reading
 from teiten.model import Reading
 from teiten.page.document import Page
 
@@ -34,6 +36,7 @@ class ParseJob(NamedTuple):
     url: str
     final_url: str
     record: bytes
+    witnessed: bool
 
 
 class ParserPool:
@@ -108,11 +111,16 @@ def _started() -> Iterator[Connection]:
 def _serve(line: Connection) -> None:
     site, day = line.recv()
     reader = ItemReader(site)
+
+    def read(job: ParseJob) -> Reading:
+        reading = reader.read(page := Page.of(read_response(job.record, job.final_url, site.encoding)), job.url, day)
+        reading.second = second_reading(page, Hints.of(site), day) if job.witnessed else None
+        return reading
+
     while True:
         jobs = line.recv()
         try:
-            pages = ((Page.of(read_response(record, final, site.encoding)), url) for url, final, record in jobs)
-            line.send([reader.read(page, url, day) for page, url in pages])
+            line.send([read(ParseJob(*job)) for job in jobs])
         except Exception as error:  # noqa: BLE001 - raised again in the task
             line.send(error)
 

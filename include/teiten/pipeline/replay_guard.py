@@ -21,6 +21,7 @@ from teiten.extract.plausibility.item_changes import (
 )
 from teiten.extract.read_by import only_respelt, read_by
 from teiten.extract.shapes import shown, size
+from teiten.extract.witness import witnessed
 from teiten.model import LINK_RULES, count, digest, to_json
 from teiten.pipeline.day_parse import ParseResult
 from teiten.pipeline.deployment import Deployment
@@ -29,7 +30,7 @@ from teiten.pipeline.replayed_day import ReplayedDay
 from teiten.warehouse.comparisons import read_by_day
 from teiten.warehouse.day_marks import day_marks
 
-FINDINGS_NAMED = 3
+FINDINGS_NAMED = FEWEST = 3
 OVERRIDE = (
     "If the new values are right, replace the day with --force, the DAG parameter force, or the box beside Re-read."
 )
@@ -50,7 +51,11 @@ def guard_replay(deployment: Deployment, site_id: int, day: date, result: ParseR
         return
     respelt = {name for name, rule in read_by(site, day).items() if only_respelt(how[day].get(name), rule)}
     respelt = {name for name in respelt if name in site.item_fields and site.item_fields[name].type == "text"}
-    if not (worse := list(_Judge(ReplayedDay(deployment, site_id, day, result), site.health.values, respelt).worse())):
+    if not (
+        worse := list(
+            _Judge(ReplayedDay(deployment, site_id, day, result), site.health.values, respelt, witnessed(site)).worse()
+        )
+    ):
         return
     name = worse[0].field
 
@@ -72,9 +77,9 @@ def guard_replay(deployment: Deployment, site_id: int, day: date, result: ParseR
 
 
 class _Judge:
-    def __init__(self, day: ReplayedDay, limits: ValuesLimits, respelt: set[str]) -> None:
+    def __init__(self, day: ReplayedDay, limits: ValuesLimits, respelt: set[str], witnessed: list[str]) -> None:
         """`respelt` are fields that find what they found before, so whatever becomes of their values is meant."""
-        self._day, self._limits, self._respelt = day, limits, respelt
+        self._day, self._limits, self._respelt, self._witnessed = day, limits, respelt, witnessed
 
     def worse(self) -> Iterator[Finding]:
         day = self._day
@@ -128,6 +133,10 @@ class _Judge:
             return by_item
         if by_item and not only_trimmed(day.old, day.new, name) and day.witness(name) < 0:
             return by_item
+        if name in self._witnessed and -day.witness(name) >= max(
+            limits.witness * day.witnessed_pages, min(FEWEST, len(day.new))
+        ):
+            return Finding(name, "", f"{name} would no longer be what the pages show, on {count(len(changed), 'item')}")
         many = len(changed) >= max(limits.partly * new.sampled, min(limits.at_least, new.sampled))
         return self._parts_from_the_latest(name, changed) if many else None
 

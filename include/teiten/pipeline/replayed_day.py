@@ -12,6 +12,7 @@ from teiten.archive.records import RecordReader
 from teiten.extract.auto import FIELDS, product
 from teiten.extract.hints import Hints
 from teiten.extract.plausibility.item_changes import SampledItem, ValueChange, moves
+from teiten.extract.witness import agrees
 from teiten.model import DayStats, Fields, Item, Problem, Reading, from_json, shuffled
 from teiten.page.document import Page
 from teiten.pipeline.day_parse import ParseResult
@@ -39,12 +40,16 @@ class ReplayedDay:
         stored: dict[str, dict[str, str]] = defaultdict(dict)
         for key, url, text in seen_on(deployment.warehouse, site_id, day):
             stored[url][key] = text
+        self._witness, self._before = result.witness, dict[str, Fields]()
+        witnessed = {key for keys in result.witness.items.values() for key in keys}
         sample: list[tuple[str, str, str, Fields, Fields]] = []
         for reading in map(self._shared.labelled, result.readings):
             for item, old in self._paired(reading, stored.get(reading.url, {})):
                 for name, value in item.fields.items():
                     if value in EMPTY and old.get(name) not in EMPTY:
                         self.lost_values[name].append(ValueChange(reading.url, old[name], None))
+                if item.key in witnessed:
+                    self._before[item.key] = old
                 entry = (shuffled(reading.url), item.key, reading.url, old, item.fields)
                 (heappush if len(sample) < SAMPLE else heappushpop)(sample, entry)
         for url, unpaired in stored.items():
@@ -90,18 +95,31 @@ class ReplayedDay:
         return self._vote(name, fields_by_key(warehouse, self._site_id, good, self.new, seen=True))
 
     def witness(self, name: str) -> int:
-        """The same of what `auto` finds on the day's own pages."""
-        if name not in FIELDS or self._site.has_rows or self._site.variants:
-            return 0
-        archived = ArchivedDay(self._deployment.archive, self._site.name, self._day)
-        pages, capture = {move.url for move in self.changed(name)[:WITNESSED]}, archived.committed()
+        """The same of the second witness: on its sample, and on a few more pages whose value would change."""
+        items, second = dict(self._witness.items), dict(self._witness.second)
+        if name in FIELDS and not (self._site.has_rows or self._site.variants):
+            more = self._on_their_pages({move.url for move in self.changed(name)[:WITNESSED]})
+            second |= more
+            items |= {one.url: {key: one.fields} for key, one in self.new.items() if one.url in more}
+        stored = self._before | {key: one.fields for key, one in self.old.items()}
+        votes = 0
+        for url in second:
+            was = agrees(name, [stored[key] for key in items[url] if key in stored], second[url])
+            now = agrees(name, list(items[url].values()), second[url])
+            votes += 0 if was is None or now is None else now - was
+        return votes
+
+    @property
+    def witnessed_pages(self) -> int:
+        return len(self._witness.second)
+
+    def _on_their_pages(self, pages: set[str]) -> dict[str, Fields]:
+        archived, hints = ArchivedDay(self._deployment.archive, self._site.name, self._day), Hints.of(self._site)
+        capture = archived.committed() if pages else None
         entries = [entry for url in pages if capture and (entry := capture.best.get(url)) and entry.outcome == "ok"]
         with RecordReader(archived, self._site.encoding, scattered=True) as records:
-            found = {
-                entry.url: product(Page.of(records.response(entry)), Hints.of(self._site), self._day)
-                for entry in entries
-            }
-        return self._vote(name, {key: found[one.url] for key, one in self.new.items() if one.url in found})
+            found = {one.url: product(Page.of(records.response(one)), hints, self._day) for one in entries}
+        return {url: {name: value for name, value in one.items() if value is not None} for url, one in found.items()}
 
     @cached_property
     def _on_the_latest_day(self) -> dict[str, Fields]:

@@ -34,7 +34,7 @@ _PENDING = select(verdicts.c.day).where(
     verdicts.c.site_id == _SITE, verdicts.c.check_name == "crawl", verdicts.c.left_pending
 )
 _SAMPLE = (
-    select(items.c.key_hash, spans.c.url, spans.c.fields)
+    select(items.c.key_hash, spans.c.url, spans.c.fields, items.c.product_key != items.c.item_key)
     .join_from(items, spans)
     .where(items.c.site_id == _SITE, items.c.last_seen >= _DAY)
     .where(spans.c.next_day > _DAY, spans.c.first_day <= _DAY, spans.c.last_day >= _DAY)
@@ -84,7 +84,7 @@ class CheckQueries:
         rows = self._connection.execute(_STATS, self._site | {"days": list(wanted)})
         return {day: _decode_stats(text) for day, text in rows}
 
-    def sample(self, day: date, most: int) -> list[tuple[str, str, Fields]]:
-        """Key digest, address and fields of the items seen on the day that have the lowest digests."""
+    def sample(self, day: date, most: int) -> list[tuple[str, str, Fields, bool]]:
+        """Key digest, address, fields and whether it is a variant, of the day's items with the lowest digests."""
         rows = self._connection.execute(_SAMPLE, self._site | {"day": day, "most": most})
-        return [(key, url, from_json(fields)) for key, url, fields in rows.all()]
+        return [(key, url, from_json(fields), bool(variant)) for key, url, fields, variant in rows.all()]

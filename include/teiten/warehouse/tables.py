@@ -288,6 +288,8 @@ incidents = Table(
     Column("proposal", LongText),
     Column("proposal_diff", LongText),
     Column("created_at", Moment, nullable=False),
+    Column("note", LongText),
+    Column("applied", LongText),
     Index("incidents_by_site", "site_id", "id"),
     **TABLE_OPTIONS,
 )

@@ -30,6 +30,7 @@ class ActionForm(BaseModel):
 
     site: list[str] = []
     to: str = Field("", max_length=200)
+    note: str = ""
     until: str = ""
     days: str = ""
     force: bool = False
@@ -46,7 +47,10 @@ Ordered = Annotated[ActionForm, Form()]
 @router.post("/fix")
 def fix(context: Visiting, order: Ordered) -> RedirectResponse:
     return _for_each(
-        context, order, "Marked as fixed", lambda site: incidents.fix(context.deployment, site, context.user.name)
+        context,
+        order,
+        "Marked as fixed",
+        lambda site: incidents.fix(context.deployment, site, context.user.name, order.note),
     )
 
 

@@ -1,6 +1,7 @@
 """Compares a field's statistics with its own on good days."""
 
 from collections.abc import Sequence
+from math import sqrt
 from statistics import median
 from typing import NamedTuple
 
@@ -75,6 +76,25 @@ def resized(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: V
     what = name if today.type in ("price", "number", "integer") else f"length of {name}"
     evidence = f"The median {what} is {today.size:,.10g} (usually {median(sizes):,.10g})"
     return Finding(name, f"{name} changed its size", evidence)
+
+
+def contradicted(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: ValuesLimits) -> Finding | None:
+    """The witness may always have differed on a share of the pages, and chance moves that share a little."""
+    shares = [one.disagreed / one.compared for one in usual if 2 * one.compared >= today.compared > 0]
+    if not (shares and limits.witness):
+        return None
+    share, pages = max(shares), today.compared
+    rise = today.disagreed - share * pages
+    least = max(
+        limits.witness * pages,
+        min(limits.at_least, max(pages / 5, min(pages, 3))),
+        3 * sqrt(pages * share * (1 - share)),
+    )
+    if rise < least:
+        return None
+    evidence = f"{name} differs from what the page shows on {today.disagreed:,} of {pages:,} sampled pages"
+    both = "; ".join(f'{url} gives "{ours}" and shows "{theirs}"' for url, ours, theirs in today.disagreements)
+    return Finding(name, f"{name} differs from the page", f"{evidence} (usually {share * pages:,.0f}): {both}.")
 
 
 def _coverage(field: FieldStats) -> float:

@@ -26,6 +26,7 @@ class SampledItem(NamedTuple):
 
     url: str
     fields: Fields
+    is_variant: bool = False
 
 
 Sample = Mapping[str, SampledItem]

@@ -33,16 +33,20 @@ class SeenAmounts:
     text: str
     amounts: list[Figure] = field(default_factory=list)
     taken: Figure | None = None
+    refused: Figure | None = None
+    aimed_at: Figure | None = None  # by the rule, where one beside it was taken in its place
 
     @property
     def is_second_best(self) -> bool:
         """It counts only where the page has no other."""
         return self.taken is not None and self.taken.role != "paid"
 
+    def what_is(self, figure: Figure) -> str:
+        tax = " without tax" if figure.untaxed else " with tax" * figure.taxed
+        return f"{self.text[figure.start : figure.end]} is {ROLES[figure.role]}{tax}"
+
     def described(self) -> Iterator[str]:
-        for one in self.amounts:
-            tax = " without tax" if one.untaxed else " with tax" * one.taxed
-            yield f"{self.text[one.start : one.end]} is {ROLES[one.role]}{tax}{' (taken)' * (one is self.taken)}"
+        return (self.what_is(one) + " (taken)" * (one is self.taken) for one in self.amounts)
 
 
 class ShownPrice:
@@ -81,7 +85,8 @@ class ShownPrice:
         if self.insists and (taken.role != "paid" or taken.untaxed):
             cards = scope.page.memo(Cards)
             beside = [one for one in amounts if scope.row is not None or cards.around(shown.element_at(one.at)) is None]
-            taken = _better(reader, taken, beside) or taken
+            if better := _better(reader, taken, beside):
+                taken, noted.aimed_at = better, taken
         return self._taken(reader, taken, noted, scope)
 
     def read_text(self, text: str, scope: RuleScope, seen: list[SeenAmounts], within: Element | None = None) -> Price:
@@ -100,6 +105,7 @@ class ShownPrice:
 
     def _taken(self, reader: PriceReader, taken: Figure, noted: SeenAmounts, scope: RuleScope) -> Price:
         if self.insists and not _may_be_paid(taken, scope):
+            noted.refused = taken
             raise OtherRoleError.of(taken, noted.text[taken.start : taken.end])
         price, noted.taken = reader.price_of(taken), taken
         if self._marks_tax and (taken.untaxed or (self._role == "without_tax" and not taken.taxed)):

@@ -8,6 +8,7 @@ from teiten.extract.text import shortened
 from teiten.extract.types.date import MONTH
 from teiten.extract.types.number import plain
 from teiten.extract.words import BUNDLED, Vocabulary
+from teiten.page.markup import Element
 
 _IN_DATA = {
     **dict.fromkeys(("instock", "limitedavailability", "onlineonly", "instoreonly", "preorder", "presale"), True),
@@ -97,3 +98,13 @@ def read_stock(text: str, words: Vocabulary = BUNDLED) -> bool:
     if (said := stock_said(text, words)) is None:
         raise UnreadableError(f'"{shortened(text)}" does not say whether the item is in stock')
     return said
+
+
+def is_closed_button(element: Element) -> bool:
+    """Not one that only waits for a size to be chosen."""
+    if element.tag != "button" and not (element.tag == "input" and element.get("type") in ("submit", "image")):
+        return False
+    disabled = (
+        "disabled" in (*element.attrib, *element.get("class", "").split()) or element.get("aria-disabled") == "true"
+    )
+    return disabled and not element.xpath("ancestor::form[1]//select[not(option[@selected])]/option[1][@value='']")

@@ -4,6 +4,7 @@ from teiten.config.monitoring import Health
 from teiten.model import CHECKS, Verdict
 from teiten.monitoring.checks.crawl import crawl
 from teiten.monitoring.checks.inputs import CheckInputs
+from teiten.monitoring.checks.lists import lost_lists
 from teiten.monitoring.checks.new_items import new_items
 from teiten.monitoring.checks.pages import pages, shortfall
 from teiten.monitoring.checks.parse import parse
@@ -25,6 +26,12 @@ def judge(night: CheckInputs, settings: Health) -> list[Verdict]:
                 night.tolerated(shortfall),
             )
         ]
+        if (
+            loaded
+            and found[-1].status != "alert"
+            and (lost := lost_lists(night.good, night.day, today, night.sample, settings.pages))
+        ):
+            found[-1] = Verdict("pages", "alert", lost, "a list is lost")
         found += [parse(night, today, settings.parse)]
         if loaded and (step := night.steps.get("parse")) and step.status == "failed":
             # The statistics are the failed reading's, and the items an earlier one's.

@@ -8,6 +8,7 @@ from teiten.model import DayStats, Verdict, count
 from teiten.monitoring.checks.inputs import CheckInputs
 
 FIELDS_NAMED = 4
+FEWEST = 3
 
 
 def parse(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict:
@@ -20,7 +21,9 @@ def parse(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict:
         cause = "a replay was refused" if today.items else "no item resulted"
         return Verdict("parse", "alert", step.message.partition("\n")[0] if today.items else step.message, cause)
     if failure_rate(today) <= allowed_rate(night, limits) and not stopped:
-        return Verdict("parse", "ok", f"{today.failed + today.partly_failed:,} of {tried} failed.")
+        return _strayed(night, today, limits) or Verdict(
+            "parse", "ok", f"{today.failed + today.partly_failed:,} of {tried} failed."
+        )
     causes = {}
     if blank := today.problems.get("no_content", 0):
         causes["pages hold none of the fields"] = (
@@ -40,6 +43,24 @@ def parse(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict:
     return Verdict(
         "parse", "alert", said or f"{today.failed:,} of {tried} failed.", worst[0] if worst else "pages fail"
     )
+
+
+def _strayed(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict | None:
+    """The values are still right, so publishing goes on; but they now hang on the words beside them."""
+
+    def share(stats: DayStats) -> float:
+        return stats.fields["price"].strayed / max(stats.tried, 1) if "price" in stats.fields else 0
+
+    known = [day.stats for day in night.good if "price" in day.stats.fields and day.stats.fields["price"].rule]
+    usual = max(map(share, known), default=1)
+    if share(today) - 2 * usual <= limits.above or today.fields["price"].strayed < min(FEWEST, today.tried):
+        return None
+    field = today.fields["price"]
+    detail = (
+        f"The rule for price leads to an amount that is not paid on {field.strayed:,} of {count(today.tried, 'page')}"
+        f" (usually {usual * today.tried:,.0f}); for example {field.stray}. The price beside it was taken."
+    )
+    return Verdict("parse", "alert", detail, "price's rule leads to another amount")
 
 
 def allowed_rate(night: CheckInputs, limits: ParseLimits) -> float:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from teiten.config.monitoring import ValuesLimits
-from teiten.extract.plausibility.fields import NEVER_RIGHT, Finding, constant, emptied, reshaped, resized
+from teiten.extract.plausibility.fields import NEVER_RIGHT, Finding, constant, contradicted, emptied, reshaped, resized
 from teiten.extract.plausibility.item_changes import (
     CONVERGED,
     Sample,
@@ -16,6 +16,7 @@ from teiten.extract.plausibility.item_changes import (
     replaced_keys,
     swapped,
 )
+from teiten.extract.plausibility.kinds import lost_within_a_kind
 from teiten.extract.read_by import only_respelt
 from teiten.model import DayStats, Verdict
 from teiten.monitoring.checks.inputs import GoodDay
@@ -57,6 +58,7 @@ def _findings(
         field, usual = today.fields[name], [one.stats.fields[name] for one in good if _has(one.stats, name, today)]
         if (gone := emptied(name, field, usual, limits)) and not _went_with_price_or_stock(name, today, before, after):
             yield gone
+        yield from filter(None, [contradicted(name, field, usual, limits)])
         edited = field.rule != good[-1].stats.fields[name].rule and only_trimmed(before, after, name)
         tests = (constant,) if edited and not any(map(field.shapes.get, NEVER_RIGHT)) else (constant, reshaped, resized)
         for found in filter(None, (test(name, field, usual, limits) for test in tests)):
@@ -65,6 +67,8 @@ def _findings(
         by_item = changed_field(name, today, before, after, partial(earlier, name), limits)
         if by_item and (not edited or by_item.cause.endswith(CONVERGED)):
             yield by_item
+        if field.rule == good[-1].stats.fields[name].rule:
+            yield from filter(None, [lost_within_a_kind(name, before, after, partial(earlier, name), limits)])
 
 
 def _as_far_apart(days: list[date], gap: timedelta) -> list[tuple[date, date]]:

@@ -85,6 +85,8 @@ def upgrade() -> None:
     add_column("spans", Column("removal_reason", String(20)))
     for name in ("steps", "day_stats"):
         add_column(name, Column("began", BigInteger, nullable=False, server_default="0"))
+    for name in ("note", "applied"):
+        add_column("incidents", Column(name, LongText))
     _add_offers()
     create_view("current_items", _current())
     create_view("daily_prices", _prices())
