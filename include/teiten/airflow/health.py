@@ -10,6 +10,7 @@ from airflow.sdk import Context, get_current_context
 from teiten.airflow.context import is_backfill, is_paused, is_running, link_to, moment_of, open_deployment, settings_of
 from teiten.airflow.failures import alert_at_once, task_errors
 from teiten.config.folder import SiteFolder
+from teiten.errors import TeitenError
 
 log = logging.getLogger(__name__)
 SUMMARY = "summary"
@@ -58,14 +59,29 @@ class PlannedHealth:
         return "alert" if _news() else "all_clear"
 
     def alert(self) -> None:
+        """The other sites' alerts do not wait for a self-repair."""
         from teiten.authoring.repair.nightly import attach_proposals
+        from teiten.authoring.repair.self_repair import self_repair
         from teiten.monitoring.digest import red_sites, send_digest
+        from teiten.publishing.publish import publish_repaired
 
         with task_errors(), open_deployment(self.root) as deployment:
-            attach_proposals(deployment, _news())
-            send_digest(
-                deployment, red_sites(deployment, _news(), lambda site: link_to(deployment.settings.dag_id(site)))
-            )
+
+            def tell(news: list[tuple[str, date]]) -> None:
+                send_digest(
+                    deployment, red_sites(deployment, news, lambda site: link_to(deployment.settings.dag_id(site)))
+                )
+
+            sure = {one.site: one for one in attach_proposals(deployment, _news())}
+            tell([one for one in _news() if one[0] not in sure])
+            for name, proposal in sure.items():
+                try:
+                    if self_repair(deployment, proposal):
+                        publish_repaired(deployment, name, proposal.good_day)
+                except TeitenError as error:
+                    log.error("The self-repair of %s did not finish: %s", name, error)
+            if sure:
+                tell([one for one in _news() if one[0] in sure])
 
     def all_clear(self) -> None:
         log.info("Nobody is alerted. %s", get_current_context()["ti"].xcom_pull("check", key=SUMMARY) or "")

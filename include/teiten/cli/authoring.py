@@ -138,6 +138,7 @@ def repair(
         str | None, typer.Option(help="A day whose values are right. By default the last that passes the checks.")
     ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Write the proposal into the site files.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take the site's last self-repair back.")] = False,
 ) -> None:
     """Propose verified rules for what broke: a diff on standard output, and its evidence. It uses no network.
 
@@ -146,12 +147,19 @@ def repair(
       teiten repair books --apply
     """
     from datetime import timedelta
+    from getpass import getuser
 
     from teiten.authoring.repair.proposal import propose
+    from teiten.authoring.repair.self_repair import undo as take_back
     from teiten.config.days import parse_day
     from teiten.config.editing import save
 
     with open_deployment() as deployment:
+        if undo:
+            if apply or day or against:
+                raise UsageError("--undo goes with no other option.")
+            say(take_back(deployment, site, getuser()))
+            return
         today = deployment.today(deployment.sites.load_to_run(site))
         proposal = propose(deployment, site, *(parse_day(one, today) if one else None for one in (day, against)))
     say(proposal.evidence)

@@ -1,9 +1,11 @@
 """Changes a rule in a site file's text, and leaves its comments and layout as they are."""
 
+import fcntl
 import os
 import re
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
@@ -14,6 +16,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node
 
 from teiten.config.rule import SOURCES
+from teiten.config.settings import Settings
 from teiten.errors import TeitenError, UsageError
 
 Flow = Callable[[Any], str]
@@ -152,3 +155,35 @@ def _with_pair(text: str, mapping: Node, pair: str) -> str:
 
 def _newline(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
+
+
+def why_read_only(settings: Settings, files: Sequence[Path]) -> str:
+    """Empty if they can all be written."""
+    if settings.sites_read_only:
+        return "Site files are read-only in this deployment."
+    for file in files:
+        real = file.resolve()
+        if not real.is_relative_to(settings.sites.resolve()):
+            return f"{file.name} is a link to a file outside the folder of site files."
+        if not _is_writable(real.parent):
+            return "The folder of site files is read-only."
+        if real.exists() and not _is_writable(real):
+            return f"{file.name} is read-only."
+    return ""
+
+
+def _is_writable(path: Path) -> bool:
+    """The mode counts too, since root may write anything."""
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
+
+
+@contextmanager
+def write_lock(folder: Path) -> Iterator[None]:
+    """Between comparing a file and replacing it, nobody else may save, in any process."""
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # NFS cannot lock a folder; the file is still compared just before it is replaced
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)

@@ -36,6 +36,14 @@ def publish(deployment: Deployment, site: Site, day: date, *, quiet: bool = Fals
     return outcome
 
 
+def publish_repaired(deployment: Deployment, name: str, good_day: date) -> None:
+    """The days after it may never have been loaded before."""
+    if (site := deployment.sites.usable(name)) and site.publishes:
+        for day in [day for day in loaded_days(deployment.warehouse, name) if day > good_day][:-1]:
+            publish(deployment, site, day, quiet=True)
+    publish_latest(deployment, name)
+
+
 def publish_latest(deployment: Deployment, name: str) -> None:
     """After a person accepted a day: sends what was held back, and rewrites the files that have changed."""
     if (site := deployment.sites.usable(name)) and site.publishes:

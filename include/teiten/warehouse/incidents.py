@@ -18,6 +18,12 @@ def latest_incident(connection: Connection, site_id: int, *, to_change: bool = F
     return incident_of(row) if row else None
 
 
+def incident_with_repair(connection: Connection, site_id: int) -> Incident | None:
+    """The latest whose self-repair stands."""
+    query = select(incidents).filter_by(site_id=site_id).where(incidents.c.applied != "")
+    return incident_of(row) if (row := connection.execute(query.order_by(incidents.c.id.desc())).first()) else None
+
+
 def save_incident(connection: Connection, site_id: int, incident: Incident, now: datetime) -> None:
     row = asdict(incident) | {"checks": ",".join(incident.checks), "detail": storable(incident.detail)}
     if row.pop("id") is None:

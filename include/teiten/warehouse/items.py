@@ -86,14 +86,6 @@ def fields_by_key(
     return found
 
 
-def fields_by_address(warehouse: Warehouse, site_id: int, day: date, urls: Iterable[str]) -> dict[str, Fields]:
-    """Of those of the pages that gave an item on the day; of a page with variants, any one's."""
-    wanted = set(urls)
-    query = select(spans.c.url, spans.c.fields).where(held_on(site_id, day), spans.c.last_day >= day)
-    with warehouse.reading() as connection:
-        return {url: from_json(text) for url, text in streamed(connection, query) if url in wanted}
-
-
 def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change]:
     old = spans.alias("earlier")
     base = select(items.c.item_key, spans.c.url, spans.c.own_url).join_from(spans, items).order_by(items.c.item_key)

@@ -16,8 +16,6 @@ from tests.redesigns.score import play
 from tests.shop import Shop, links, product
 
 PRICES = {n: 20 + 7 * n for n in range(20)}
-# The stock is shown only by a disabled button, by an element with no name, or on too few pages of one arm.
-NOT_MENDED = {kind: {"in_stock": "left"} for kind in ("regular_or_sale", "utility_classes", "three_arms")}
 
 
 def mend(home, name="shop"):
@@ -47,7 +45,7 @@ def a_good_day(shop, home):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_redesign_is_mended_for_both_days(kind, tmp_path):
     verdicts = play(kind, 2, tmp_path / "played", mend)
-    assert {name: verdict for name, verdict in verdicts.items() if verdict != "right"} == NOT_MENDED.get(kind, {})
+    assert {name: verdict for name, verdict in verdicts.items() if verdict != "right"} == {}
 
 
 @pytest.mark.parametrize("sold_out_first", [True, False])

@@ -1,90 +1,133 @@
 """Goes through a site's rules, and says of each broken one what would mend it and on what evidence."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 
+from teiten.authoring.repair.broken_rule import THIN, BrokenRule, rule_at, with_chain
+from teiten.authoring.repair.places import Places
 from teiten.authoring.repair.sampling import RepairSample
+from teiten.authoring.repair.structure_findings import of_cursor, of_follow, of_gone, of_links, of_rows
+from teiten.authoring.suggest.candidates import sturdiness
 from teiten.authoring.suggest.repair.expected import lower_price
-from teiten.authoring.suggest.repair.field_trial import Chain, FieldTrial, chain_of
-from teiten.authoring.suggest.repair.fields import GradedValue, MendedField, mend_field
-from teiten.authoring.suggest.repair.links import ListPage, mend_links
+from teiten.authoring.suggest.repair.field_trial import FieldTrial, chain_of
+from teiten.authoring.suggest.repair.fields import GradedValue, MendedField, against_the_witness, mend_field
 from teiten.authoring.suggest.repair.search import FEW, NoRepairError
-from teiten.config.rule import LinkRule
+from teiten.config.site import Site
 from teiten.extract.hints import Hints
-from teiten.extract.links import LinkFinder
+from teiten.extract.reader import ItemReader
 from teiten.extract.shapes import shown
-from teiten.model import count
-from teiten.page.document import Page
+from teiten.model import count, product_key
 
 EXAMPLES = 2
+Mender = Callable[[Places, tuple[str, ...]], BrokenRule | None]
 
 
-@dataclass
-class BrokenRule:
-    """A rule that no longer fits, with its replacement if one was found."""
-
-    path: tuple[str, ...]  # of the rule in the site file
-    evidence: str
-    chain: Chain | None = None  # None where it is left alone
-    examples: list[str] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return self.path[-1] if self.path[0] == "fields" else ".".join(self.path)
-
-
-def findings(sample: RepairSample) -> Iterator[BrokenRule]:
-    site = sample.site
-    for kind in ("items", "lists"):
-        if rule := getattr(site.links, kind):
-            yield from _of_links(sample, kind, rule)
-    if not sample.pairs:
-        path = ("rows",) if site.rows else ("key",)
-        unmatched = f"no item of {sample.day} can be matched, by address or by key, to one of {sample.good_day}"
-        needed = " and ".join([*["rows"] * bool(site.rows), *site.key]) or "a key"
-        yield BrokenRule(path, f"{unmatched}. Mend {needed} with `teiten preview {site.name}`, then run repair again")
-        return
-    for name, rule in site.fields.items():
-        if (
-            (site.variants and name in site.variants.fields)
-            or rule.from_ == "list"
-            or not (knowns := sample.knowns(name))
-        ):
-            continue
+def findings(sample: RepairSample, *, dated: bool = False) -> list[BrokenRule]:
+    """Each rule is tried with those before it mended. With `dated`, a new rule always gets `since`."""
+    places, found = Places(sample, sample.site, dated), list[BrokenRule]()
+    for path, mend in _in_order(sample.site):
         try:
-            mended = mend_field(FieldTrial(rule, name, Hints.of(site)), knowns, sample.past_of(name), name in site.key)
+            finding = mend(places, path)
         except NoRepairError as why:
-            yield BrokenRule(("fields", name), str(why))
-            continue
-        if mended:
-            yield BrokenRule(("fields", name), _evidence(sample, mended, rule.type), mended.chain, _examples(mended))
+            finding = BrokenRule(path, str(why))
+        if finding:
+            found.append(finding)
+            if finding.chain:
+                places = Places(sample, with_chain(places.site, path, finding.chain), dated)
+    unfetched = any(one.path in (("follow",), ("variants", "pages")) for one in found)
+    return found + list(_left_over(places) if all(one.chain for one in found) and not unfetched else ())
 
 
-def _of_links(sample: RepairSample, kind: str, rule: LinkRule) -> Iterator[BrokenRule]:
-    site, finders = sample.site, dict[str, LinkFinder]()
+def _in_order(site: Site) -> Iterator[tuple[tuple[str, ...], Mender]]:
+    """A list price is judged beside the price."""
+    paths: list[tuple[tuple[str, ...], Mender]] = [(("links", "items"), of_links), (("links", "lists"), of_links)]
+    paths += [(("links", "cursor"), of_cursor), (("rows",), of_rows)]
+    own = sorted(site.fields, key=lambda name: (name not in site.key, name == "list_price"))
+    paths += [(("fields", name), _of_a_field) for name in own if site.fields[name].from_ == "page"]
+    paths += [(("gone",), of_gone), (("follow",), of_follow)]
+    paths += [(("fields", name), _of_a_field) for name in own if site.fields[name].from_ == "follow"]
+    if variants := site.variants:
+        paths += [(("variants", "pages"), of_links), (("variants", "rows"), of_rows)]
+        paths += [(("variants", "fields", name), _of_a_field) for name in variants.fields if variants.rows]
+    return ((path, mend) for path, mend in paths if rule_at(site, path))
 
-    def find(chain: Chain, page: Page) -> set[str]:
-        if repr(chain) not in finders:
-            tried = LinkRule.model_validate({"first_of": chain, "address": rule.address})
-            links = site.links.model_copy(update={"items": None, "lists": None, kind: tried})
-            finders[repr(chain)] = LinkFinder(site.model_copy(update={"links": links, "rows": None}))
-        return {request.url for request in getattr(finders[repr(chain)].find(page), kind)}
 
-    old, cleaner = chain_of(rule), LinkFinder(site)
-    lists = [ListPage(sample.lists[url], find(old, page)) for url, page in sample.good_lists.items()]
-    try:
-        mended = mend_links(old, lists, find, lambda url: next((one.url for one in cleaner.cleaned([url])), None))
-    except NoRepairError as why:
-        yield BrokenRule(("links", kind), str(why))
-        return
-    if mended:
-        evidence = (
-            f"finds {mended.found:,} of the {count(mended.known, 'link')} known from {sample.good_day}"
-            f" (the present rule: {mended.found_before:,}), and {mended.others:,} new ones of the same kind,"
-            f" on {count(len(lists), 'list page')}"
+def _of_a_field(places: Places, path: tuple[str, ...]) -> BrokenRule | None:
+    site, name, rule = places.site, path[-1], rule_at(places.site, path)
+    if site.variants and path[0] == "variants":
+        knowns, past, is_key = places.variant_knowns(name), places.past_variants(), name in site.variants.key
+        trial = FieldTrial(rule, name, Hints.of(site))
+        if name in site.fields and not any(one is not None for one in trial.values(chain_of(rule), past.scopes)):
+            return None  # the variants had the product's value
+    else:
+        knowns, past, is_key = places.knowns(name), places.past_of(rule.from_), name in site.key
+    if not (knowns and (mended := mend_field(FieldTrial(rule, name, Hints.of(site)), knowns, past, is_key))):
+        return None
+    evidence = _evidence(places.sample, mended, rule.type)
+    return BrokenRule(
+        path,
+        evidence,
+        mended.chain,
+        _examples(mended),
+        THIN not in evidence and _is_sure(mended, name, rule.type, chain_of(rule)),
+    )
+
+
+def _is_sure(mended: MendedField, name: str, type: str, old: list[dict[str, object]]) -> bool:
+    """Every value is the known one or one that the page shows, and an offer's has the witness behind it."""
+    after = mended.after
+    agreed = against_the_witness(after, name)
+    unwitnessed = sum(one.grade == "moved" and one.known.second is None for one in after)
+    doubtful = sum(one.grade in ("wrong", "missing", "reworded", "moved") for one in after) - unwitnessed
+    if name in ("price", "list_price", "in_stock", "title") or type in ("price", "stock"):
+        by_itself = any("auto" in option for option in mended.chain)
+        if by_itself or len(agreed) < 2 * FEW or not all(agreed):
+            return False
+    new = [
+        one
+        for one in mended.chain
+        if not any(one.items() >= {k: v for k, v in was.items() if k != "until"}.items() for was in old)
+    ]
+    return not doubtful and unwitnessed <= 0.3 * len(after) and all(sturdiness(one) > 10 for one in new)
+
+
+def _left_over(places: Places) -> Iterator[BrokenRule]:
+    """What is still not read, once every rule has been looked at."""
+    site, sample = places.site, places.sample
+    reader, lost, bare = ItemReader(site), list[str](), list[str]()
+    pages = [one for one in sample.pages if one.page and one.url in sample.known]
+    for one in pages:
+        assert one.page
+        reading = reader.read(one.page, one.url, one.day, one.followed)
+        if 2 * len(reading.items) < (len(sample.known[one.url]) if site.rows else 1) and (
+            said := [p for p in reading.problems if p.kind != "server"]
+        ):
+            lost.append(f"{one.url} ({f'{said[0].field}: ' if said[0].field else ''}{said[0].message})")
+        had = {
+            product_key(key, site.key_parts)
+            for key in sample.known[one.url]
+            if product_key(key, site.key_parts) != product_key(key, 0)
+        }
+        bare += [one.url] * (not had.isdisjoint(reading.plain) and not reading.variants)
+    with_variants = sum(
+        any(product_key(key, site.key_parts) != product_key(key, 0) for key in sample.known[one.url]) for one in pages
+    )
+    if bare and 2 * len(bare) > with_variants:
+        yield BrokenRule(
+            ("variants",),
+            f"{count(len(bare), 'page')} that had variants now give none, such as {bare[0]}, and no rule finds them",
         )
-        yield BrokenRule(("links", kind), evidence + _thin(len(lists) < 2 and mended.known < FEW), mended.chain)
+    if len(lost) > 0.05 * len(pages) and (len(lost) > 1 or len(pages) < FEW):
+        yield BrokenRule(
+            (), f"{len(lost):,} of {count(len(pages), 'page')} give no item, and no rule mends that; see {lost[0]}"
+        )
+    elif not places.pairs and sample.pages:
+        needed = " and ".join([*["rows"] * bool(site.rows), *site.key]) or "a key"
+        unmatched = f"no item of {sample.day} can be matched, by address or by key, to one of {sample.good_day}"
+        yield BrokenRule(
+            ("rows",) if site.rows else ("key",),
+            f"{unmatched}. Mend {needed} with `teiten preview {site.name}`, then run repair again",
+        )
 
 
 def _evidence(sample: RepairSample, mended: MendedField, type: str) -> str:
@@ -95,6 +138,7 @@ def _evidence(sample: RepairSample, mended: MendedField, type: str) -> str:
     kind = type if type in ("price", "stock") else "ordinary"
     others = {
         "reduced": "are reduced, with the old price beside them",
+        "confirmed": "have changed, as the second witness confirms",
         "moved": f"look like {kind} changes",
         "sold out": "are sold out and show none",
         "reworded": "are reworded",
@@ -109,17 +153,15 @@ def _evidence(sample: RepairSample, mended: MendedField, type: str) -> str:
         said += f". A lower price stands beside it on {count(len(lower), 'page')}, such as {lower[0].known.url}"
         said += ": check which one is paid"
     alike = len({str(one.known.value) for one in mended.after}) == 1
-    return said + _thin(len(mended.after) < 2 * FEW or alike)
+    return said + THIN * (len(mended.after) < 2 * FEW or alike)
 
 
 def _grade(one: GradedValue) -> str:
     if one.grade == "blank":
         return "same" if one.known.value is None else "sold out"
+    if one.known.confirmed and one.grade == "same":
+        return "confirmed"
     return "reduced" if one.known.reduced and one.grade == "same" else one.grade
-
-
-def _thin(it_is: bool) -> str:
-    return ". The evidence is thin, with so few different pages to try it on: check it by eye" * it_is
 
 
 def _examples(mended: MendedField) -> list[str]:

@@ -1,45 +1,27 @@
-"""Gathers what a repair goes by: a sample of a day's pages with their known values, and pages of earlier days."""
+"""Gathers what a repair goes by: a sample of a day's pages, their items on a good day, and pages of earlier days."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from itertools import islice
-
-from lxml import etree
 
 from teiten.archive.day import captured_days
 from teiten.authoring.preview.sample_pages import SamplePage, archived_pages
-from teiten.authoring.suggest.repair.expected import ExpectedValue
-from teiten.authoring.suggest.repair.fields import EarlierPages
 from teiten.config.site import Site
 from teiten.errors import DamageError, UnreadableError, UsageError
-from teiten.extract.links import follow_links
-from teiten.extract.reader import ItemReader
-from teiten.extract.rows import Rows
-from teiten.extract.scope import RuleScope
-from teiten.model import Fields, to_json
+from teiten.extract.links import LinkFinder
+from teiten.model import Fields, Request, from_json
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.page.document import Page
-from teiten.page.markup import Element
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.days import loaded_days
-from teiten.warehouse.items import fields_by_address, fields_by_key
+from teiten.warehouse.items import seen_on
 
 PAGES, LEAST_PAGES, BYTES = 240, 16, 12 << 20
 GOOD_DAY_PAGES, EARLIER_DAYS, EARLIER_PAGES = 60, 12, 6
-LISTS = 30
+LISTS, MOST_ITEMS = 30, 20_000
 LOOK_BACK = timedelta(45)
-
-
-@dataclass(frozen=True)
-class ItemPlace:
-    """A page or one of its rows, and the reply to its `follow`."""
-
-    url: str
-    scopes: dict[str, RuleScope]
-    key: str
-    sold_out: bool
 
 
 @dataclass
@@ -49,24 +31,15 @@ class RepairSample:
     site: Site
     day: date
     good_day: date
-    pairs: list[tuple[ItemPlace, Fields]] = field(default_factory=list)
-    past: list[ItemPlace] = field(default_factory=list)
+    pages: list[SamplePage] = field(default_factory=list)
+    past_pages: list[SamplePage] = field(default_factory=list)  # of the good day, and then of earlier ones
+    known: dict[str, dict[str, Fields]] = field(default_factory=dict)  # the good day's items, by address and key
     lists: dict[str, Page] = field(default_factory=dict)
     good_lists: dict[str, Page] = field(default_factory=dict)
 
-    def knowns(self, name: str) -> list[ExpectedValue]:
-        source = self.site.fields[name].from_
-        return [
-            ExpectedValue(
-                place.url, scope, _alone(scope), fields[name], place.sold_out or _was_sold_out(self.site, fields)
-            )
-            for place, fields in self.pairs
-            if name in fields and (scope := place.scopes.get(source))
-        ]
-
-    def past_of(self, name: str) -> EarlierPages:
-        source = self.site.fields[name].from_
-        return EarlierPages([place.scopes[source] for place in self.past if source in place.scopes], self.good_day)
+    @property
+    def good_pages(self) -> list[SamplePage]:
+        return [one for one in self.past_pages if one.day == self.good_day]
 
 
 def last_good_day(deployment: Deployment, site: Site, day: date) -> date:
@@ -82,74 +55,60 @@ def last_good_day(deployment: Deployment, site: Site, day: date) -> date:
 
 def take_sample(deployment: Deployment, site: Site, day: date, good_day: date, scale: float = 1) -> RepairSample:
     """`scale` makes it smaller, for a site that only shares a rule."""
-    sample, site_id = RepairSample(site, day, good_day), deployment.warehouse.find_site(site.name) or 0
+    sample = RepairSample(site, day, good_day)
     with archived_pages(deployment, site, day) as today:
-        by_address = not (site.rows or site.dated)
-        known = (
-            fields_by_address(deployment.warehouse, site_id, good_day, [e.url for e in today.items[: PAGES * 10]])
-            if by_address
-            else {}
-        )
-        entries = [entry for entry in today.items if entry.url in known] or today.items
-        places = list(
-            islice(_places(site, _within(map(today.sample_page, entries), PAGES * scale, BYTES * scale)), PAGES)
-        )
+        sample.known = _known(deployment, site, good_day, {entry.url for entry in today.items[: PAGES * 10]})
+        # New items say nothing of a field, but a page that has ended is no item of the good day either.
+        entries = [e for at, e in enumerate(today.items) if e.url in sample.known or (site.gone and at < PAGES)]
+        pages = map(today.sample_page, entries if any(e.url in sample.known for e in entries) else today.items)
+        sample.pages = list(_within(site, pages, PAGES * scale, BYTES * scale))
         sample.lists = {entry.url: page for entry in today.lists[:LISTS] if (page := today.sample_page(entry).page)}
-    if known:
-        sample.pairs = [(place, known[place.url]) for place in places]
-    else:  # the addresses have moved, or a page holds many items
-        known = fields_by_key(deployment.warehouse, site_id, good_day, [place.key for place in places], seen=True)
-        sample.pairs = [(place, known[place.key]) for place in places if place.key in known]
     earlier = [one for one in captured_days(deployment.archive, site.name) if one < good_day]
     spread = earlier[:: -(len(earlier) // EARLIER_DAYS + 1)] if scale == 1 else []
     for one in dict.fromkeys([good_day, *spread, *earlier[:1]]):
         most = (GOOD_DAY_PAGES if one == good_day else EARLIER_PAGES) * scale
         with suppress(UsageError, DamageError), archived_pages(deployment, site, one) as archived:  # it may be deleted
-            sample_pages = _within(map(archived.sample_page, archived.items), most, BYTES * most / PAGES, least=2)
-            sample.past += islice(_places(site, sample_pages), GOOD_DAY_PAGES)
+            sample.past_pages += _within(
+                site, map(archived.sample_page, archived.items), most, BYTES * most / PAGES, least=2
+            )
             if one == good_day:
                 same = (entry for entry in archived.lists if entry.url in sample.lists)
                 sample.good_lists = {entry.url: page for entry in same if (page := archived.sample_page(entry).page)}
     return sample
 
 
+def _known(deployment: Deployment, site: Site, day: date, urls: set[str]) -> dict[str, dict[str, Fields]]:
+    """Those at these addresses, and as many others as there is room for, since addresses and rows may have moved."""
+    found: dict[str, dict[str, Fields]] = defaultdict(dict)
+    room = MOST_ITEMS if site.key else 0
+    for key, url, fields in seen_on(deployment.warehouse, deployment.warehouse.find_site(site.name) or 0, day):
+        if url in urls or (room := room - 1) > 0:
+            found[url][key] = from_json(fields)
+    return dict(found)
+
+
 def _within(
-    sample_pages: Iterable[SamplePage], most: float, size: float, least: int = LEAST_PAGES
+    site: Site, sample_pages: Iterable[SamplePage], most: float, size: float, least: int = LEAST_PAGES
 ) -> Iterator[SamplePage]:
+    finder = LinkFinder(site)
     for number, one in enumerate(sample_pages):
         if number >= least and (number >= most or size <= 0):
             return
-        size -= len(one.page.content) if one.page else 0
-        yield one
+        if one.page:
+            size -= len(one.page.content)
+            yield _with_replies(one, finder.follows(one.page)[:PAGES]) if site.follows_items else one
 
 
-def _places(site: Site, sample_pages: Iterable[SamplePage]) -> Iterator[ItemPlace]:
-    reader, follow = ItemReader(site.model_copy(update={"variants": None})), follow_links(site)
-    rows = Rows(site.rows) if site.rows else None
-    for one in sample_pages:
-        if one.page is None or reader.is_gone(one.page, one.url, one.day):
-            continue
-        whole = RuleScope(one.page, None, one.day, one.url)
+def _with_replies(one: SamplePage, requests: list[Request]) -> SamplePage:
+    """The archive is closed by the time that they are needed."""
+    replies: dict[Request, Page | None] = {}
+    for request in requests:
         with suppress(UnreadableError):
-            candidates = reader.candidates(one.page, one.url, one.day, one.followed)
-            for scope, candidate in zip(rows.of(whole) if rows else [whole], candidates, strict=True):
-                scopes = {"page": scope}
-                if (
-                    (request := follow and follow.first(scope))
-                    and not candidate.outage
-                    and (reply := one.followed(request))
-                ):
-                    scopes["follow"] = RuleScope(reply, None, one.day)
-                values = {name: outcome.value for name, outcome in candidate.outcomes.items()}
-                yield ItemPlace(one.url, scopes, reader.key_of(candidate, one.url), _was_sold_out(site, values))
+            replies[request] = one.followed(request)
 
+    def followed(request: Request) -> Page | None:
+        if request not in replies:
+            raise UnreadableError(f"follow: {request.url} was not fetched")
+        return replies[request]
 
-def _was_sold_out(site: Site, fields: Fields) -> bool:
-    return any(rule.type == "stock" and fields.get(name) is False for name, rule in site.fields.items())
-
-
-def _alone(scope: RuleScope) -> Page:
-    if scope.row is None:
-        return scope.page
-    content = etree.tostring(scope.row, with_tail=False) if isinstance(scope.row, Element) else to_json(scope.row)
-    return Page(scope.page.url, content)
+    return replace(one, followed=followed)

@@ -28,7 +28,7 @@ class KnownValue:
     def __init__(self, page: Page, value: Any, type: Type, decimal: str | None) -> None:
         self.page, self.value, self.type, self._decimal = page, value, type, decimal
         self.amount = amount_of(value) if type in AMOUNTS else None
-        self._text = folded(str(value))
+        self._text = folded(re.sub("<[^>]*>", "", str(value)) if type == "html" else str(value))
         self._file = str(value).partition("?")[0].rstrip("/").rpartition("/")[2]
         whole = f"{int(abs(self.amount or Decimal())):,}".replace(",", "[.,' ]?")
         self._digits = re.compile(rf"(?<!\d){whole}(?!\d)")
@@ -37,7 +37,7 @@ class KnownValue:
     def may_be_in(self, text: str) -> bool:
         """A cheap test, true of a part of the value too, since markup can split one."""
         match self.type:
-            case "text":
+            case "text" | "multiline" | "html" | "gtin":
                 part = folded(text)
                 return self._text in part or (len(part) > 2 and self._text.startswith(part))
             case "stock":

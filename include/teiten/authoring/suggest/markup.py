@@ -21,7 +21,7 @@ _ATTRIBUTES = ("content", "value", "alt", "title", "datetime")
 
 def rules_in_markup(wanted: KnownValue) -> Iterator[Written]:
     labels: list[tuple[str, str | None]] = []
-    for element, regex in islice(_in_text(wanted), _MOST_PLACES):
+    for element, regex in islice(in_text(wanted), _MOST_PLACES):
         cut = {"regex": regex} if regex else {}
         yield from (rule | cut for rule in selectors_for(element, wanted.page))
         labels += [(label, regex) for label in labels_beside(element)]
@@ -42,7 +42,7 @@ def rules_in_markup(wanted: KnownValue) -> Iterator[Written]:
         yield from filter(wanted.is_read_by, _after_the_heading(wanted))
 
 
-def _in_text(wanted: KnownValue) -> Iterator[tuple[Element, str | None]]:
+def in_text(wanted: KnownValue) -> Iterator[tuple[Element, str | None]]:
     """Elements that read as the value, each with the regex that it needs. The page's own come before the asides."""
     holders = [one for one in wanted.page.tree.iter("*") if one.tag not in UNSEEN and _may_hold(one, wanted)]
     seen: set[Element] = set()

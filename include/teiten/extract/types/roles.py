@@ -31,6 +31,7 @@ _WEAK = ("discount", "fee", "threshold", "used", "add_on")  # as a line above th
 _DIVIDER = re.compile(r"[)/|,;、→\n]")
 _TIER = re.compile(r"(?<![\d.,])(\d+) ?(?:[-–~] ?\d+|\+)[^\d\n]{0,10}\s*\Z")
 _ARROW = re.compile(r"[→⇒]|[-=]>")
+_OTHERWISE = re.compile(r"[ ,;(]+(?:otherwise|else|sonst|ansonsten|sinon|altrimenti|anders)[ :]+")
 
 
 class _Said(NamedTuple):
@@ -160,6 +161,8 @@ def _from_neighbours(amounts: list[Figure], gaps: list[str], words: Vocabulary) 
             first.role = second.role = second.role if first.role == "paid" else first.role
         elif opens and second.role == "paid" and not second.said:
             second.role, second.said = first.role, first.said
+        elif first.role == "threshold" and second.role == "paid" and _OTHERWISE.fullmatch(gaps[at]):
+            second.role = "fee"
         elif _ARROW.search(gaps[at][-_REACH:]):
             for earlier in amounts[max(at - 1 - first.bracketed, 0) : at]:
                 earlier.role = "former" if earlier.role in ("paid", "regular") else earlier.role

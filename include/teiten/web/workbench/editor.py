@@ -5,8 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from teiten.authoring.workbench.revision import Revision
-from teiten.authoring.workbench.saving import why_read_only, write_lock
-from teiten.config.editing import save
+from teiten.config.editing import save, why_read_only, write_lock
 from teiten.errors import TeitenError, UsageError
 from teiten.model import count
 from teiten.net.address_policy import AddressPolicy

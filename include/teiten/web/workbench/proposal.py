@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Response
 
 from teiten.authoring.repair.proposal import Proposal, propose
-from teiten.authoring.workbench.saving import digest_of_edits, sites_using, why_read_only, write_lock
-from teiten.config.editing import save
+from teiten.authoring.workbench.saving import digest_of_edits, sites_using
+from teiten.config.editing import save, why_read_only, write_lock
 from teiten.errors import UsageError
 from teiten.web.context import RequestContext, Visiting
 from teiten.web.workbench.editor import why_forbidden

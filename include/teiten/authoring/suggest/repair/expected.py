@@ -1,22 +1,27 @@
 """What a page should give today, from what it gave on a good day."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
-from teiten.authoring.suggest.evaluate import amount_of
+from teiten.authoring.suggest.evaluate import amount_of, same
 from teiten.authoring.suggest.names import FORMER_WORDS, is_aside, names_of
+from teiten.config.rule import Type
 from teiten.errors import UnreadableError
 from teiten.extract.auto import visible_price
+from teiten.extract.auto.stock import visible_stock
+from teiten.extract.auto.view import VisiblePage
+from teiten.extract.hints import Hints
 from teiten.extract.scope import RuleScope
 from teiten.extract.shown.names import is_struck
 from teiten.extract.shown.text import without_struck
 from teiten.extract.text import text_of
 from teiten.extract.types.price import read_price
-from teiten.model import Price
+from teiten.extract.witness import same_value
+from teiten.model import Fields, Price
 from teiten.page.document import Page
 from teiten.page.markup import Element
 
@@ -36,6 +41,8 @@ class ExpectedValue(NamedTuple):
     value: Any
     sold_out: bool = False  # today, so that it needs no price
     reduced: bool = False  # `value` is today's lower price, beside which the known one stands struck out
+    second: Any = None  # what the second witness reads today, where it agreed with the rule on the good day
+    confirmed: bool = False  # `value` is that, and not the known one
 
 
 def with_reductions(known: ExpectedValue, decimal: str | None) -> ExpectedValue:
@@ -46,6 +53,31 @@ def with_reductions(known: ExpectedValue, decimal: str | None) -> ExpectedValue:
             if was and now and was / 20 < now < was:
                 return known._replace(value={"amount": now, "currency": known.value["currency"]}, reduced=True)
     return known
+
+
+def undisputed(second: Fields, page: Page, name: str, hints: Hints) -> Any:
+    """None where the page's data and its visible text differ: either may be a day behind."""
+    if name == "price" and (visible := page.memo(visible_price)):
+        return second.get(name) if same_value(name, visible[1], second.get(name)) else None
+    if name == "in_stock" and visible_stock(page.memo(VisiblePage), hints.words).stated not in (None, second.get(name)):
+        return None
+    return second.get(name)
+
+
+def with_witness(knowns: Sequence[ExpectedValue], name: str) -> list[ExpectedValue]:
+    """What the page shows a shopper today is expected, unless the new design has misled the witness too."""
+    heard = [one for one in knowns if one.second is not None and one.value is not None]
+    if 2 * sum(same_value(name, one.value, one.second) for one in heard) < len(heard):
+        return [one._replace(second=None) for one in knowns]
+
+    def expected(one: ExpectedValue) -> ExpectedValue:
+        if one.second is None or one.value is None or one.reduced or same(one.value, one.second, kind):
+            return one
+        value = one.value | {"amount": one.second["amount"]} if kind == "price" else one.second
+        return one._replace(value=value, confirmed=True)
+
+    kind: Type = "text" if name == "title" else "stock" if name == "in_stock" else "price"
+    return list(map(expected, knowns))
 
 
 def with_unmarked_reductions(knowns: list[ExpectedValue]) -> list[ExpectedValue]:

@@ -10,20 +10,21 @@ from typing import Any
 
 from teiten.authoring.suggest.candidates import sturdiness
 from teiten.authoring.suggest.evaluate import Written, amount_of
-from teiten.authoring.suggest.names import is_aside
 from teiten.authoring.suggest.repair.expected import (
     ExpectedValue,
-    is_old_price,
     with_reductions,
     with_unmarked_reductions,
+    with_witness,
 )
 from teiten.authoring.suggest.repair.field_trial import Chain, FieldTrial, chain_of
 from teiten.authoring.suggest.repair.grades import POINTS, Grade, grade
-from teiten.authoring.suggest.repair.search import FEW, NoRepairError, search
+from teiten.authoring.suggest.repair.roles import PAID, TAXED, UNTAXED
+from teiten.authoring.suggest.repair.search import FEW, NoRepairError, RivalsError, search
 from teiten.authoring.suggest.rule_text import rule_text
 from teiten.config.rule import FieldRule
 from teiten.extract.auto import visible_price
 from teiten.extract.scope import RuleScope
+from teiten.extract.witness import same_value
 
 NEW_RULES = 3  # for a shop with several templates at once
 STURDY = 60  # a name, a label or structured data
@@ -54,6 +55,7 @@ class EarlierPages:
 
     scopes: Sequence[RuleScope]
     good_day: date
+    dated: bool = False  # a new rule gets `since` even where it reads those pages as the old one does
 
 
 def mend_field(
@@ -61,31 +63,51 @@ def mend_field(
 ) -> MendedField | None:
     """None if the field is not broken; NoRepairError if it is, and no rule can be trusted."""
     old = chain_of(rule := trial.rule)
-    if rule.type == "price" and not rule.many:
-        knowns = [with_reductions(known, rule.decimal) for known in knowns]
+    trial.learn_from(past.scopes)
+    is_paid = rule.type == "price" and not rule.many and trial.role in (PAID, TAXED, UNTAXED)
+    knowns = [with_reductions(known, rule.decimal) for known in knowns] if is_paid else knowns
     before = graded(trial, old, knowns)
+    contradicted = _is_contradicted(graded(trial, old, with_witness(knowns, trial.name)), trial.name)
     misread = _misread(trial, old, before)
     bad = [one.known for one in before if one.grade == "missing" or (misread and one.grade in ("wrong", "moved"))]
-    if len(bad) < max(0.05 * len(knowns), 1 if len(knowns) < 2 * FEW or misread else 2):
+    had = sum(known.value is not None for known in knowns)
+    if not contradicted and len(bad) < max(0.05 * had, 1 if len(knowns) < 2 * FEW or misread else 2):
         _doubt_a_rise(trial, before)
         return None
-    if rule.type == "price" and not rule.many:
-        knowns = with_unmarked_reductions(list(knowns))
-        broken = {id(known.scope) for known in bad}
-        bad, before = [known for known in knowns if id(known.scope) in broken], graded(trial, old, knowns)
+    broken = {id(known.scope) for known in bad}
+    knowns = with_unmarked_reductions(knowns) if is_paid else knowns
+    # Where the rule still reads the known value, a witness that differs on a page or two is the one at fault.
+    knowns = [
+        new if contradicted or id(new.scope) in broken or new.second is None else was
+        for was, new in zip(knowns, with_witness(knowns, trial.name), strict=True)
+    ]
+    bad, before = [known for known in knowns if id(known.scope) in broken], graded(trial, old, knowns)
     # A rule that misreads is still right by chance on some pages, so the new one is looked for on them all.
-    wanted = knowns if misread and len(bad) > 0.6 * len(knowns) else bad
+    wanted = knowns if contradicted or (misread and len(bad) > 0.6 * len(knowns)) else bad
     try:
         new = _new_rules(trial, wanted, is_key)
     except NoRepairError:
-        if _may_be_real(before, rule):
+        if not contradicted and _may_be_real(before, rule):
             return None
         raise
     chain = _tidied(trial, _arranged(trial, old, new, knowns, past), knowns, past)
     after = graded(trial, chain, knowns)
     if _points(after) <= _points(before) or _count(after, "wrong") > max(0.15 * len(after), _count(before, "wrong")):
         raise NoRepairError("the rule that reads the broken pages misreads the others")
+    if _is_contradicted(after, trial.name):
+        raise NoRepairError("the rule that reads the known values differs from what the pages now show")
     return MendedField(chain, before, after)
+
+
+def against_the_witness(results: Sequence[GradedValue], name: str) -> list[bool]:
+    """Whether they agree, on the pages where both have a value."""
+    both = (one for one in results if one.value is not None and one.known.second is not None)
+    return [same_value(name, one.value, one.known.second) for one in both]
+
+
+def _is_contradicted(results: Sequence[GradedValue], name: str) -> bool:
+    agreed = against_the_witness(results, name)
+    return agreed.count(False) >= max(3, 0.12 * len(agreed))
 
 
 def graded(trial: FieldTrial, chain: Chain, knowns: Sequence[ExpectedValue]) -> list[GradedValue]:
@@ -103,10 +125,7 @@ def _misread(trial: FieldTrial, chain: Chain, before: list[GradedValue]) -> bool
         return False
     elements = [trial.element(chain, one.known.scope) for one in differing[:20]]
     is_price = trial.rule.type == "price"
-    if (
-        sum(one is not None and (is_aside(one) or (is_price and is_old_price(one))) for one in elements)
-        > len(elements) / 2
-    ):
+    if sum(one is not None and trial.is_misplaced(one) for one in elements) > len(elements) / 2:
         return True
     wrong, read = _count(differing, "wrong"), sum(one.value is not None for one in before)
     if wrong >= max(0.1 * read, 1):
@@ -150,6 +169,27 @@ def _may_be_real(before: list[GradedValue], rule: FieldRule) -> bool:
 
 
 def _new_rules(trial: FieldTrial, knowns: Sequence[ExpectedValue], is_key: bool) -> Chain:
+    """By names and labels; and where those leave pages unread, by position."""
+    chain: Chain = []
+    try:
+        chain = _by_names(trial, knowns, is_key)
+        if _count(graded(trial, chain, knowns), "missing") <= 0.05 * len(knowns):
+            return chain
+    except NoRepairError as error:
+        if isinstance(error, RivalsError):
+            raise
+        failure = error
+    with suppress(NoRepairError):
+        last = [search(trial, knowns, is_key, last_resort=True).rule]
+        return (
+            last if _points(graded(trial, last, knowns)) > _points(graded(trial, chain, knowns)) or not chain else chain
+        )
+    if not chain:
+        raise failure
+    return chain
+
+
+def _by_names(trial: FieldTrial, knowns: Sequence[ExpectedValue], is_key: bool) -> Chain:
     """Two sturdy rules are better than one flimsy one that does the work of both."""
     chain = _covering(trial, knowns, is_key, 0)
     if min(map(sturdiness, chain)) < STURDY:
@@ -185,7 +225,7 @@ def _arranged(trial: FieldTrial, old: Chain, new: Chain, knowns: Sequence[Expect
     arrangements = [new] * (len(old) == 1 and bool(past.scopes))
     arrangements += [new + kept, kept + new, dated_new + kept, kept + dated_new, ended + dated_new]
     safe = [chain for chain in arrangements if trial.values(chain, past.scopes) == was]
-    if not past.scopes:
+    if past.dated or not past.scopes:
         safe = [chain for chain in safe if dated_new[0] in chain]  # with no old page to try, only dates are sure
     return max(safe, key=lambda chain: round(_points(graded(trial, chain, knowns)), 6))
 

@@ -24,7 +24,7 @@ def grade(value: Any, known: ExpectedValue, type: Type) -> Grade:
         return "moved" if type in (*AMOUNTS, "stock") else "wrong"  # back in stock, with a price and a count
     if value == expected or (same(value, expected, type) and not _other_currency(value, expected)):
         return "same"
-    if type == "text" and isinstance(value, str) and isinstance(expected, str):
+    if type in ("text", "multiline", "html") and isinstance(value, str) and isinstance(expected, str):
         return "reworded" if is_reworded(value, expected) else "wrong"
     if type in ("price", "number") and not known.reduced and not _other_currency(value, expected):
         low, high = sorted(abs(amount_of(one) or Decimal()) for one in (value, expected))
@@ -32,10 +32,14 @@ def grade(value: Any, known: ExpectedValue, type: Type) -> Grade:
     return "moved" if type in ("stock", "integer", "date") else "wrong"
 
 
+def is_respelt(text: str, known: str) -> bool:
+    return re.sub(r"\W", "", folded(text)) == re.sub(r"\W", "", folded(known))
+
+
 def is_reworded(text: str, known: str) -> bool:
     """Another item's title can differ by one digit, so the figures must be kept."""
     new, old = folded(text), folded(known)
-    if re.sub(r"\W", "", new) == re.sub(r"\W", "", old):
+    if is_respelt(text, known):
         return True
     if not set(re.findall(r"\d+", old)) <= set(re.findall(r"\d+", new)) or not 6 <= len(old) <= 400:
         return False
