@@ -43,6 +43,7 @@ PRICES = {
     "£10.00 + VAT (£12.00)": "12.00 GBP",
     "$24.50 + $5 shipping": "24.50 USD",
     "$24.50 Free shipping over $50": "24.50 USD",
+    "$24.50 Free shipping over $50, otherwise $3.95": "24.50 USD",
     "$24.50 CAD": "24.50 CAD",
     "CAD $24.50": "24.50 CAD",
     "$10 - $20": "10 USD",

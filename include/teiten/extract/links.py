@@ -238,7 +238,7 @@ def _leads_away(href: str) -> bool:
 
 def _written_in(element: Element) -> list[str]:
     """The element's own link, or else the links inside it, or else the one around it."""
-    own = element.get("href") or (element.get("value") if element.tag == "option" else None)
+    own = element.get("href") or (element.get("value") if element.tag in ("option", "input") else None)
     if own:
         return [own]
     inside = [href for link in element.iter("a", "area") if (href := link.get("href"))]

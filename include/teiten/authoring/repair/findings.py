@@ -94,24 +94,16 @@ def _is_sure(mended: MendedField, name: str, type: str, old: list[dict[str, obje
 def _left_over(places: Places) -> Iterator[BrokenRule]:
     """What is still not read, once every rule has been looked at."""
     site, sample = places.site, places.sample
-    reader, lost, bare = ItemReader(site), list[str](), list[str]()
-    pages = [one for one in sample.pages if one.page and one.url in sample.known]
-    for one in pages:
-        assert one.page
-        reading = reader.read(one.page, one.url, one.day, one.followed)
-        if 2 * len(reading.items) < (len(sample.known[one.url]) if site.rows else 1) and (
-            said := [p for p in reading.problems if p.kind != "server"]
-        ):
-            lost.append(f"{one.url} ({f'{said[0].field}: ' if said[0].field else ''}{said[0].message})")
-        had = {
-            product_key(key, site.key_parts)
-            for key in sample.known[one.url]
-            if product_key(key, site.key_parts) != product_key(key, 0)
-        }
+    reader, lost, bare, with_variants = ItemReader(site), list[str](), list[str](), 0
+    pages = [(one, one.page) for one in sample.pages if one.page and one.url in sample.known]
+    for one, page in pages:
+        reading, known = reader.read(page, one.url, one.day, one.followed), sample.known[one.url]
+        said = next((problem for problem in reading.problems if problem.kind != "server"), None)
+        if said and 2 * len(reading.items) < (len(known) if site.rows else 1):
+            lost.append(f"{one.url} ({f'{said.field}: ' if said.field else ''}{said.message})")
+        had = {product_key(key, site.key_parts) for key in known if places.has_variants([key])}
+        with_variants += bool(had)
         bare += [one.url] * (not had.isdisjoint(reading.plain) and not reading.variants)
-    with_variants = sum(
-        any(product_key(key, site.key_parts) != product_key(key, 0) for key in sample.known[one.url]) for one in pages
-    )
     if bare and 2 * len(bare) > with_variants:
         yield BrokenRule(
             ("variants",),

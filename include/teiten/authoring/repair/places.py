@@ -111,7 +111,7 @@ class Places:
         return [
             RowsCase(one.scopes[source], known)
             for one, known in self.pairs
-            if self._has_variants(known) and source in one.scopes
+            if self.has_variants(known) and source in one.scopes
         ]
 
     def variant_knowns(self, name: str) -> list[ExpectedValue]:
@@ -150,13 +150,13 @@ class Places:
             found[product_key(key, self.site.key_parts)][key] = fields
         return dict(found)
 
-    def _has_variants(self, product: Product) -> bool:
-        return any(product_key(key, self.site.key_parts) != product_key(key, 0) for key in product)
+    def has_variants(self, keys: Iterable[str]) -> bool:
+        return any(product_key(key, self.site.key_parts) != product_key(key, 0) for key in keys)
 
     def _of_the_product(self, product: Product) -> Fields:
         """Without what may have been a variant's own."""
         fields, variants = next(iter(product.values())), self.site.variants
-        if not (variants and self._has_variants(product)):
+        if not (variants and self.has_variants(product)):
             return fields
         theirs = {*variants.fields, *(() if variants.rows else _OF_AN_OFFER)} - {*self.site.key}
         return {name: value for name, value in fields.items() if name not in theirs}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from teiten.authoring.preview.sample_pages import SamplePage
 from teiten.authoring.repair.broken_rule import THIN, BrokenRule, rule_at, with_chain
 from teiten.authoring.repair.places import Places, alone, whole
 from teiten.authoring.suggest.repair.expected import ExpectedValue
@@ -112,15 +113,7 @@ def of_gone(places: Places, path: tuple[str, ...]) -> BrokenRule | None:
             continue
         if says(one.page, words):
             ended.append(one.page)
-        elif (
-            one.url in urls
-            and one.url not in sample.known
-            and not any(
-                candidate.outcomes["price"].value
-                for candidate in reader.candidates(one.page, one.url, one.day, one.followed)
-                if "price" in candidate.outcomes
-            )
-        ):
+        elif one.url in urls and one.url not in sample.known and not _has_a_price(reader, one):
             still.append(one.page)
         elif one.url in sample.known and reader.read(one.page, one.url, one.day, one.followed).items:
             live.append(one.page)
@@ -132,6 +125,12 @@ def of_gone(places: Places, path: tuple[str, ...]) -> BrokenRule | None:
         f"matches {count(len(ended), 'page')} of ended items, such as {ended[0].url}, and none of {len(live):,} others"
     )
     return BrokenRule(path, evidence + THIN * (len(ended) < FEW), [new, *chain_of(rule)])
+
+
+def _has_a_price(reader: ItemReader, one: SamplePage) -> bool:
+    assert one.page
+    found = (each.outcomes.get("price") for each in reader.candidates(one.page, one.url, one.day, one.followed))
+    return any(price and price.value for price in found)
 
 
 def of_cursor(places: Places, path: tuple[str, ...]) -> BrokenRule | None:

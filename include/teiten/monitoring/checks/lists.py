@@ -19,9 +19,10 @@ def lost_lists(
     steady = {url: size for url, size in last.stats.lists.items() if all(url in one.stats.lists for one in good[-3:])}
     lost = {url: size - today.lists.get(url, 0) for url, size in steady.items() if 2 * today.lists.get(url, 0) < size}
     least = max(limits.change * last.stats.discovered, limits.rise + 1)
-    if sum(lost.values()) < least:
-        return ""
     unlisted = max(today.items - today.listed_items - (last.stats.items - last.stats.listed_items), 0)
+    if sum(lost.values()) < least:
+        still = f"{count(unlisted, 'item')} that the lists gave on {last.day} are on none now, and are still for sale."
+        return still if unlisted >= least and not today.confirmed else ""
     if _absent(sample(last.day), sample(day)) + unlisted / max(last.stats.items, 1) < 0.7 * limits.change:
         return ""
     url = max(lost, key=lost.__getitem__)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
+from statistics import fmean, pstdev
 
 from teiten.config.days import months_before
 from teiten.config.monitoring import Health
@@ -30,7 +31,7 @@ def new_items(history: Sequence[Arrivals], settings: Health, accepted: frozenset
     longest, strict = max(ended, default=0), settings.strict or not today.others
     allowed = []
     if len(ended) >= (1 if strict else max(limits.runs, 1)):
-        allowed.append(longest if strict else limits.factor * longest + limits.grace)
+        allowed.append(longest if strict else max(limits.factor * longest + limits.grace, _by_chance(ended)))
     if on_a_streak := len(recent[-1]) >= limits.streak:
         allowed.append(0 if strict else limits.grace)
     if on_a_streak:
@@ -41,3 +42,8 @@ def new_items(history: Sequence[Arrivals], settings: Health, accepted: frozenset
         still = "" if today.others else " Nothing else changed either, so the crawl may be reading stale pages."
         return Verdict("new_items", "alert", f"{said}.{still}", "no new items")
     return Verdict("new_items", "ok", f"{said}.")
+
+
+def _by_chance(runs: Sequence[int]) -> float:
+    """Where arrivals keep to no rhythm, one quiet run in a thousand is seven times the mean."""
+    return 7 * fmean(runs) if pstdev(runs) > fmean(runs) / 3 else 0

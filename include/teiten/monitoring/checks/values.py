@@ -67,7 +67,7 @@ def _findings(
         by_item = changed_field(name, today, before, after, partial(earlier, name), limits)
         if by_item and (not edited or by_item.cause.endswith(CONVERGED)):
             yield by_item
-        if field.rule == good[-1].stats.fields[name].rule:
+        if field.rule == good[-1].stats.fields[name].rule and field.present + field.empty:
             yield from filter(None, [lost_within_a_kind(name, before, after, partial(earlier, name), limits)])
 
 

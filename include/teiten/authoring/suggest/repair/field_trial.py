@@ -46,7 +46,7 @@ class FieldTrial:
         """What the present rule read when it was right."""
         chain, some = chain_of(self.rule), past[:12]
         option = max(chain, key=lambda one: sum(self.value(one, scope) is not None for scope in some))
-        self.role = role_of(self.name, option, (self.outcome(option, scope) for scope in some))
+        self.role = role_of(self.name, option, [(scope, self.outcome(option, scope)) for scope in some])
         self.was_aside = any((one := self.element(chain, scope)) is not None and is_aside(one) for scope in some)
         self._may_stray = any(self.outcome(one, scope).strayed for one in chain for scope in past)
 

@@ -2,13 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from teiten.authoring.suggest.evaluate import Written
+from teiten.errors import UnreadableError
+from teiten.extract.auto import product
 from teiten.extract.field import FieldOutcome
+from teiten.extract.scope import RuleScope
 from teiten.extract.shown.names import names_old_price, role_named, spaced
 from teiten.extract.types.roles import role_in
 from teiten.extract.words import BUNDLED
+from teiten.page.markup import Element
 
 PAID, TAXED, UNTAXED, FORMER = "", "with_tax", "without_tax", "former"
 _IN_NAMES = {
@@ -21,14 +27,9 @@ _IN_NAMES = {
 }
 
 
-def role_of(name: str, option: Written, outcomes: Iterable[FieldOutcome] = ()) -> str:
+def role_of(name: str, option: Written, read: Sequence[tuple[RuleScope, FieldOutcome]]) -> str:
     """By the words beside what it reads, and else by its own."""
-    taken = (one.seen[-1].taken for one in outcomes if one.seen)
-    seen = Counter(
-        UNTAXED if one.untaxed else one.role if one.role not in ("paid", "regular", "label") else TAXED * one.taxed
-        for one in taken
-        if one
-    )
+    seen = Counter(_role_read(scope, outcome) for scope, outcome in read if outcome.value is not None)
     written, usual = _in_words(f"{name} ", option), max(seen, key=seen.__getitem__, default=PAID)
     return written if written not in (PAID, TAXED) else usual or written
 
@@ -36,6 +37,27 @@ def role_of(name: str, option: Written, outcomes: Iterable[FieldOutcome] = ()) -
 def clashes(own: str, other: str) -> bool:
     """An amount that nothing is said of may be of any kind."""
     return other not in (PAID, own) and (other != TAXED or own == UNTAXED)
+
+
+def _role_read(scope: RuleScope, outcome: FieldOutcome) -> str:
+    taken = outcome.seen[-1].taken if outcome.seen else None
+    if (taken and taken.untaxed) or (
+        not isinstance(outcome.match, Element) and _is_shown_untaxed(outcome.value, scope)
+    ):
+        return UNTAXED
+    if not taken:
+        return PAID
+    return TAXED * taken.taxed if taken.role in ("paid", "regular", "label") else taken.role
+
+
+def _is_shown_untaxed(value: Any, scope: RuleScope) -> bool:
+    """For a value from data, which has no words beside it."""
+    if not isinstance(value, dict) or scope.row is not None or scope.page.is_json or scope.page.is_xml:
+        return False
+    with suppress(UnreadableError):
+        price = product(scope.page)["price"]
+        return bool(price and price.get("without_tax") and price["amount"] == value["amount"])
+    return False
 
 
 def _in_words(name: str, option: Written) -> str:

@@ -75,7 +75,7 @@ def search(
         read = graded_reads(values, knowns, type)
         if not (proven and agrees(read, type) and beats_a_constant(read, type)):
             continue
-        role = role_of("", rule, (trial.outcome(rule, known.scope) for known in seeds))
+        role = role_of("", rule, [(known.scope, trial.outcome(rule, known.scope)) for known in seeds])
         if (type == "price" or trial.role in (TAXED, UNTAXED)) and clashes(trial.role, role):
             other_roles += 1
             continue
