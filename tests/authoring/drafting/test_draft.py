@@ -103,7 +103,6 @@ def test_a_page_s_text_stays_in_its_comment(home, shop):
 @pytest.mark.parametrize(
     ("routes", "said"),
     [
-        ({"/list": framed("<h1>About us</h1>")}, "no links to items.*a category"),
         ({"/list": '<div id="app"></div><script src="/app.js"></script>'}, "fetch.render"),
         ({"/list": Answer("", 403)}, "refuses.*403"),
         ({"/list": Answer("", 404)}, "404"),

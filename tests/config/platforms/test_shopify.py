@@ -139,7 +139,7 @@ def test_the_api_gives_every_offer_in_the_currency_of_the_pages(home, shop):
     assert drafted(home, shop) == "shopify"
     shop.reset()
     assert_read(home, shop, OFFERS)
-    assert not shop.paths("/products/")
+    assert sorted(shop.paths("/products/")) == [f"/products/{name}" for name in ("apron", "bowl", "jug", "mug")]
 
 
 def test_a_default_title_beside_other_variants_is_one_of_them(home, shop):

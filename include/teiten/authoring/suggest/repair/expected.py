@@ -80,7 +80,7 @@ def with_witness(knowns: Sequence[ExpectedValue], name: str) -> list[ExpectedVal
     return list(map(expected, knowns))
 
 
-def with_unmarked_reductions(knowns: list[ExpectedValue]) -> list[ExpectedValue]:
+def with_unmarked_reductions(knowns: Sequence[ExpectedValue]) -> Sequence[ExpectedValue]:
     """A lower price that stands out on some pages is a sale. On all of them it may be the price without tax."""
     lower = [lower_price(known) for known in knowns]
     if sum(price is not None for price in lower) > 0.8 * len(knowns):
