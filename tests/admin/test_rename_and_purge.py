@@ -145,7 +145,9 @@ def test_purge_erases_every_row_and_file_of_one_site(shop, tmp_path, database):
         list(CheckRunner(home).run(["shop", "shop2"]))
         site_id = home.warehouse.find_site("shop")
         purge(home, "shop")
-        assert not [name for name, table in metadata.tables.items() if "site_id" in table.c and home.rows(name, site_id=site_id)]
+        assert not [
+            name for name, table in metadata.tables.items() if "site_id" in table.c and home.rows(name, site_id=site_id)
+        ]
         assert {path.split("/")[1] for path in home.stored() + home.stored(below="parsed")} == {"shop2"}
         assert current_sites(home) == {"shop2"} and all_sound(home)
 

@@ -66,6 +66,27 @@ def test_the_witness_catches_a_rule_that_no_longer_reads_what_the_page_shows(sho
     assert night(home, 6) == {}
 
 
+def test_a_line_that_says_in_stock_above_a_button_that_says_sold_out(shop, home):
+    serve(shop)
+    begin(shop, home)
+    serve(shop, on=range(6), stock='<p class="stock">In stock</p><form><button disabled>Sold out</button></form>')
+    assert "in_stock differs from what the page shows on 6 of 30" in night(home, 4)["values"]
+
+
+@pytest.mark.parametrize(
+    "offer",
+    [
+        '<p><b class="price">${less}</b> Hearth Club price</p><p>Regular price <b>${price}</b></p>',
+        '<small class="price">${less} ex VAT</small><b>${price}</b>',
+    ],
+)
+def test_another_amount_is_known_by_the_words_after_it(shop, home, offer):
+    serve(shop)
+    begin(shop, home)
+    serve(shop, offer=offer)
+    assert night(home, 4) and {row["fields"]["price"]["amount"] for row in home.items()} == set(PRICES.values())
+
+
 def test_the_evidence_has_both_values_and_publishing_waits(shop, home):
     edited = EditedShop(shop, home, exports=["items.jsonl"])
     serve(shop)

@@ -168,7 +168,8 @@ def repair(
         if apply:
             save(proposal.edits)
             days = f"{proposal.good_day + timedelta(1)}..{max(proposal.day, today)}"
-            say(f"Written. To correct the history: teiten run {site} --day {days}")
+            first = "Mend what was left alone. Then, to" if any(not one.chain for one in proposal.findings) else "To"
+            say(f"Written. {first} correct the history: teiten run {site} --day {days}")
         else:
             say("Nothing is changed yet. Add --apply to write it.")
     raise typer.Exit(1 if any(not finding.chain for finding in proposal.findings) else 0)

@@ -9,7 +9,9 @@ from teiten.config.maps import folded
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.auto import product
+from teiten.extract.auto.view import VisiblePage
 from teiten.extract.hints import Hints
+from teiten.extract.types.stock import is_closed_button
 from teiten.model import Fields, shuffled
 from teiten.page.document import Page
 
@@ -38,6 +40,8 @@ def second_reading(page: Page, hints: Hints, day: date) -> Fields:
     except UnreadableError:
         return {}
     said = {name: found[name] for name in _TYPES if found.get(name) is not None}
+    if said.get("in_stock") and (buttons := page.memo(VisiblePage).buttons) and all(map(is_closed_button, buttons)):
+        del said["in_stock"]  # its words and its button disagree
     return {"list_price": None} | said if "price" in said else said
 
 
@@ -52,6 +56,8 @@ def agrees(name: str, items: Sequence[Fields], second: Fields) -> bool | None:
         one.get("price") is None and one.get("in_stock") is False for one in items
     ):
         return None
+    if any(isinstance(one, dict) and one["amount"] * 100 == second[name]["amount"] for one in values):
+        return None  # data in cents, which no visible price corrects
     return any(same_value(name, value, second[name]) for value in values)
 
 

@@ -126,7 +126,7 @@ def _trouble(site: Site, stats: DayStats, tried: str) -> str:
         return "No item resulted from the feed."
     if not (stats.tried or stats.discovered):
         return "No item resulted: " + (
-            "rows found none. If the page may have none, say with `empty` what it then shows."
+            "rows found none with any of the fields. If the page may have none, say with `empty` what it then shows."
             if site.rows
             else f"no item page was reached. {no_links(site)}"
         )

@@ -42,6 +42,9 @@ class CapturedPages:
     def __init__(self, site: Site, day: date, capture: Capture, records: RecordReader, plan: Plan) -> None:
         self.site, self.day, self._capture, self.records = site, day, capture, records
         self.reader, self.entries = ItemReader(site), capture.entries()
+        if site.rows:  # a page that was asked for at its known address, and that a mended rule then led to
+            listed = {one.url for one in self.entries if one.role == "list" and one.outcome == "ok"}
+            self.entries = [one for one in self.entries if one.role != "item" or one.url not in listed]
         notices = cache(lambda: Notices(site, day))
         for at, entry in enumerate(self.entries):  # a broken rule can make a real page look like a notice
             if (

@@ -169,7 +169,17 @@ def test_gone(shop, home, redesigned):
     is_mended(home, good, "gone")
 
 
-def test_a_cursor(shop, home, redesigned):
+def test_gone_where_an_ended_page_has_no_fields(shop, home, redesigned):
+    def serve_with(name, ended):
+        notice = f'<p class="{name}">This item is no longer sold</p>'
+        serve(shop, lambda n, price: notice if n < ended else offer(lambda *_: "")(n, price))
+
+    redesigned({"gone": {"css": ".ended"}}, lambda: serve_with("ended", 3), lambda: serve_with("notice", 6))
+    assert [(one.name, bool(one.chain)) for one in mend(home).findings] == [("gone", True)]
+
+
+@pytest.mark.parametrize("second_day", ["mon", "tue"])
+def test_a_cursor(shop, home, redesigned, second_day):
     def api(day, name):
         def answer(start):
             rows = [{"title": title(n), "price": PRICES[n]} for n in range(start, start + 5)]
@@ -182,9 +192,11 @@ def test_a_cursor(shop, home, redesigned):
 
     fields = {"title": {"json": "title"}, "price": {"json": "price", "type": "price"}}
     site = {"start": shop.url + "/list?after={cursor}", "links": {"cursor": {"json": "page.next"}}, "fields": fields}
-    good = redesigned(site | {"rows": {"json": "items"}, "key": "title"}, api("mon", "next"), api("tue", "endCursor"))
+    good = redesigned(
+        site | {"rows": {"json": "items"}, "key": "title"}, api("mon", "next"), api(second_day, "endCursor")
+    )
     is_mended(home, good, "links.cursor")
-    assert not any(row["stale"] for row in home.items()) and "/list?after=tue-token-15" in shop.paths()
+    assert not any(row["stale"] for row in home.items()) and f"/list?after={second_day}-token-15" in shop.paths()
 
 
 def test_stock_that_only_a_disabled_button_shows(shop, home, redesigned):
@@ -289,3 +301,51 @@ def test_text_that_only_partly_matches_is_left_alone(shop, home, redesigned, pag
     )
     done = home.command("repair", "shop")
     assert (done.returncode, done.stdout) == (1, "") and "name: left alone" in done.stderr, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("title", "<h1>{title} (2nd edition)</h1><img alt='{title}'><p class='price'>${price}</p>"),
+        ("price", "<h1 class='name'>{title}</h1><p class='product-price'>$144</p><p>Net <i>${price}</i></p>"),
+    ],
+)
+def test_on_one_page_a_known_value_is_not_taken_against_the_witness(shop, home, redesigned, name, body):
+    def serve_one(body):
+        serve(shop, lambda n, price: body.format(title=title(n), price=price) + "<button>Add to cart</button>")
+        shop.routes["/list"] = links(["/p/0"])
+
+    redesigned(
+        {"fields": {"title": {"css": ".name"}, "price": PRICE}},
+        lambda: serve_one("<h1 class='name'>{title}</h1><p class='price'>${price}</p>"),
+        lambda: serve_one(body),
+    )
+    assert [(one.name, one.chain) for one in propose(home, "shop").findings] == [(name, None)]
+
+
+@pytest.mark.parametrize("names", [("regular", "current"), ("price", "sale_price")])
+def test_the_items_own_pages_say_which_of_an_apis_prices_is_paid(shop, home, redesigned, names):
+    paid = {n: price - 20 * (n % 3 == 0) for n, price in PRICES.items()}
+
+    def api(prices, *names):
+        serve(shop, lambda n, _: offer(lambda *_: "<button>Add to cart</button>")(n, prices[n]))
+        rows = [
+            {"title": title(n), "url": f"/p/{n}"} | dict(zip(names, (PRICES[n], paid[n]), strict=False)) for n in paid
+        ]
+        shop.routes["/list"] = as_json({"items": rows})
+
+    fields = {"title": {"json": "title"}, "url": {"json": "url", "type": "url"}, "price": {"json": "price"}}
+    site = {"rows": {"json": "items"}, "key": "title", "links": None, "currency": "USD", "fields": fields}
+    redesigned(site, lambda: api(PRICES, "price"), lambda: api(paid, *names))
+    mend(home)
+    home.run(2)
+    assert {key: one["price"]["amount"] for key, one in values(home, 2).items()} == {title(n): paid[n] for n in paid}
+
+
+def test_half_the_shop_selling_out_is_no_fault(shop, home, redesigned):
+    def sold_out(every):
+        return offer(lambda n, _: f'<p class="stock">{"In stock" if n % every else "Sold out"}</p>')
+
+    fields = {"title": TITLE, "price": PRICE, "in_stock": {"css": ".stock", "type": "stock"}}
+    redesigned({"fields": fields}, lambda: serve(shop, sold_out(10)), lambda: serve(shop, sold_out(2)))
+    assert propose(home, "shop").findings == []

@@ -8,6 +8,7 @@ from datetime import date
 from teiten.archive.day import ArchivedDay
 from teiten.archive.lookup import capture_of, entry_at
 from teiten.archive.manifest import Entry
+from teiten.archive.plan import Plan
 from teiten.archive.records import RecordReader
 from teiten.config.advice import no_links
 from teiten.config.site import Site
@@ -46,8 +47,8 @@ class SamplePage:
 class ArchivedPages:
     """Sample pages from an archived day."""
 
-    def __init__(self, site: Site, day: date, pages: CapturedPages, records: RecordReader) -> None:
-        self.day, self._pages, self._records = day, pages, records
+    def __init__(self, site: Site, day: date, pages: CapturedPages, records: RecordReader, plan: Plan) -> None:
+        self.day, self._pages, self._records, self._own_pages = day, pages, records, plan.own_pages
         roles = ("item", "list") if site.rows else ("item",)
         # In an order that is much the same every day, so that a sample of two days holds the same items.
         self.items = sorted(
@@ -61,6 +62,11 @@ class ArchivedPages:
         page, pages = Page.of(self._records.response(entry)), self._pages
         return SamplePage(entry.url, self.day, page, followed=pages.followed, listed=pages.listed(entry.url))
 
+    def own_pages(self) -> dict[str, Page]:
+        """Those of a few rows, which were fetched for the second witness."""
+        found = (one for one in self._pages.entries if one.role == "follow" and one.url in self._own_pages)
+        return {one.url: page for one in found if (page := self.sample_page(one).page)}
+
     def at(self, address: str) -> SamplePage:
         return self.sample_page(entry_at(self._pages.entries, address, self.day))
 
@@ -70,7 +76,7 @@ def archived_pages(deployment: Deployment, site: Site, day: date) -> Iterator[Ar
     archived = ArchivedDay(deployment.archive, site.name, day)
     capture = capture_of(archived)
     with RecordReader(archived, site.encoding, scattered=True) as records:
-        yield ArchivedPages(site, day, CapturedPages(site, day, capture, records, capture.plan), records)
+        yield ArchivedPages(site, day, CapturedPages(site, day, capture, records, capture.plan), records, capture.plan)
 
 
 class LivePages:

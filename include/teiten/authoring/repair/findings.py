@@ -8,10 +8,10 @@ from teiten.authoring.repair.places import Places
 from teiten.authoring.repair.sampling import RepairSample
 from teiten.authoring.repair.structure_findings import of_cursor, of_follow, of_gone, of_links, of_rows
 from teiten.authoring.suggest.candidates import sturdiness
-from teiten.authoring.suggest.repair.expected import lower_price
+from teiten.authoring.suggest.repair.expected import FEW, lower_price
 from teiten.authoring.suggest.repair.field_trial import FieldTrial, chain_of
 from teiten.authoring.suggest.repair.fields import GradedValue, MendedField, against_the_witness, mend_field
-from teiten.authoring.suggest.repair.search import FEW, NoRepairError
+from teiten.authoring.suggest.repair.search import NoRepairError
 from teiten.config.site import Site
 from teiten.extract.hints import Hints
 from teiten.extract.reader import ItemReader
@@ -24,18 +24,22 @@ Mender = Callable[[Places, tuple[str, ...]], BrokenRule | None]
 
 def findings(sample: RepairSample, *, dated: bool = False) -> list[BrokenRule]:
     """Each rule is tried with those before it mended. With `dated`, a new rule always gets `since`."""
-    places, found = Places(sample, sample.site, dated), list[BrokenRule]()
-    for path, mend in _in_order(sample.site):
-        try:
-            finding = mend(places, path)
-        except NoRepairError as why:
-            finding = BrokenRule(path, str(why))
-        if finding:
-            found.append(finding)
-            if finding.chain:
-                places = Places(sample, with_chain(places.site, path, finding.chain), dated)
-    unfetched = any(one.path in (("follow",), ("variants", "pages")) for one in found)
-    return found + list(_left_over(places) if all(one.chain for one in found) and not unfetched else ())
+    places, found = Places(sample, sample.site, dated), dict[tuple[str, ...], BrokenRule]()
+    for again in (False, True):  # a field looks broken on the pages of ended items until `gone` is mended
+        for path, mend in _in_order(sample.site):
+            if again and not (path in found and not found[path].chain and ("gone",) in found):
+                continue
+            try:
+                finding = mend(places, path)
+            except NoRepairError as why:
+                finding = BrokenRule(path, str(why))
+            found.pop(path, None)
+            if finding:
+                found[path] = finding
+                if finding.chain:
+                    places = Places(sample, with_chain(places.site, path, finding.chain), dated)
+    explained = found.keys() & {("follow",), ("variants", "pages")} or not all(one.chain for one in found.values())
+    return [*found.values(), *(() if explained else _left_over(places))]
 
 
 def _in_order(site: Site) -> Iterator[tuple[tuple[str, ...], Mender]]:
@@ -88,7 +92,11 @@ def _is_sure(mended: MendedField, name: str, type: str, old: list[dict[str, obje
         for one in mended.chain
         if not any(one.items() >= {k: v for k, v in was.items() if k != "until"}.items() for was in old)
     ]
-    return not doubtful and unwitnessed <= 0.3 * len(after) and all(sturdiness(one) > 10 for one in new)
+    return (
+        not (doubtful or _lost_currency(mended))
+        and unwitnessed <= 0.3 * len(after)
+        and all(sturdiness(one) > 10 for one in new)
+    )
 
 
 def _left_over(places: Places) -> Iterator[BrokenRule]:
@@ -127,15 +135,15 @@ def _evidence(sample: RepairSample, mended: MendedField, type: str) -> str:
         return sum(_grade(one) == "same" for one in results)
 
     grades = Counter(map(_grade, mended.after))
-    kind = type if type in ("price", "stock") else "ordinary"
+    kind = type if type in ("price", "stock") else "value"
     others = {
-        "reduced": "are reduced, with the old price beside them",
-        "confirmed": "have changed, as the second witness confirms",
-        "moved": f"look like {kind} changes",
-        "sold out": "are sold out and show none",
-        "reworded": "are reworded",
-        "wrong": "differ",
-        "missing": "still give nothing",
+        "reduced": "reduced, with the old price beside the new",
+        "confirmed": "changed, as the second witness confirms",
+        "moved": f"with what looks like a change of {kind}",
+        "sold out": "sold out and showing none",
+        "reworded": "reworded",
+        "wrong": "different",
+        "missing": "still with no value",
     }
     said = f"agrees with {sample.good_day} on {agreeing(mended.after):,} of {count(len(mended.after), 'item')}"
     said += f" (the present rule: {agreeing(mended.before):,})" + "".join(
@@ -144,8 +152,15 @@ def _evidence(sample: RepairSample, mended: MendedField, type: str) -> str:
     if type == "price" and (lower := [one for one in mended.after if one.grade == "same" and lower_price(one.known)]):
         said += f". A lower price stands beside it on {count(len(lower), 'page')}, such as {lower[0].known.url}"
         said += ": check which one is paid"
+    if currency := _lost_currency(mended):
+        said += f". The new place has no currency, so add `currency: {currency}`"
     alike = len({str(one.known.value) for one in mended.after}) == 1
     return said + THIN * (len(mended.after) < 2 * FEW or alike)
+
+
+def _lost_currency(mended: MendedField) -> str | None:
+    prices = ((one.value, one.known.value) for one in mended.after if isinstance(one.value, dict) and one.known.value)
+    return next((old["currency"] for new, old in prices if old["currency"] and not new["currency"]), None)
 
 
 def _grade(one: GradedValue) -> str:

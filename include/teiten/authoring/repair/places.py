@@ -11,7 +11,7 @@ from lxml import etree
 
 from teiten.authoring.preview.sample_pages import SamplePage
 from teiten.authoring.repair.sampling import GOOD_DAY_PAGES, PAGES, RepairSample
-from teiten.authoring.suggest.repair.expected import ExpectedValue, undisputed
+from teiten.authoring.suggest.repair.expected import FEW, ExpectedValue, undisputed
 from teiten.authoring.suggest.repair.fields import EarlierPages
 from teiten.authoring.suggest.repair.rows import RowsCase, recognised
 from teiten.config.site import Site
@@ -82,19 +82,17 @@ class Places:
 
     def knowns(self, name: str) -> list[ExpectedValue]:
         source, found = self.site.fields[name].from_, list[ExpectedValue]()
+        hints, room = Hints.of(self.site), WITNESSED * self._may_witness(name)
         for place, product in self.pairs:
             fields = self._of_the_product(product)
             # A list price goes with its price: when a sale has ended, it is what is paid.
             repriced = name == "list_price" and place.values.get("price") != fields.get("price")
             if name in fields and not repriced and (scope := place.scopes.get(source)):
-                sold_out = any(self._is_sold_out(one) for one in (place.values, fields))
-                found.append(ExpectedValue(place.url, scope, alone(scope), fields[name], sold_out))
-        if self._may_witness(name):
-            hints = Hints.of(self.site)
-            found[:WITNESSED] = [
-                one._replace(second=undisputed(second_reading(one.page, hints, self.sample.day), one.page, name, hints))
-                for one in found[:WITNESSED]
-            ]
+                sold_out, second = any(self._is_sold_out(one) for one in (place.values, fields)), None
+                shown = self.sample.own_pages.get(fields.get("url", "")) if self.site.rows else scope.page
+                if shown and (room := room - 1) >= 0:
+                    second = undisputed(second_reading(shown, hints, self.sample.day), shown, name, hints)
+                found.append(ExpectedValue(place.url, scope, alone(scope), fields[name], sold_out, second=second))
         return found
 
     def row_cases(self) -> list[RowsCase]:
@@ -167,16 +165,24 @@ class Places:
     def _may_witness(self, name: str) -> bool:
         """It has to have agreed with the rule on the good day."""
         site, sample = self.site, self.sample
-        if site.rows or name not in witnessed(sample.site) or site.fields[name].from_ != "page":
+        if name not in witnessed(sample.site) or site.fields[name].from_ != "page":
             return False
-        pages = [
-            (one.page, sample.known[one.url]) for one in sample.good_pages if one.page and one.url in sample.known
-        ][:TO_TRUST]
+        pages = [(one.page, [*sample.known.get(one.url, {}).values()]) for one in sample.good_pages if one.page]
+        if site.rows:
+            rows = [fields for items in sample.known.values() for fields in items.values()]
+            pages = [
+                (page, [one for one in rows if one.get("url") == url]) for url, page in sample.good_own_pages.items()
+            ]
+        if name == "title" and len(pages) < FEW:
+            return all(
+                any(one.get(name) == second_reading(page, Hints.of(site), sample.good_day).get(name) for one in items)
+                for page, items in pages
+            )
         said = [
-            agrees(name, list(items.values()), second_reading(page, Hints.of(site), sample.good_day))
-            for page, items in pages
+            agrees(name, items, second_reading(page, Hints.of(site), sample.good_day))
+            for page, items in pages[:TO_TRUST]
         ]
-        return said.count(False) <= 0.1 * said.count(True)
+        return said.count(False) <= 0.1 * said.count(True) and (True in said or len(pages) >= FEW)
 
 
 def whole(one: SamplePage) -> RuleScope:

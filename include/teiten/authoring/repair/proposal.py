@@ -48,7 +48,8 @@ class Proposal:
     def evidence(self) -> str:
         lines = []
         for one in self.findings:
-            lines += [f"{one.name}: {'a new rule' if one.chain else 'left alone, since'} {one.evidence}."]
+            said = f"{one.name}: {'a new rule' if one.chain else 'left alone, since'}" if one.path else "Still broken:"
+            lines += [f"{said} {one.evidence}."]
             lines += [f"  {example}" for example in one.examples]
         return "\n".join(lines) or f"No rule of {self.site} looks broken on {self.day}, against {self.good_day}."
 

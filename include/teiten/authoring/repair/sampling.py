@@ -36,6 +36,8 @@ class RepairSample:
     known: dict[str, dict[str, Fields]] = field(default_factory=dict)  # the good day's items, by address and key
     lists: dict[str, Page] = field(default_factory=dict)
     good_lists: dict[str, Page] = field(default_factory=dict)
+    own_pages: dict[str, Page] = field(default_factory=dict)  # of a few rows
+    good_own_pages: dict[str, Page] = field(default_factory=dict)
 
     @property
     def good_pages(self) -> list[SamplePage]:
@@ -62,6 +64,7 @@ def take_sample(deployment: Deployment, site: Site, day: date, good_day: date, s
         entries = [e for at, e in enumerate(today.items) if e.url in sample.known or (site.gone and at < PAGES)]
         pages = map(today.sample_page, entries if any(e.url in sample.known for e in entries) else today.items)
         sample.pages = list(_within(site, pages, PAGES * scale, BYTES * scale))
+        sample.own_pages = today.own_pages()
         sample.lists = {entry.url: page for entry in today.lists[:LISTS] if (page := today.sample_page(entry).page)}
     earlier = [one for one in captured_days(deployment.archive, site.name) if one < good_day]
     spread = earlier[:: -(len(earlier) // EARLIER_DAYS + 1)] if scale == 1 else []
@@ -72,6 +75,7 @@ def take_sample(deployment: Deployment, site: Site, day: date, good_day: date, s
                 site, map(archived.sample_page, archived.items), most, BYTES * most / PAGES, least=2
             )
             if one == good_day:
+                sample.good_own_pages = archived.own_pages()
                 same = (entry for entry in archived.lists if entry.url in sample.lists)
                 sample.good_lists = {entry.url: page for entry in same if (page := archived.sample_page(entry).page)}
     return sample

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from teiten.authoring.preview.sample_pages import SamplePage
 from teiten.authoring.repair.broken_rule import THIN, BrokenRule, rule_at, with_chain
 from teiten.authoring.repair.places import Places, alone, whole
-from teiten.authoring.suggest.repair.expected import ExpectedValue
+from teiten.authoring.suggest.repair.expected import FEW, ExpectedValue
 from teiten.authoring.suggest.repair.field_trial import Chain, FieldTrial, chain_of
 from teiten.authoring.suggest.repair.fields import EarlierPages, mend_field
 from teiten.authoring.suggest.repair.links import ListPage, mend_links
 from teiten.authoring.suggest.repair.rows import RowsCase, mend_rows
-from teiten.authoring.suggest.repair.search import FEW, NoRepairError
+from teiten.authoring.suggest.repair.search import NoRepairError
 from teiten.authoring.suggest.repair.signs import rule_for_cursor, rule_for_gone, says, words_matched
 from teiten.config.rule import FieldRule
 from teiten.extract.hints import Hints

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from teiten.extract.auto import words
 from teiten.extract.auto.view import VisiblePage
 from teiten.extract.shown.names import BADGE, names_of
-from teiten.extract.types.stock import stock_said
+from teiten.extract.types.stock import is_closed_button, stock_said
 from teiten.extract.words import Vocabulary
 from teiten.page.markup import Element
 
@@ -39,7 +39,7 @@ class VisibleStock:
 
 def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
     can_buy = any(_works(view, button, wording) for button in view.buttons)
-    statements = []
+    statements, on_a_closed_button = [], False
     for line in _SHORT_LINE.finditer(view.lower, max(view.anchor - _REACH, 0), view.anchor + 4 * _REACH):
         distance = view.remoteness(line.start())
         if distance > _REACH or (stated := _stated(line[0], wording)) is None or (stated and words.BUY.search(line[0])):
@@ -56,11 +56,16 @@ def visible_stock(view: VisiblePage, wording: Vocabulary) -> VisibleStock:
         in_passing = not plainly and (distance > _REACH / 3 or (stated and len(line[0]) > 50))
         if not (in_passing or idle_badge or (of_a_choice and not stated) or view.in_card(element)):
             statements.append((distance * (1 if plainly else 3), stated, plainly and not of_a_choice, labelled))
+            on_a_closed_button |= (
+                not (stated or of_a_choice) and distance < _REACH / 3 and any(map(is_closed_button, close))
+            )
     if not statements:
         labels = (_stated(button.get("value", "").lower(), wording) for button in view.buttons)
         sold_out = not can_buy and False in labels
         return VisibleStock(False if sold_out else None, sold_out, can_buy, has_choices=can_buy and _has_choices(view))
     distance, stated, plainly, labelled = min(statements)
+    if stated and not can_buy and on_a_closed_button:
+        return VisibleStock(False, True, False, True)  # the line is one that the shop no longer updates
     if not stated and distance < _REACH and not any(map(view.says_buy, view.buttons)):
         can_buy = False  # what only its class calls a buy button may be there for something else
     # "Availability: Out Of Stock" is the shop's own word, though its button may take back orders.

@@ -87,7 +87,7 @@ def contradicted(name: str, today: FieldStats, usual: Sequence[FieldStats], limi
     rise = today.disagreed - share * pages
     least = max(
         limits.witness * pages,
-        min(limits.at_least, max(pages / 5, min(pages, 3))),
+        min(limits.at_least, max(pages / 5 * bool(share), min(pages, 3))),
         3 * sqrt(pages * share * (1 - share)),
     )
     if rise < least:

@@ -196,7 +196,8 @@ def _note_tax(amounts: list[Figure], gaps: list[str], phrases: _Phrases) -> None
             cut = divider.end()
         else:
             following = gaps[at + 2].partition("\n")[0][:_REACH]
-            cut = len(gap) if not gap.rstrip().endswith(":") and not mentions(owns[-1]) and mentions(following) else 0
+            trails = mentions(following) or (mentions(gap) and _fits_the_first(*amounts[at : at + 2], gap, phrases))
+            cut = len(gap) if not gap.rstrip().endswith(":") and not mentions(owns[-1]) and trails else 0
         owns[-1] += " " + gap[:cut]
         owns.append(gap[cut:])
     owns[-1] += " " + gaps[-1].partition("\n")[0][:_REACH]
@@ -207,6 +208,13 @@ def _note_tax(amounts: list[Figure], gaps: list[str], phrases: _Phrases) -> None
             amount.taxed = bool(with_) and not amount.untaxed
     for first, second in pairwise(amounts):
         first.untaxed |= second.bracketed and second.taxed and not first.taxed and second.role == first.role
+
+
+def _fits_the_first(first: Figure, second: Figure, gap: str, phrases: _Phrases) -> bool:
+    """Of two amounts that a tax could part, the lower is the one without it."""
+    one, other = (int(re.sub(r"\D", "", each.digits)[:15] or 0) for each in (first, second))
+    low, high = (one, other) if phrases.without_tax.search(gap) else (other, one)
+    return low < high <= 1.3 * low
 
 
 def _label_in(gap: str, first: bool) -> str:

@@ -13,7 +13,7 @@ members: [(member*|club*|vip|loyalty|prime|rewards|subscriber*|student|trade|emp
   (with|for) (your|a|the|) (membership|clubcard|card|prime|code|coupon|voucher|trade in|subscription) _,
   with (code|coupon) ... _, subscribe (and|&) save _, (auto ship|autoship|repeat delivery) _,
   _ (for|with) (club|vip|plus|prime|loyalty|our|a|your|) (member*|clubcard|card|prime|code|coupon|voucher|trade in|subscri*|autoship),
-  _ (member*|club*|vip|loyalty) (price|only), _ after (rebate|cashback|coupon|trade in),
+  _ (member*|club*|vip|loyalty) (price|only), _ <word> (members|club) price, _ after (rebate|cashback|coupon|trade in),
   after (rebate|cashback|coupon) _, _ after ... (rebate|cashback)]
 instalment: [(payments|instalments|installments) _, (monthly|weekly|financ*|lease|rent|per month|a month) _,
   monthly payment* _, pay in <n> ... _, <n> x _, _ (a|per|/|every) (mo|mth|month|week|wk|fortnight),

@@ -30,6 +30,7 @@ _CALLED_FORMER = re.compile(
 )
 FOR_SOME = re.compile(r"member|\bclub|subscri|per month|monthly|instal+ment|mitglied|monatl|会員|月々|分割|定期", re.I)
 _MOST = 60
+FEW = 4  # with fewer pages than this, none are held out and the witness only vetoes
 
 
 class ExpectedValue(NamedTuple):
@@ -61,17 +62,25 @@ def undisputed(second: Fields, page: Page, name: str, hints: Hints) -> Any:
         return second.get(name) if same_value(name, visible[1], second.get(name)) else None
     if name == "in_stock" and visible_stock(page.memo(VisiblePage), hints.words).stated not in (None, second.get(name)):
         return None
+    if name == "title" and (heading := page.memo(VisiblePage).heading) is not None:
+        return second.get(name) if same(text_of(heading), second.get(name), "text") else None
     return second.get(name)
 
 
 def with_witness(knowns: Sequence[ExpectedValue], name: str) -> list[ExpectedValue]:
     """What the page shows a shopper today is expected, unless the new design has misled the witness too."""
     heard = [one for one in knowns if one.second is not None and one.value is not None]
-    if 2 * sum(same_value(name, one.value, one.second) for one in heard) < len(heard):
+    if len(heard) >= FEW and 2 * sum(same_value(name, one.value, one.second) for one in heard) < len(heard):
         return [one._replace(second=None) for one in knowns]
 
     def expected(one: ExpectedValue) -> ExpectedValue:
-        if one.second is None or one.value is None or one.reduced or same(one.value, one.second, kind):
+        if (
+            len(heard) < FEW
+            or one.second is None
+            or one.value is None
+            or one.reduced
+            or same(one.value, one.second, kind)
+        ):
             return one
         value = one.value | {"amount": one.second["amount"]} if kind == "price" else one.second
         return one._replace(value=value, confirmed=True)

@@ -11,15 +11,16 @@ from typing import Any
 from teiten.authoring.suggest.candidates import sturdiness
 from teiten.authoring.suggest.evaluate import Written, amount_of
 from teiten.authoring.suggest.repair.expected import (
+    FEW,
     ExpectedValue,
     with_reductions,
     with_unmarked_reductions,
     with_witness,
 )
 from teiten.authoring.suggest.repair.field_trial import Chain, FieldTrial, chain_of
-from teiten.authoring.suggest.repair.grades import POINTS, Grade, grade
+from teiten.authoring.suggest.repair.grades import POINTS, Grade, grade, is_respelt
 from teiten.authoring.suggest.repair.roles import PAID, TAXED, UNTAXED
-from teiten.authoring.suggest.repair.search import FEW, NoRepairError, RivalsError, search
+from teiten.authoring.suggest.repair.search import NoRepairError, RivalsError, search
 from teiten.authoring.suggest.rule_text import rule_text
 from teiten.config.rule import FieldRule
 from teiten.extract.auto import visible_price
@@ -67,9 +68,11 @@ def mend_field(
     is_paid = rule.type == "price" and not rule.many and trial.role in (PAID, TAXED, UNTAXED)
     knowns = [with_reductions(known, rule.decimal) for known in knowns] if is_paid else knowns
     before = graded(trial, old, knowns)
-    contradicted = _is_contradicted(graded(trial, old, with_witness(knowns, trial.name)), trial.name)
+    witnessed = graded(trial, old, with_witness(knowns, trial.name))
+    contradicted = len(knowns) >= FEW and _is_contradicted(witnessed, trial.name)
     misread = _misread(trial, old, before)
     bad = [one.known for one in before if one.grade == "missing" or (misread and one.grade in ("wrong", "moved"))]
+    bad += [was for was, one in zip(knowns, witnessed, strict=True) if contradicted and one.grade == "wrong"]
     had = sum(known.value is not None for known in knowns)
     if not contradicted and len(bad) < max(0.05 * had, 1 if len(knowns) < 2 * FEW or misread else 2):
         _doubt_a_rise(trial, before)
@@ -83,7 +86,8 @@ def mend_field(
     ]
     bad, before = [known for known in knowns if id(known.scope) in broken], graded(trial, old, knowns)
     # A rule that misreads is still right by chance on some pages, so the new one is looked for on them all.
-    wanted = knowns if contradicted or (misread and len(bad) > 0.6 * len(knowns)) else bad
+    everywhere = (contradicted and rule.type == "stock") or (misread and len(bad) > 0.6 * len(knowns))
+    wanted = knowns if everywhere or len(bad) < FEW * contradicted else bad
     try:
         new = _new_rules(trial, wanted, is_key)
     except NoRepairError:
@@ -106,8 +110,10 @@ def against_the_witness(results: Sequence[GradedValue], name: str) -> list[bool]
 
 
 def _is_contradicted(results: Sequence[GradedValue], name: str) -> bool:
+    if name == "title" and len(results) < FEW:  # its old wording may be left in a breadcrumb
+        return any(one.value and one.known.second and not is_respelt(one.value, one.known.second) for one in results)
     agreed = against_the_witness(results, name)
-    return agreed.count(False) >= max(3, 0.12 * len(agreed))
+    return agreed.count(False) >= (max(3, 0.1 * len(agreed)) if len(results) >= FEW else 1)
 
 
 def graded(trial: FieldTrial, chain: Chain, knowns: Sequence[ExpectedValue]) -> list[GradedValue]:
@@ -122,6 +128,8 @@ def _misread(trial: FieldTrial, chain: Chain, before: list[GradedValue]) -> bool
     """Whether the values that differ are another element's, and not the shop's own changes."""
     differing = [one for one in before if one.grade in ("wrong", "moved") and one.known.value is not None]
     if not differing:
+        return False
+    if trial.rule.type == "stock" and len(agreed := against_the_witness(differing, trial.name)) >= FEW and all(agreed):
         return False
     elements = [trial.element(chain, one.known.scope) for one in differing[:20]]
     is_price = trial.rule.type == "price"
@@ -165,6 +173,8 @@ def _may_be_real(before: list[GradedValue], rule: FieldRule) -> bool:
     had = sum(one.known.value is not None for one in before)
     if len(before) < FEW:
         return not missing
+    if len({str(one.value) for one in before}) == 1 and _count(before, "moved") >= FEW and rule.type == "stock":
+        return False
     return wrong <= 0.25 * had and missing <= (0.05 if rule.required else 0.5) * had
 
 

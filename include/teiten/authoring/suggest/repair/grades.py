@@ -26,6 +26,8 @@ def grade(value: Any, known: ExpectedValue, type: Type) -> Grade:
         return "same"
     if type in ("text", "multiline", "html") and isinstance(value, str) and isinstance(expected, str):
         return "reworded" if is_reworded(value, expected) else "wrong"
+    if known.confirmed:
+        return "wrong"
     if type in ("price", "number") and not known.reduced and not _other_currency(value, expected):
         low, high = sorted(abs(amount_of(one) or Decimal()) for one in (value, expected))
         return "moved" if high < 3 * low else "wrong"

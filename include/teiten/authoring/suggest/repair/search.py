@@ -10,7 +10,7 @@ from teiten.authoring.suggest.candidates import rules_for, rules_for_value, stur
 from teiten.authoring.suggest.evaluate import Written, distinct, same
 from teiten.authoring.suggest.known_value import KnownValue
 from teiten.authoring.suggest.markup import in_text
-from teiten.authoring.suggest.repair.expected import FOR_SOME, ExpectedValue
+from teiten.authoring.suggest.repair.expected import FEW, FOR_SOME, ExpectedValue
 from teiten.authoring.suggest.repair.field_trial import FieldTrial, chain_of
 from teiten.authoring.suggest.repair.grades import (
     POINTS,
@@ -31,7 +31,7 @@ from teiten.extract.text import UNSEEN, text_of
 from teiten.page.markup import Element
 
 SEEDS, PER_SEED, SCREEN = 6, 40, 12
-FEW = 4  # with fewer pages than this left over, none are held out
+_CLOSED = ("disabled", "unavailable", "sold", "out-of-stock", "outofstock")
 Reads = Sequence[tuple[Grade, ExpectedValue]]
 
 
@@ -136,7 +136,7 @@ def _is_a_section(element: Element | None) -> bool:
 def _seeds(knowns: Sequence[ExpectedValue]) -> list[ExpectedValue]:
     """With different values, and both reduced and not, since each may have markup of its own."""
     unlike = list({str(known.value): known for known in reversed(knowns) if known.value is not None}.values())[::-1]
-    reduced = [known for known in unlike if known.reduced][:2]
+    reduced = [known for known in unlike if known.reduced or known.confirmed][:2]
     more = [known for known in knowns if known.value is not None and not any(known is one for one in unlike)]
     return [*reduced, *(known for known in (*unlike, *more) if not any(known is one for one in reduced))][:SEEDS]
 
@@ -164,10 +164,13 @@ def _of_the_row(row: Any, type: str) -> Iterator[Written]:
     """The row itself may hold the value, as an <option> does."""
     if isinstance(row, Element):
         names = (str(name) for name in row.attrib if re.fullmatch(r"data-[a-z-]+|value|title|href", str(name)))
-        yield from ({"xpath": f"./@{name}"} for name in names if type != "stock" or re.search("stock|avail", name))
+        for name in (name for name in names if type != "stock" or re.search("stock|avail", name)):
+            yield {"xpath": f"./@{name}"}
+            yield from [{"xpath": f"./@{name}", "divide_by": 100}] * (type == "price")
         yield {"xpath": "."}
         if type == "stock":
-            yield {"xpath": "not(descendant-or-self::*[@disabled])"}
+            closed = ("@disabled", "@aria-disabled='true'", *(f"contains(@class, '{word}')" for word in _CLOSED))
+            yield from ({"xpath": f"not(descendant-or-self::*[{sign}])"} for sign in closed)
 
 
 def _last_resorts(known: ExpectedValue, trial: FieldTrial, exact: bool) -> Iterator[Written]:
