@@ -107,6 +107,12 @@ class Price(TypedDict):
     without_tax: NotRequired[bool]  # there, and true, if the page says so
 
 
+def are_comparable(one: Any, other: Any) -> bool:
+    """Whether both are prices, in one currency, and both with tax or both without."""
+    both = isinstance(one, dict) and isinstance(other, dict)
+    return both and all(one.get(name) == other.get(name) for name in ("currency", "without_tax"))
+
+
 class Request(msgspec.Struct, frozen=True, gc=False):
     """What is asked of a shop."""
 
@@ -160,6 +166,10 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 def by_title(title: str) -> str:
     """Stands for the key of a row that has lost its own."""
     return f"title {title}"
+
+
+def with_variant(title: str | None, variant: str | None) -> str | None:
+    return f"{title} ({variant})" if title and variant and not title.endswith(variant) else title
 
 
 def address_of(url: str, fields: Fields) -> str:
@@ -349,3 +359,30 @@ class Incident:
     proposal_diff: str | None = None
     note: str | None = None  # what was done about it
     applied: str | None = None  # of a self-repair, the site file before and after as JSON; empty once it is taken back
+
+
+class Listed(NamedTuple):
+    """An item as matching sees it."""
+
+    id: int
+    key: str
+    title: str | None
+    variant: str | None = None
+    brand: str | None = None
+    mpn: str | None = None
+    gtin: str | None = None
+    price: float = 0
+    currency: str | None = None
+    first_seen: date = date.min
+    removed_on: date | None = None
+
+
+class Counterpart(NamedTuple):
+    """An item of another shop that may be the same product as one of ours."""
+
+    item: int
+    other: int
+    score: float
+    ground: int  # the higher, the firmer
+    doubt: str
+    reason: str

@@ -78,3 +78,19 @@ def test_a_catalogue_waits_for_a_running_site_and_not_for_a_broken_one(airflow, 
     assert [(row["site"], row["fields"]["title"]) for row in rows] == [("part-quick", "Mug"), ("part-slow", "Cup")]
     (folder / "partners.yaml").unlink()
     wait_for(lambda: "catalogue_partners" not in airflow.dags(), "the DAG to go")
+
+
+def test_the_loads_start_the_comparison_which_tells_of_an_undercut(airflow, zone, hook):
+    with ExitStack() as stack:
+        own = {"rivals": "rival", "watches": {"when": "undercut", "channels": hook.address}}
+        for name, price, keys in (("own", 10, own), ("rival", 8, {})):
+            server = stack.enter_context(closing(Shop()))
+            server.routes["/feed.csv"] = f"id,title,price\n1,Harbour teapot HT-200,{price} USD\n"
+            site = {"feed": f"{server.url}/feed.csv", "timezone": zone, "schedule": "0 0 * * *", "fetch": {"delay": 0}}
+            airflow.write_site(name, site | keys)
+        airflow.dag("compare_own")
+        runs = [airflow.dag(f"site_{name}").first_run() for name in ("own", "rival")]
+        assert [run.finish() for run in runs] == ["success"] * 2
+        runs[1].clear("load")  # in case both loads came before the DAG was known
+        wait_for(lambda: hook.visits, "the message")
+    assert "8 USD at rival, 20.0% below our 10 USD" in json.loads(hook.visits[0].body)["message"]

@@ -14,7 +14,8 @@ from teiten.config.catalogue import Catalogues
 from teiten.errors import ParseError, SiteFileError
 from teiten.monitoring import incidents
 from teiten.monitoring.verdicts import CheckRunner
-from teiten.publishing.catalogue_files import awaited, write_catalogue
+from teiten.publishing.awaited import awaited
+from teiten.publishing.catalogue_files import write_catalogue
 from teiten.publishing.exports import export_items
 from teiten.publishing.publish import publish
 from teiten.publishing.updates import export_updates
@@ -148,9 +149,7 @@ def test_variants_are_nested_under_their_product(home, shop):
 
 def test_only_a_member_that_is_still_to_come_is_waited_for(both):
     def waits_for(running=(), paused=(), hours=1):
-        return awaited(
-            both, catalogue(both), both.now() + timedelta(hours=hours), running.__contains__, paused.__contains__
-        )
+        return awaited(both, ["a", "b"], both.now() + timedelta(hours=hours), running.__contains__, paused.__contains__)
 
     assert waits_for(running="ab") is None
     put(both, "a", {})

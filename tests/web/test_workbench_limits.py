@@ -112,7 +112,7 @@ def test_every_key_of_a_site_file_has_been_weighed():
     """A new key that names an address, a file or code needs a limit before it joins these."""
     limited = "alerts exports extends feed fetch hosts pages public_only retention sitemaps start watches"
     rules = "empty fields follow gone links platform rows variants"
-    free = "airflow currency encoding health key name schedule timezone words"
+    free = "airflow currency encoding health key name rates rivals schedule timezone words"
     assert set(Site.model_fields) == set(f"{limited} {rules} {free}".split())
 
 

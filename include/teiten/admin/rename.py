@@ -14,6 +14,7 @@ from teiten.authoring.preview.cases import cases_folder
 from teiten.config.catalogue import Catalogues
 from teiten.config.editing import replace_file
 from teiten.config.file_names import NAME_RULE, is_site_name
+from teiten.config.folder import SiteFolder
 from teiten.config.yaml_file import read_yaml
 from teiten.errors import NothingArchivedError, ParseError, TeitenError, UsageError
 from teiten.pipeline.deployment import Deployment
@@ -42,7 +43,7 @@ def rename(deployment: Deployment, old: str, new: str) -> None:
         move.carry_over()
         rename_site(deployment.warehouse, old, new)
         _rename_files(deployment, old, new)
-        _rename_in_catalogues(deployment, old, new)
+        _rename_where_listed(deployment, old, new)
     first_new_day = move.first_new_day()
     for day in sorted(day for day in day_folders(deployment.archive, new) if day >= first_new_day):
         try:
@@ -85,18 +86,22 @@ def _rename_files(deployment: Deployment, old: str, new: str) -> None:
             raise TeitenError(f"Cannot rename {path}: {error.strerror}. Put that right and run this again.") from None
 
 
-def _rename_in_catalogues(deployment: Deployment, old: str, new: str) -> None:
-    """Otherwise its items would leave them."""
-    catalogues = Catalogues(deployment.sites)
-    for catalogue in catalogues.of_sites({old, new}):
-        file, patterns = catalogues.file(catalogue.name), catalogue.sites
+def _rename_where_listed(deployment: Deployment, old: str, new: str) -> None:
+    """Otherwise its items would leave its catalogues, and its prices the comparisons."""
+    sites = deployment.sites = SiteFolder(deployment.sites.path)
+    catalogues = Catalogues(sites)
+    lists = [(catalogues.file(one.name), "sites", one.sites) for one in catalogues.of_sites({old, new})]
+    for name, patterns in sites.with_rivals().items():
+        if any(fnmatchcase(old, one) for one in patterns):
+            lists.append((sites.source(name).place(("rivals",)).file, "rivals", patterns))
+    for file, key, patterns in dict.fromkeys(lists):
         try:
             if old in patterns:
                 places, lines = read_yaml(file).places, file.read_bytes().splitlines(keepends=True)
-                at = places.get(("sites", patterns.index(old)), places["sites",]).line - 1
+                at = places.get((key, patterns.index(old)), places[key,]).line - 1
                 lines[at] = re.sub(rb"(?<![\w*-])%s(?![\w*:-])" % old.encode(), new.encode(), lines[at], count=1)
                 replace_file(file, b"".join(lines))
             elif not any(fnmatchcase(new, one) for one in patterns):
-                log.warning("%s is no longer in the catalogue %s. Add it to %s.", new, catalogue.name, file)
+                log.warning("%s is no longer among the %s in %s. Add it there.", new, key, file)
         except OSError as error:
             log.warning("Cannot write %s: %s. Put %s in place of %s there.", file, error.strerror, new, old)

@@ -3,20 +3,24 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from airflow.sdk import AssetAny, Context, get_current_context, get_parsing_context
 
-from teiten.airflow.context import is_paused, is_running, open_deployment, settings_of
+from teiten.airflow.context import open_deployment, settings_of
 from teiten.airflow.failures import alert_at_once, task_errors
 from teiten.airflow.sites import MAX_DESCRIPTION
 from teiten.airflow.tasks import SiteTasks
+from teiten.airflow.waiting import loads_are_in
 from teiten.config.catalogue import Catalogues
 from teiten.config.file_names import is_site_name
 from teiten.config.folder import SiteFolder
 from teiten.errors import UsageError
 from teiten.model import count
+
+if TYPE_CHECKING:
+    from teiten.pipeline.deployment import Deployment
 
 log = logging.getLogger(__name__)
 
@@ -33,25 +37,11 @@ class PlannedCatalogue:
     poke_interval: float = 60
 
     def loads_are_in(self) -> bool:
-        from teiten.publishing.catalogue_files import awaited
+        def members(deployment: "Deployment") -> tuple[list[str], float]:
+            catalogue = (catalogues := Catalogues(deployment.sites)).load(self.name)
+            return catalogues.members(catalogue), catalogue.wait
 
-        context = get_current_context()
-        run = context["dag_run"]
-        if run.run_type != "asset_triggered":
-            return True
-        with task_errors(), open_deployment(self.root) as deployment:
-            catalogue, dag_id = Catalogues(deployment.sites).load(self.name), deployment.settings.dag_id
-            until = (run.start_date or run.run_after) + timedelta(seconds=catalogue.wait)
-            site = awaited(
-                deployment,
-                catalogue,
-                until,
-                lambda name: is_running(context, dag_id(name)),
-                lambda name: is_paused(context, dag_id(name)),
-            )
-        if site:
-            log.info("Waiting for %s, until %s at the latest.", site, until.isoformat(timespec="seconds"))
-        return site is None
+        return loads_are_in(self.root, members)
 
     def write(self) -> None:
         from teiten.publishing.catalogue_files import write_catalogue

@@ -82,9 +82,18 @@ class PlannedHealth:
                     log.error("The self-repair of %s did not finish: %s", name, error)
             if sure:
                 tell([one for one in _news() if one[0] in sure])
+        self._tell_the_news()
 
     def all_clear(self) -> None:
         log.info("Nobody is alerted. %s", get_current_context()["ti"].xcom_pull("check", key=SUMMARY) or "")
+        self._tell_the_news()
+
+    def _tell_the_news(self) -> None:
+        from teiten.publishing.news_digest import send_news_digest
+
+        if not is_backfill(get_current_context()):
+            with task_errors(), open_deployment(self.root) as deployment:
+                send_news_digest(deployment, deployment.sites.chosen(None))
 
     def failed(self, context: Context) -> None:
         alert_at_once(self.root, None, context)

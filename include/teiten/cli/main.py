@@ -9,6 +9,7 @@ import typer
 from teiten.cli.authoring import extract, new, preview, repair, test
 from teiten.cli.data import changes, export, history, log, page, unmapped, updates
 from teiten.cli.local.commands import demo, init, up
+from teiten.cli.market import compare, match, report
 from teiten.cli.monitoring import health, incidents
 from teiten.cli.operations import doctor, purge, rename, upkeep
 from teiten.cli.run import import_, run
@@ -26,7 +27,7 @@ app = typer.Typer(
 )
 for command in (demo, init, up, new, run, export, updates, changes, history, page, log, unmapped, health):
     app.command()(command)
-for tool in (preview, test, repair, extract):
+for tool in (match, compare, report, preview, test, repair, extract):
     app.command()(tool)
 app.command("import")(import_)
 for operation in (doctor, upkeep, rename, purge):

@@ -142,6 +142,8 @@ def _run_days(
     from teiten.pipeline.run import read_day, run_day
     from teiten.pipeline.site_use import using_site
     from teiten.publishing.catalogue_files import write_catalogues_of
+    from teiten.publishing.comparisons import compare_after
+    from teiten.publishing.news_digest import send_news_digest
     from teiten.publishing.publish import publish
 
     statuses, asked = [0], Counter(site.name for site, _ in days)
@@ -163,12 +165,13 @@ def _run_days(
             for _, day in some:
                 with _reported(site, day, statuses, skipped.get(site.name)), progress_bar(f"{site.name} {day}") as bar:
                     run_one(site, day, bar)
-    try:
-        with suppress(WarehouseError):  # each site has said so
-            write_catalogues_of(deployment, asked)
-    except TeitenError as error:
-        say(str(error))
-        statuses.append(exit_status(error))
+    for across_sites in (write_catalogues_of, compare_after, *[send_news_digest] * fetching):
+        try:
+            with suppress(WarehouseError):  # each site has said so
+                across_sites(deployment, asked)
+        except TeitenError as error:
+            say(str(error))
+            statuses.append(exit_status(error))
     for name, empty in skipped.items():
         if empty:
             say(f"{name}: skipped {len(empty):,} of the days from {empty[0]} to {empty[-1]}, which have no pages.")

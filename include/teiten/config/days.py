@@ -63,14 +63,14 @@ def _next_slot(site: MonitoringConfig, day: date) -> datetime:
 
 
 def parse_day(text: str, today: date) -> date:
-    """Of a month, its last day."""
+    """Of a week or a month, its last day."""
     if ".." in text:
         raise UsageError(f'"{text}" is a range, and this takes one day.')
     return _period(text, today)[1]
 
 
 def parse_days(text: str, today: date) -> list[date]:
-    """A date, `today`, `yesterday`, a month, or FROM..TO with any of those on each side."""
+    """A date, `today`, `yesterday`, a week, a month, or FROM..TO with any of those on each side."""
     start, dots, end = text.partition("..")
     first, last = _period(start, today)[0], _period(end if dots else start, today)[1]
     if last < first:
@@ -82,6 +82,9 @@ def parse_days(text: str, today: date) -> list[date]:
 
 def _period(text: str, today: date) -> tuple[date, date]:
     word = " ".join(text.lower().split())
+    if word in ("this week", "last week"):
+        monday = today - timedelta(today.weekday() + 7 * (word == "last week"))
+        return monday, min(monday + timedelta(6), today)
     if word in ("this month", "last month"):
         word = f"{months_before(today, word == 'last month'):%Y-%m}"
     if match := re.fullmatch(r"(\d{1,3}) (day|week|month)s? ago", word):
@@ -106,5 +109,5 @@ def _period(text: str, today: date) -> tuple[date, date]:
         last = day.replace(day=monthrange(year, month)[1])
         return day, today if day <= today < last else last
     raise UsageError(
-        f'"{text}" is not a day. Write 2026-03-02, yesterday, 2026-03, "last month", "2 months ago" or FROM..TO.'
+        f'"{text}" is not a day. Write 2026-03-02, yesterday, "last week", 2026-03, "2 months ago" or FROM..TO.'
     )

@@ -124,6 +124,14 @@ class SiteFolder:
         except UsageError:
             return None
 
+    def with_rivals(self, only: str | None = None) -> dict[str, tuple[str, ...]]:
+        """The usable sites that have the key. Where no file has the word, none is parsed."""
+        names = [name for name in self.names() if is_site_name(name) and only in (None, name)]
+        with suppress(OSError):
+            if not any(b"rivals" in file.read_bytes().replace(b"\0", b"") for file in self._files() if file.is_file()):
+                return {}
+        return {name: site.rivals for name in names if (site := self.usable(name)) and site.rivals}
+
     def encoding(self, name: str) -> str | None:
         return site.encoding if (site := self.usable(name)) else None
 

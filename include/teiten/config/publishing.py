@@ -14,7 +14,9 @@ from teiten.config.secrets import Template
 from teiten.config.section import ConflictError, OneOrMore, Section, Text, nearest, ungrouped
 
 FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
-_TYPE_WATCHED = {"price_falls": "price", "back_in_stock": "stock"}
+_TYPE_WATCHED = dict.fromkeys(("price_falls", "price_rises", "goes_on_sale", "undercut"), "price")
+_TYPE_WATCHED |= dict.fromkeys(("back_in_stock", "out_of_stock"), "stock")
+_NAME_WATCHED = {"goes_on_sale": "list_price", "undercut": "price"}
 
 
 def format_of(address: str) -> str | None:
@@ -40,7 +42,17 @@ class Filter(Constraints):
 class Watch(Section):
     """A kind of change that people want to hear of."""
 
-    when: Literal["added", "removed", "back_in_stock", "price_falls", "changed"]
+    when: Literal[
+        "added",
+        "removed",
+        "back_in_stock",
+        "out_of_stock",
+        "price_falls",
+        "price_rises",
+        "goes_on_sale",
+        "undercut",
+        "changed",
+    ]
     field: Text | None = None
     """By default the first price or stock field; for `changed`, any."""
     below: Annotated[Decimal, BeforeValidator(ungrouped)] | None = None
@@ -49,14 +61,18 @@ class Watch(Section):
     where: dict[Text, Filter] = Field(default_factory=dict)
     channels: Annotated[tuple[Template, ...], OneOrMore] = ()
     """By default alerts.channels."""
+    digest: bool = False
+    """Keeps its news for one message a night, across all shops."""
 
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
-        if self.when != "price_falls" and (self.below is not None or self.by):
-            raise ConflictError(("when",), "below and by go with when: price_falls")
+        if self.when != "price_falls" and self.below is not None:
+            raise ConflictError(("when",), "below goes with when: price_falls")
+        if self.by and _TYPE_WATCHED.get(self.when) != "price":
+            raise ConflictError(("when",), "by goes with price_falls, price_rises, goes_on_sale and undercut")
         if self.by and self.by > 1:
             raise ConflictError(("by",), f"it is a share of the price; write {self.by}% or a figure up to 1")
-        if self.when in ("added", "removed") and self.field:
+        if self.when in ("added", "removed", *_NAME_WATCHED) and self.field:
             raise ConflictError(("field",), f"{self.when} is about whole items; use where to pick some")
         return self
 
@@ -64,7 +80,9 @@ class Watch(Section):
         """The fields whose values it compares."""
         wanted = _TYPE_WATCHED.get(self.when)
         fitting = [name for name, rule in fields.items() if not wanted or (rule.type == wanted and not rule.many)]
-        return [name for name in fitting if self.field in (None, name)][: 1 if wanted else None]
+        return [name for name in fitting if _NAME_WATCHED.get(self.when, self.field) in (None, name)][
+            : 1 if wanted else None
+        ]
 
     def check(self, fields: Mapping[str, FieldRule], path: tuple[str | int, ...]) -> None:
         named = [(("field",), self.field)] * bool(self.field) + [(("where", name), name) for name in self.where]
@@ -73,7 +91,8 @@ class Watch(Section):
                 advice = nearest(name, list(fields)) or f" The fields are {', '.join(fields)}."
                 raise ConflictError((*path, *inner), f'there is no field "{name}".{advice}')
         if not self.watched(fields):
-            raise ConflictError((*path, "when"), f"{self.when} needs a field of type {_TYPE_WATCHED[self.when]}")
+            needed = f"the field {_NAME_WATCHED[self.when]}," if self.when in _NAME_WATCHED else "a field"
+            raise ConflictError((*path, "when"), f"{self.when} needs {needed} of type {_TYPE_WATCHED[self.when]}")
         for name, wanted in self.where.items():
             wanted.check_bounds(fields[name].type, (*path, "where", name))
 

@@ -10,6 +10,7 @@ from teiten.config.encodings import named
 from teiten.config.fetch import Fetch
 from teiten.config.monitoring import MonitoringConfig
 from teiten.config.publishing import Export, Watch
+from teiten.config.rivals import Rate
 from teiten.config.rule import FieldRule, FollowRule, LinkRule, Rewrites, Rule, TotalRule, with_defaults
 from teiten.config.section import ConflictError, Count, OneOrMore, Pattern, Seconds, Section, Text
 from teiten.config.words import Words
@@ -185,6 +186,10 @@ class Site(MonitoringConfig):
     fetch: Fetch = Fetch()
     airflow: Airflow = Airflow()
     retention: Retention = Retention()
+    rivals: Names = ()
+    """The sites whose prices this one's are compared with. * stands for anything."""
+    rates: dict[Annotated[str, AfterValidator(_currency)], Rate] = Field(default_factory=dict)
+    """What one unit of a rival's currency is worth in ours, as in EUR: 1.08 USD."""
     watches: Annotated[tuple[Watch, ...], OneOrMore] = ()
     exports: Annotated[tuple[Export, ...], OneOrMore] = ()
 
@@ -241,6 +246,8 @@ class Site(MonitoringConfig):
         _check_key(("key",), self.key, self.fields)
         for number, watch in enumerate(self.watches):
             watch.check(self.item_fields, ("watches", number))
+            if watch.when == "undercut" and not self.rivals:
+                raise ConflictError(("watches", number, "when"), "undercut needs rivals: with the other shops' sites")
         followed: list[tuple[str, ...]] = [
             ("fields", name, "from") for name, rule in self.fields.items() if rule.from_ == "follow"
         ]

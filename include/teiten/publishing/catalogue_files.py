@@ -1,12 +1,10 @@
-"""Writes a catalogue's exports, and says which members are worth waiting for."""
+"""Writes a catalogue's exports."""
 
 import logging
-from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
+from collections.abc import Iterable
 
 from teiten.config.address import on_day
 from teiten.config.catalogue import Catalogue, Catalogues
-from teiten.config.days import is_scheduled, start_time
 from teiten.errors import DeliveryError, SiteFileError, TeitenError
 from teiten.model import digest
 from teiten.pipeline.deployment import Deployment
@@ -14,11 +12,9 @@ from teiten.publishing.exports import write_export
 from teiten.publishing.nesting import nested
 from teiten.publishing.published import catalogue_listing, members_of, remember_members
 from teiten.publishing.updates import write_updates
-from teiten.warehouse.check_inputs import CheckQueries
 from teiten.warehouse.updates import marks_of, save_mark
 
 log = logging.getLogger(__name__)
-TO_BE_QUEUED = timedelta(minutes=2)
 
 
 def write_catalogue(deployment: Deployment, catalogue: Catalogue, *, if_changed: bool = False) -> str:
@@ -51,10 +47,10 @@ def write_catalogue(deployment: Deployment, catalogue: Catalogue, *, if_changed:
     return " ".join(said)
 
 
-def write_catalogues_of(deployment: Deployment, sites: Iterable[str]) -> None:
+def write_catalogues_of(deployment: Deployment, names: Iterable[str]) -> None:
     """For loads and decisions outside Airflow, which start no DAG."""
     failures = list[TeitenError]()
-    for catalogue in Catalogues(deployment.sites).of_sites(set(sites)):
+    for catalogue in Catalogues(deployment.sites).of_sites(set(names)):
         try:
             if catalogue.exports:
                 log.info("%s: %s", catalogue.name, write_catalogue(deployment, catalogue))
@@ -62,26 +58,3 @@ def write_catalogues_of(deployment: Deployment, sites: Iterable[str]) -> None:
             failures.append(error)
     if failures:
         raise type(failures[0])(" ".join(map(str, failures)))
-
-
-def awaited(
-    deployment: Deployment,
-    catalogue: Catalogue,
-    until: datetime,
-    is_running: Callable[[str], bool],
-    is_paused: Callable[[str], bool],
-) -> str | None:
-    """A member whose day is under way, or begins before then. One that has failed today is not waited for."""
-    now, warehouse = deployment.now(), deployment.warehouse
-    for name in Catalogues(deployment.sites).members(catalogue) if now < until else ():
-        if not (site := deployment.sites.usable(name)):
-            continue
-        day = deployment.today(site)
-        with warehouse.reading() as connection:
-            steps = CheckQueries(connection, warehouse.find_site(name) or 0).steps(day)
-        if any(one.status == "failed" or (one.step, one.status) == ("load", "done") for one in steps.values()):
-            continue
-        coming = is_scheduled(site, day) and now - TO_BE_QUEUED < start_time(site, day) < until
-        if (coming or is_running(name)) and not is_paused(name):
-            return name
-    return None

@@ -1,6 +1,7 @@
 """What the shop has changed that a channel has not been told yet."""
 
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from teiten.config.site import Site
 from teiten.model import ITEM_RULES, Difference, Fields, Pair, ReadBy, SeenValues
@@ -13,7 +14,14 @@ from teiten.warehouse.comparisons import pairs_between, read_by_day
 from teiten.warehouse.day_marks import day_marks
 from teiten.warehouse.identity import known_shared
 from teiten.warehouse.items import fields_by_key
+from teiten.warehouse.offers import hidden_variants
 from teiten.warehouse.watches import WatchState, keys_now, last_with_value
+
+
+class Untold(NamedTuple):
+    changed: dict[str, Difference]
+    last_prices: dict[str, Fields]  # from before an item sold out or left
+    hidden: set[str]  # variants that have left their page, which is how many shops show that a size is sold out
 
 
 class News:
@@ -36,7 +44,14 @@ class News:
         ids = {key: self._ids[key] for key in today}
         self.told = WatchState(day, self._how[day], base, today, ids, self._marks[day].revision, passes)
 
-    def untold(self, state: WatchState | None) -> dict[str, Difference]:
+    def of(self, state: WatchState | None) -> Untold:
+        changed = self._untold(state)
+        left = (key for key, one in changed.items() if one.old and not one.new and self._site.variants)
+        with self._warehouse.reading() as connection:
+            hidden = hidden_variants(connection, self._site_id, left)
+        return Untold(changed, self._before_selling_out(changed, state), hidden)
+
+    def _untold(self, state: WatchState | None) -> dict[str, Difference]:
         if state is None:
             return self.told.since if self.told.base in self._marks else {}
         then = self._marks.get(state.day)
@@ -70,11 +85,11 @@ class News:
                 changed[key] = Difference((net or known).url, old or known.new, new)
         return {key: one for key, one in changed.items() if one.old != one.new}
 
-    def before_selling_out(self, changed: dict[str, Difference], state: WatchState | None) -> dict[str, Fields]:
+    def _before_selling_out(self, changed: dict[str, Difference], state: WatchState | None) -> dict[str, Fields]:
         """The last prices of the items that have one again."""
         found: dict[str, Fields] = {}
         until = min(state.day if state else self.told.base, self._day - timedelta(1))
-        falls = (watch for watch in self._site.watches if watch.when == "price_falls")
+        falls = (watch for watch in self._site.watches if watch.when in ("price_falls", "price_rises"))
         for name in {name for watch in falls for name in watch.watched(self._site.item_fields)}:
             back = {
                 key: SeenValues(self._day, one.url, one.new)

@@ -8,6 +8,7 @@ from teiten.monitoring.doubt import explain_doubt, settle_doubts
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import StepResult, recorded
 from teiten.publishing.catalogue_files import write_catalogues_of
+from teiten.publishing.comparisons import compare_after
 from teiten.publishing.export_files import write_exports
 from teiten.publishing.watches import send_watches
 from teiten.warehouse.days import loaded_days
@@ -49,3 +50,4 @@ def publish_latest(deployment: Deployment, name: str) -> None:
     if (site := deployment.sites.usable(name)) and site.publishes:
         publish(deployment, site, loaded_days(deployment.warehouse, name)[-1])
     write_catalogues_of(deployment, [name])
+    compare_after(deployment, [name])

@@ -1,7 +1,8 @@
 """Which changes a site's watches ask for, as one message."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from teiten.alerts.channels import Message, inert
@@ -10,38 +11,30 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.shapes import shown
 from teiten.extract.validation import Validation
-from teiten.model import Difference, Fields, address_of, count
+from teiten.model import Fields, address_of, are_comparable, count
+from teiten.publishing.news import Untold
 from teiten.publishing.text_diff import text_diff
 
 MAX_LENGTH = 6000
 SHORT_TEXT = 40
+_PRICE_MOVES = ("price_falls", "price_rises")
+_validation = lru_cache(maxsize=256)(Validation)
 
 
-def watch_message(
-    site: Site,
-    day: date,
-    watches: Sequence[Watch],
-    changed: Mapping[str, Difference],
-    last_prices: Mapping[str, Fields],
-) -> Message | None:
-    """`last_prices` are those from before an item sold out or left."""
-    compiled = [
-        (watch, watch.watched(site.item_fields), {n: Validation(f) for n, f in watch.where.items()})
-        for watch in watches
-    ]
+def watch_message(site: Site, day: date, watches: Sequence[Watch], news: Untold) -> Message | None:
+    watched = [(watch, watch.watched(site.item_fields)) for watch in watches]
     lines: list[str] = []
     items, room = 0, MAX_LENGTH
-    for key in sorted(changed):
-        one, events = changed[key], dict[str, None]()
-        values = one.new or one.old or {}
-        for watch, names, filters in compiled:
-            if all(_passes(values.get(name), check) for name, check in filters.items()):
-                returned = watch.when == "price_falls" and key in last_prices
-                old = (one.old or {}) | last_prices[key] if returned else one.old
-                events |= dict.fromkeys(_events(watch, names, old, one.new))
+    for key, one in sorted(news.changed.items()):
+        events, values = dict[str, None](), one.new or one.old or {}
+        for watch, names in (pair for pair in watched if is_wanted(pair[0], values)):
+            returned = watch.when in _PRICE_MOVES and key in news.last_prices
+            old = (one.old or {}) | news.last_prices[key] if returned else one.old
+            new = values | {names[0]: False} if watch.when == "out_of_stock" and key in news.hidden else one.new
+            events |= dict.fromkeys(_events(watch, names, old, new))
         items += bool(events)
         if events and room > 0:
-            title = _name(site, key, values)
+            title = item_name(site, key, values)
             lines.append(f"- {title}: {inert('; '.join(events), 1500)}\n  {inert(address_of(one.url, values))}")
             room -= len(lines[-1])
     if len(lines) < items:
@@ -50,12 +43,16 @@ def watch_message(
     return Message(title, "\n".join(lines), "info") if items else None
 
 
-def _name(site: Site, key: str, values: Fields) -> str:
+def item_name(site: Site, key: str, values: Fields) -> str:
     if not (title := shown(values.get("title"))):
         return inert(key, 100)
     names = ["variant"] if values.get("variant") or not site.variants else site.variants.key
     variant = " / ".join(filter(None, (shown(values.get(name)) for name in names)))
     return inert(title, 100) + f" ({inert(variant, 60)})" * (variant not in ("", title))
+
+
+def is_wanted(watch: Watch, values: Fields) -> bool:
+    return all(_passes(values.get(name), _validation(wanted)) for name, wanted in watch.where.items())
 
 
 def _passes(value: Any, check: Validation) -> bool:
@@ -73,7 +70,15 @@ def _events(watch: Watch, names: list[str], old: Fields | None, new: Fields | No
     for name in (name for name in names if name in old and name in new and old[name] != new[name]):
         if watch.when == "back_in_stock" and old[name] is False and new[name]:
             yield "back in stock"
-        elif watch.when == "changed" or (watch.when == "price_falls" and _falls(watch, old[name], new[name])):
+        elif watch.when == "out_of_stock" and old[name] and new[name] is False:
+            yield "out of stock"
+        elif watch.when == "goes_on_sale" and not old[name] and _falls(watch, new[name], new.get("price")):
+            yield f"on sale at {shown(new['price'])}, down from {shown(new[name])}"
+        elif (
+            (watch.when == "price_rises" and _rises(watch, old[name], new[name]))
+            or watch.when == "changed"
+            or (watch.when == "price_falls" and _falls(watch, old[name], new[name]))
+        ):
             yield f"{name} {_change(old[name], new[name])}"
 
 
@@ -83,10 +88,15 @@ def _falls(watch: Watch, old: Any, new: Any) -> bool:
         return False
     if not isinstance(old, dict):  # it has never had a price
         return watch.below is not None and not watch.by and new["amount"] < watch.below
-    if any(old.get(name) != new.get(name) for name in ("currency", "without_tax")) or new["amount"] >= old["amount"]:
+    if not are_comparable(old, new) or new["amount"] >= old["amount"]:
         return False
     crosses = watch.below is None or new["amount"] < watch.below <= old["amount"]
     return crosses and (watch.by is None or old["amount"] - new["amount"] >= watch.by * old["amount"])
+
+
+def _rises(watch: Watch, old: Any, new: Any) -> bool:
+    rise = new["amount"] - old["amount"] if are_comparable(old, new) else 0
+    return rise > 0 and rise >= (watch.by or 0) * old["amount"]
 
 
 def _change(old: Any, new: Any) -> str:

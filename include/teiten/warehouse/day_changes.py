@@ -7,7 +7,7 @@ from itertools import groupby
 
 from sqlalchemy import select
 
-from teiten.model import digest
+from teiten.model import digest, with_variant
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.items import Change, changes_on
 from teiten.warehouse.tables import items, spans
@@ -23,10 +23,6 @@ class ChangedItem:
     changes: list[Change]  # all of one kind
     earlier_url: str | None  # where and when the values that ended on the day were last seen
     earlier_day: date | None
-
-
-def _named(title: str | None, variant: str | None) -> str | None:
-    return f"{title} ({variant})" if title and variant and not title.endswith(variant) else title
 
 
 def changed_items(
@@ -45,7 +41,7 @@ def changed_items(
     query = query.outerjoin_from(items, spans, ended).where(items.c.site_id == site_id, items.c.key_hash.in_(chosen))
     with warehouse.reading() as connection:
         found = {
-            key_hash: ChangedItem(key, key_hash, title, chosen[key_hash], url, last_day)
+            key_hash: ChangedItem(key, key_hash, with_variant(title, variant), chosen[key_hash], url, last_day)
             for key_hash, key, title, variant, url, last_day in connection.execute(query)
         }
     return counts, [found[key_hash] for key_hash in chosen if key_hash in found]

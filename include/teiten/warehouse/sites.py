@@ -32,6 +32,10 @@ def site_names(warehouse: Warehouse) -> list[str]:
         return list(connection.scalars(select(sites.c.name).order_by(sites.c.name)))
 
 
+def names_by_id(connection: Connection) -> dict[int, str]:
+    return dict(connection.execute(select(sites.c.id, sites.c.name)).all())
+
+
 def rename_site(warehouse: Warehouse, old: str, new: str) -> None:
     """Whatever is stored under the new name gives way."""
     if (site_id := warehouse.find_site(old)) is not None:
@@ -47,6 +51,8 @@ def erase_site(warehouse: Warehouse, name: str) -> None:
     with history_lock(warehouse, site_id), warehouse.writing() as connection:
         for table in (one for one in reversed(metadata.sorted_tables) if one is sites or "site_id" in one.c):
             connection.execute(delete(table).where(table.c["id" if table is sites else "site_id"] == site_id))
+            if "other_site_id" in table.c:
+                connection.execute(delete(table).filter_by(other_site_id=site_id))
     withdraw(warehouse, name)
 
 

@@ -337,3 +337,76 @@ watch_states = Table(
     Column("state", JsonText, nullable=False),
     **TABLE_OPTIONS,
 )
+
+
+def _two_sites() -> list[Column[int]]:
+    return [_site(primary_key=True), Column("other_site_id", Integer, primary_key=True, autoincrement=False)]
+
+
+def _item_id(name: str) -> Column[int]:
+    """With no foreign key, since a load may delete an item's row."""
+    return Column(name, Id, primary_key=True, autoincrement=False)
+
+
+matched_items = Table(
+    "matched_items",
+    metadata,
+    *_two_sites(),
+    _item_id("item_id"),
+    Column("digest", Hash, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+counterparts = Table(
+    "counterparts",
+    metadata,
+    *_two_sites(),
+    _item_id("item_id"),
+    _item_id("other_item_id"),
+    *(Column(name, Integer, nullable=False) for name in ("score", "ground")),
+    *(Column(name, LongText, nullable=False) for name in ("doubt", "reason")),
+    Column("matched", Boolean, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+match_decisions = Table(
+    "match_decisions",
+    metadata,
+    *_two_sites(),
+    Column("hash", Hash, primary_key=True),
+    *(Column(name, Id, nullable=False) for name in ("item_id", "other_item_id")),
+    *(Column(name, LongText, nullable=False) for name in ("item_key", "other_key", "decided_by")),
+    Column("accepted", Boolean, nullable=False),
+    Column("decided_at", Moment, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+standings = Table(
+    "standings",
+    metadata,
+    _site(primary_key=True),
+    _item_id("item_id"),
+    Column("day", Date, nullable=False),
+    Column("price", Money),
+    Column("currency", String(3)),
+    Column("in_stock", Boolean),
+    Column("other_site_id", Integer),
+    Column("other_item_id", Id),
+    Column("rival_price", Money),
+    Column("price_rank", Integer),
+    Column("shops", Integer),
+    Column("since", Date),
+    Column("mark", String(20), nullable=False),
+    Column("left_out", LongText, nullable=False),
+    **TABLE_OPTIONS,
+)
+
+price_indexes = Table(
+    "price_indexes",
+    metadata,
+    *_two_sites(),
+    Column("day", Date, primary_key=True),
+    Column("price_index", Money, nullable=False),
+    Column("items", Integer, nullable=False),
+    **TABLE_OPTIONS,
+)

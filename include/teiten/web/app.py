@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 from teiten.archive.lookup import NotArchivedError
 from teiten.errors import TeitenError, UsageError
 from teiten.pipeline.deployment import Deployment
-from teiten.web import board, items, site, workbench
+from teiten.web import board, items, market, site, workbench
 from teiten.web.context import User, render, signed_in
 
 STATIC = Path(__file__).with_name("static")
@@ -28,7 +28,7 @@ def create_app(deployment: Deployment, identify: Callable[..., User | Awaitable[
     app = FastAPI(openapi_url=None, dependencies=[Depends(signed_in), Depends(_from_our_own_pages)])
     app.state.deployment = deployment
     app.dependency_overrides[signed_in] = identify
-    for part in (board, site, items, workbench):
+    for part in (board, site, items, market, workbench):
         app.include_router(part.router)
     app.get("/static/{name}")(_static)
     app.middleware("http")(_with_safe_headers)

@@ -1,10 +1,11 @@
-"""A line over days, as SVG that takes its colours from the page's theme."""
+"""Lines over days, as SVG that takes its colours from the page's theme."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import groupby
+from itertools import cycle, groupby
 from math import ceil, floor, log10
+from typing import Any
 
 from markupsafe import Markup
 
@@ -12,6 +13,9 @@ from teiten.web.context import templates
 
 WIDTH, HEIGHT, RIGHT, TOP, BOTTOM = 480, 170, 466, 10, 146
 DAY_TICKS, VALUE_TICKS, LETTER_WIDTH, MOST_DOTS = 5, 4, 7.5, 45
+COLOURS = ("var(--link)", "#e07b00", "#1a9e77", "#c94fa0", "#8a6fdf", "#a6761d", "#17a8c4", "#d64545", "#7a9a1f")
+Points = Sequence[tuple[date, float | None]]
+"""In order of day. None breaks the line."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class _Scale:
 
 
 def line_chart(
-    points: Sequence[tuple[date, float | None]],
+    points: Points,
     *,
     label: str,
     band: Sequence[tuple[date, float, float]] = (),
@@ -43,37 +47,63 @@ def line_chart(
     stepped: bool = False,
     percent: bool = False,
 ) -> Markup:
-    """Points are in order of day, and None breaks the line. `shaded` holds first and last days, both included."""
-    template = templates.get_template("chart.svg")
-    values = [float(value) for _, value in points if value is not None]
+    """`shaded` holds first and last days, both included."""
+    drawn = _drawn({"": points}, [edge for _, *edges in band for edge in edges], stepped, percent)
+    if scale := drawn["scale"]:
+        first, last = scale.first, scale.last
+        drawn["expected"], drawn["marks"] = {day: (low, high) for day, low, high in band if first <= day <= last}, marks
+        drawn["shaded"] = [
+            (max(start, first), min(end, last)) for start, end in shaded if start <= last and end >= first
+        ]
+    return Markup(templates.get_template("chart.svg").render(drawn, label=label))
+
+
+def lines_chart(
+    lines: Mapping[str, Points], *, label: str, level: float | None = None, stepped: bool = False, percent: bool = False
+) -> Markup:
+    """With a legend. `level` is a value that the axis has to show."""
+    filled = {name: points for name, points in lines.items() if any(value is not None for _, value in points)}
+    drawn = _drawn(filled, [] if level is None else [level], stepped, percent)
+    return Markup(templates.get_template("lines.html").render(drawn, label=label))
+
+
+def _drawn(lines: Mapping[str, Points], more_values: list[float], stepped: bool, percent: bool) -> dict[str, Any]:
+    values = [float(value) for points in lines.values() for _, value in points if value is not None]
     if not values:
-        return Markup(template.render(label=label, scale=None))
-    ticks = _value_ticks(values + [edge for _, *edges in band for edge in edges], percent)
-    labels = [_written(tick, percent) for tick in ticks]
-    first, last = points[0][0], points[-1][0]
-    scale = _Scale(first, last, ticks[0], ticks[-1], 14 + LETTER_WIDTH * max(3, *map(len, labels)))
-    stretches = [
-        [(scale.x(day), scale.y(float(value))) for day, value in stretch if value is not None]
-        for _, stretch in groupby(points, lambda point: point[1] is None)
-    ]
-    expected = {day: (low, high) for day, low, high in band if first <= day <= last}
-    length = (last - first).days
-    drawn = template.render(
-        label=label,
-        scale=scale,
-        frame={"width": WIDTH, "height": HEIGHT, "right": RIGHT, "top": TOP, "bottom": BOTTOM},
-        value_ticks=zip(ticks, labels, strict=True),
-        day_ticks=[last - timedelta(back) for back in range(0, length + 1, length // DAY_TICKS + 1)],
-        stretches=[stretch for stretch in stretches if stretch],
-        points=[(day, None if value is None else float(value)) for day, value in points],
-        dotted=len(values) <= MOST_DOTS,
-        expected=expected,
-        marks=marks,
-        shaded=[(max(start, first), min(end, last)) for start, end in shaded if start <= last and end >= first],
-        stepped=stepped,
-        written=lambda value: _written(value, percent),
+        return {"scale": None, "colours": {}}
+    ticks = _value_ticks(values + more_values, percent)
+    labels, by_day = [_written(tick, percent) for tick in ticks], {name: dict(points) for name, points in lines.items()}
+    days = sorted({day for points in lines.values() for day, _ in points})
+    scale, length = (
+        _Scale(days[0], days[-1], ticks[0], ticks[-1], 14 + LETTER_WIDTH * max(3, *map(len, labels))),
+        (days[-1] - days[0]).days,
     )
-    return Markup(drawn)
+    colours = dict(zip(lines, cycle(COLOURS)))
+    stretches = (
+        (colours[name], [(scale.x(day), scale.y(float(value))) for day, value in stretch if value is not None])
+        for name, points in reversed(list(lines.items()))
+        for _, stretch in groupby(points, lambda point: point[1] is None)
+    )
+
+    def told(day: date) -> str:
+        known = ((name, points.get(day)) for name, points in by_day.items())
+        return ", ".join(
+            f"{name} {'none' if value is None else _written(value, percent)}".strip() for name, value in known
+        )
+
+    lone = by_day.get("", {})
+    return {
+        "scale": scale,
+        "colours": colours,
+        "frame": {"width": WIDTH, "height": HEIGHT, "right": RIGHT, "top": TOP, "bottom": BOTTOM},
+        "value_ticks": zip(ticks, labels, strict=True),
+        "day_ticks": [days[-1] - timedelta(back) for back in range(0, length + 1, length // DAY_TICKS + 1)],
+        "stretches": [one for one in stretches if one[1]],
+        "points": [(day, None if (value := lone.get(day)) is None else float(value), told(day)) for day in days],
+        "dotted": len(values) <= MOST_DOTS,
+        "stepped": stepped,
+        "written": lambda value: _written(value, percent),
+    } | {"expected": {}, "marks": (), "shaded": ()}
 
 
 def _value_ticks(values: Sequence[float], percent: bool) -> list[float]:

@@ -105,6 +105,8 @@ def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tm
         runs = [demo.dag(f"site_{shop.name}").first_run() for shop in SOUND]
         assert [(run.finish(), len(run.tries("fetch"))) for run in runs] == [("success", 1)] * len(SOUND)
         assert demo.dag("catalogue_everything").first_run().finish() == "success"
+        undercut = teiten(tmp_path / ".teiten" / "demo", "compare", "our-shop", "--undercut", "--format", "jsonl")
+        assert '"rival":"' in undercut.stdout and demo.dag("compare_our-shop")
         command = re.search(r"cd .* export \w+", demo.printed)[0]
         output = subprocess.check_output(f"{command} --format jsonl", shell=True, env=os.environ | variables)
         incidents = teiten(tmp_path / ".teiten" / "demo", "incidents", "--format", "jsonl").stdout.splitlines()

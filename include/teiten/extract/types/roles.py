@@ -196,7 +196,9 @@ def _note_tax(amounts: list[Figure], gaps: list[str], phrases: _Phrases) -> None
             cut = divider.end()
         else:
             following = gaps[at + 2].partition("\n")[0][:_REACH]
-            trails = mentions(following) or (mentions(gap) and _fits_the_first(*amounts[at : at + 2], gap, phrases))
+            trails = mentions(following) or (
+                mentions(gap) and _fits_the_first(amounts[at], amounts[at + 1], gap, phrases)
+            )
             cut = len(gap) if not gap.rstrip().endswith(":") and not mentions(owns[-1]) and trails else 0
         owns[-1] += " " + gap[:cut]
         owns.append(gap[cut:])

@@ -1,6 +1,6 @@
 """What a demo shop sells on a day. It follows from the shop and the day alone, so every start tells the same story."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from random import Random
 
@@ -33,7 +33,7 @@ def catalogue(shop: Shop, day: date) -> list[Product]:
     return [
         _product(shop, number, today - number)
         for number in range(today, today - LONGEST_STAY, -1)
-        if today - number < chance(shop, number, "stay").randint(SHORTEST_STAY, LONGEST_STAY)
+        if today - number < _of_the_range(shop, number, "stay").randint(SHORTEST_STAY, LONGEST_STAY)
     ]
 
 
@@ -41,8 +41,12 @@ def chance(shop: Shop, *about: object) -> Random:
     return Random(" ".join(map(str, (shop.name, *about))))
 
 
+def _of_the_range(shop: Shop, *about: object) -> Random:
+    return chance(replace(shop, name=shop.range_of or shop.name), *about)
+
+
 def _product(shop: Shop, number: int, age: int) -> Product:
-    own = chance(shop, number)
+    own = _of_the_range(shop, number)
     kind, usual = shop.goods[number % len(shop.goods)]
     markdown = chance(shop, number, "price", age // PRICE_LASTS).choice((1, 1, 1, 1.05, 0.9, 0.8))
     stock = chance(shop, number, "stock", age // STOCK_LASTS)

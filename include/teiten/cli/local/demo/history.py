@@ -5,11 +5,12 @@ from datetime import date, timedelta
 
 from teiten.authoring.repair.nightly import attach_proposals
 from teiten.cli.local.demo.server import user_agent_for_day
-from teiten.cli.local.demo.shops import SHOPS
+from teiten.cli.local.demo.shops import OURS, SHOPS
 from teiten.config.days import due_time
 from teiten.config.settings import Settings
 from teiten.config.site import Site
-from teiten.errors import ParseError
+from teiten.errors import ParseError, UsageError
+from teiten.market.refresh import refresh
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import run_day
@@ -40,3 +41,9 @@ def run_past_day(settings: Settings, site: Site, day: date) -> None:
             run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
         judged = CheckRunner(deployment, days=lambda _: [day]).run([site.name])
         attach_proposals(deployment, [(one.site, one.day) for one in judged if one.red])
+
+
+def compare_prices(settings: Settings) -> None:
+    """What an edited site file keeps from it, the DAG reports."""
+    with Deployment(settings) as deployment, suppress(UsageError):
+        refresh(deployment, OURS.name)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from teiten.cli.local.demo.catalogue import Product, catalogue
-from teiten.cli.local.demo.shops import Shop
+from teiten.cli.local.demo.shops import OURS, Shop
 
 PER_PAGE = 12
 _templates = Environment(
@@ -50,5 +50,5 @@ def _price_list(products: list[Product], day: date) -> bytes:
 def site_file(shop: Shop, address: str) -> str:
     words = _templates.get_template(f"{shop.look}.html").module
     return _templates.get_template("feed.yaml" if shop.feed else "site.yaml").render(
-        shop=shop, words=words, address=address
+        shop=shop, words=words, address=address, ours=shop == OURS
     )

@@ -10,9 +10,10 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from teiten.cli.local.demo.history import missing_days, run_past_day
+from teiten.cli.local.demo.history import compare_prices, missing_days, run_past_day
 from teiten.cli.local.demo.pages import site_file
 from teiten.cli.local.demo.server import ShopServer, open_shops
+from teiten.cli.local.demo.shops import OURS
 from teiten.cli.local.layout import CODE, lay_out, shipped_file, writing_in
 from teiten.cli.local.runner import LocalAirflow
 from teiten.config.settings import Settings
@@ -57,6 +58,7 @@ def run_demo(root: Path, port: int) -> None:
                 for site, day in track(missing, "History", console=console, disable=not console.is_terminal):
                     run_past_day(settings, site, day)
                     airflow.tend(scheduling=False)  # today is to be judged against the whole of its history
+            compare_prices(settings)
             airflow.wait_until_ready()
             typer.echo(f"{_directions(root, servers)}\n{airflow.greeting()}")
             airflow.watch()
@@ -83,8 +85,9 @@ def _directions(root: Path, servers: list[ShopServer]) -> str:
     unset = [word for name in sorted(os.environ) if name.startswith("TEITEN_") for word in ("-u", name)]
     teiten = [*(["env", *unset] if unset else []), str(Path(sys.argv[0]).absolute())]
     return (
-        f"The shops:\n{shops}Their items, the broken ones, and the catalogue, from another terminal:\n"
+        f"The shops:\n{shops}Their items, the broken ones, the catalogue and the rivals, from another terminal:\n"
         f"  cd {shlex.quote(str(root))} && {shlex.join([*teiten, 'export', servers[0].shop.name])}\n"
         f"  {shlex.join([*teiten, 'incidents'])}\n"
-        f"  {shlex.join([*teiten, 'export', 'everything'])}"
+        f"  {shlex.join([*teiten, 'export', 'everything'])}\n"
+        f"  {shlex.join([*teiten, 'compare', OURS.name, '--undercut'])}"
     )

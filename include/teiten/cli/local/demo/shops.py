@@ -20,6 +20,7 @@ class Shop:
     flaky: float = 0  # the share of pages that answer 503 at first
     fault: tuple[str, str] | None = None  # a pattern and its replacement, in every page from the fault's first day
     feed: bool = False  # it has a price list, and no pages
+    range_of: str = ""  # the shop that has the same products, at its own prices
 
     def today(self) -> date:
         return datetime.now(ZoneInfo(self.timezone)).date()
@@ -87,9 +88,10 @@ SOUND = (
 )
 _FERNWOOD, _TSUBAKI, _NORDLICHT = SOUND
 BROKEN = (
-    replace(_FERNWOOD, name="fernwood-outlet", fault=('class="price"', 'class="amount"')),
+    replace(_FERNWOOD, name="fernwood-outlet", range_of="fernwood", fault=('class="price"', 'class="amount"')),
     replace(_TSUBAKI, name="tsubaki-gifts", fault=(r"<h1>[^<]+", "<h1>つばき茶舗 公式通販")),
     replace(_NORDLICHT, name="nordlicht-garten", flaky=0, fault=('rel="next"', 'class="weiter"')),
 )
-PARTNER = replace(_FERNWOOD, name="kiln-supply", feed=True)
-SHOPS = (*SOUND, *BROKEN, PARTNER)
+PARTNER = replace(_FERNWOOD, name="kiln-supply", feed=True, range_of="fernwood")
+OURS = replace(PARTNER, name="our-shop")
+SHOPS = (*SOUND, *BROKEN, PARTNER, OURS)

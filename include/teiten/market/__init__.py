@@ -1,0 +1,1 @@
+"""Matching across shops, the comparison of prices, and reports."""
