@@ -35,7 +35,7 @@ def timed(home):
     assert status == 0
     seconds, rows = time.perf_counter() - began, map(json.loads, (home.folder / "matches").read_text().splitlines())
     right = [row["key"] == row["other_key"] for row in rows if row["status"] == "matched"]
-    return f"{seconds:.0f} s, {usage.ru_maxrss / 1024:.0f} MB; {len(right):,} matched, {right.count(False):,} of them wrongly"
+    return f"{seconds:.0f} s, {usage.ru_maxrss / 1024:.0f} MB; {len(right):,} matched, {right.count(False):,} wrongly"
 
 
 def load(folder, ours, theirs, night):

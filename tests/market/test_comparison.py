@@ -121,7 +121,7 @@ def test_an_undercut_is_told_once_after_the_comparison(home, hook):
         return [json.loads(visit.body)["message"] for visit in hook.visits]
 
     watch = {"when": "undercut", "by": "10%", "channels": hook.address}
-    sell(home, "ours", [offer(1, 100, size="M", link="https://ours.example/1")], rivals="a", watches=watch)
+    sell(home, "ours", [offer(1, 100, variant="M", link="https://ours.example/1")], rivals="a", watches=watch)
     line = "- Pot 1 (M): 80 USD at a, 20.0% below our 100 USD\n  https://ours.example/1\n  https://a.example/1"
     assert [told(1, 95), told(2, 80), told(3, 70), told(4, 70, False), told(5, 70)] == [[], [line], [], [], []]
     assert [told(6, 110), told(7, 80)] == [[], [line]]

@@ -45,6 +45,7 @@ DIFFERENT = [
     ("Apple iPhone 15 128GB Black", "Apple iPhone 14 128GB Black", "numbers"),
     ("Apple iPhone 15 128GB Black", "Apple iPhone 15 Pro 128GB Black", "edition"),
     ("Apple iPhone 15 128GB Black", "Apple iPhone 15 128GB Black Refurbished", "condition"),
+    ("Sony DSC-RX100 Mark II camera", "Sony DSC-RX100 Mark III camera", "edition"),
     ("Sony WH-1000XM5 Headphones", "Sony WH-1000XM4 Headphones", "model numbers"),
     ("Le Creuset Signature Casserole 24cm Red", "Le Creuset Signature Casserole 24cm Blue", "colour"),
     ("Le Creuset Signature Casserole 24cm", "Le Creuset Signature Casserole 28 cm", "length"),

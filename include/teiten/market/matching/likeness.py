@@ -5,10 +5,10 @@ from itertools import accumulate
 from math import sqrt
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, LCSseq
 
 from teiten.market.matching.description import Description, barcode_of
-from teiten.market.matching.text import is_code
+from teiten.market.matching.text import is_code, stem_of
 from teiten.market.matching.traits import CAPACITY, COLOUR, EDITION, FOR_A_DEVICE, KIND, PACK, SIZE, STATE
 
 BY_BARCODE, BY_MAKER, BY_MODEL, BY_TITLE = 3, 2, 1, 0
@@ -53,7 +53,7 @@ def likeness(one: Description, other: Description, rarity: Rarity) -> Likeness:
     else:
         ground, points, reason = BY_TITLE, alike + 0.7 * code.strength, f"titles {alike:.0%} alike"
     doubts = list(_differences(one, other, ground, code))
-    points -= 0.1 * (ground == BY_TITLE and bool(one.mpn or other.mpn))
+    points -= 0.2 * (ground == BY_TITLE and bool(one.mpn or other.mpn))
     if all(barcodes) and ground != BY_BARCODE:
         doubts.insert(0, "the barcodes differ")
     if same_brand is False and ground < BY_BARCODE and not (code.exact and code.strength > 0.9 and alike > 0.3):
@@ -62,6 +62,7 @@ def likeness(one: Description, other: Description, rarity: Rarity) -> Likeness:
     if ground < BY_MAKER and not settled and (pair := _sibling_codes(one, other)):
         doubts.append(f"the model numbers differ ({pair})")
     points += 0.08 * (COLOUR in one.traits and one.traits[COLOUR] == other.traits.get(COLOUR) and ground < BY_BARCODE)
+    points += 0.06 * (ground < BY_MAKER and (_price_ratio(one, other) or 2) < 1.35)
     return Likeness(points - 0.2 * min(len(doubts), 2), ground, "; ".join(doubts), reason)
 
 
@@ -111,9 +112,12 @@ def _spelt(code: str, chunks: str) -> str:
 
 
 def _is_part(code: str, whole: str) -> bool:
-    """Shops add a maker's letters in front and a colour's behind. One more digit makes another model."""
-    if len(code) < 4 or (at := whole.find(code)) < 0:
+    """Shops add a maker's letters in front and a colour's behind, or shorten them. A digit makes another model."""
+    if len(code) < 4:
         return False
+    if (at := whole.find(code)) < 0:
+        stem = stem_of(code)
+        return bool(stem) and stem == stem_of(whole) and LCSseq.similarity(code, whole) == len(code)
     edges = (whole[at - 1 : at] + code[0], code[-1] + whole[at + len(code) : at + len(code) + 1])
     return not any(len(edge) == 2 and edge.isdecimal() for edge in edges)
 
@@ -151,8 +155,7 @@ def _is_same_brand(one: Description, other: Description) -> bool | None:
 def _differences(one: Description, other: Description, ground: int, code: _SharedCode) -> Iterator[str]:
     """Shops give a multipack its single's barcode, and all sizes of a product one code."""
     coded = ground >= BY_MAKER or code.is_firm
-    prices = one.item.price, other.item.price
-    ratio = max(prices) / min(prices) if all(prices) and one.item.currency == other.item.currency else None
+    ratio = _price_ratio(one, other)
     for what in sorted(one.traits.keys() | other.traits.keys()):
         ours, theirs = one.traits.get(what, frozenset()), other.traits.get(what, frozenset())
         if what == PACK:
@@ -165,7 +168,9 @@ def _differences(one: Description, other: Description, ground: int, code: _Share
             alike = ratio < 2.5 if ratio else FOR_A_DEVICE.isdisjoint(ours | theirs)
             differs = not (ours & theirs) and ground < BY_MAKER and not (code.strength >= 0.5 and alike)
         elif what == EDITION:
-            differs = ours != theirs and not coded
+            differs = (
+                ours != theirs and ground < BY_MAKER and (code.strength < 0.5 or not (ours <= theirs or theirs <= ours))
+            )
         else:
             differs = bool(ours and theirs) and not any(_is_near(a, b) for a in ours for b in theirs)
             firm = ground >= (BY_BARCODE if what in (COLOUR, SIZE, CAPACITY) else BY_MAKER)
@@ -180,6 +185,11 @@ def _differences(one: Description, other: Description, ground: int, code: _Share
             yield f"the numbers differ ({word} {one.numbered[word]} and {other.numbered[word]})"
         if ratio and ratio > 3:
             yield "the prices are far apart"
+
+
+def _price_ratio(one: Description, other: Description) -> float | None:
+    prices = one.item.price, other.item.price
+    return max(prices) / min(prices) if all(prices) and one.item.currency == other.item.currency else None
 
 
 def _is_same_variant(one: Description, other: Description) -> bool:

@@ -13,6 +13,7 @@ _UNSPACED = "ァ-ヺー々\u3400-\u9fff가-힣"
 _RUN = re.compile(rf"(\d+(?:\.\d+)?)|([{_UNSPACED}]+)|([^\W\d_{_UNSPACED}]+)")
 CHUNK = re.compile(r"[a-z0-9]+(?:[-./#][a-z0-9]+)*")
 """Letters and digits as far as the next space."""
+_STEM = re.compile(r"([a-z]+\d[a-z\d]*\d)[a-z]+")
 _PARTING = str.maketrans("", "", "-./#")
 _FILLERS = frozenset({"a", "an", "and", "the", "of", "in", "with", "w", "for", "to", "by"})
 LONGEST = 400
@@ -44,7 +45,13 @@ def terms_of(text: str) -> set[str]:
     found.update(
         whole for one in CHUNK.findall(text) if is_code(whole := squashed(one)) or (whole != one and whole.isalpha())
     )
-    return found - _FILLERS
+    return (found | {stem for one in found if not one.isalpha() and (stem := stem_of(one))}) - _FILLERS
+
+
+def stem_of(code: str) -> str:
+    """A model number as far as its last digit, if letters follow that."""
+    found = _STEM.fullmatch(code)
+    return found[1] if found else ""
 
 
 _MEASURE = re.compile(

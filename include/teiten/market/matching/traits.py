@@ -53,7 +53,7 @@ _OTHER_NAMES = {"ll": "xl", "2l": "xl", "2xl": "xxl", "3l": "xxl", "3xl": "xxxl"
 
 
 class _Vocabulary:
-    """Each entry is a name and the other words for it."""
+    """Each entry is a name and the other words for it. Those of the entry "-" only begin like one."""
 
     def __init__(self, entries: str) -> None:
         groups = [[normal(word).replace("_", " ") for word in one.split()] for one in entries.split(",")]
@@ -68,12 +68,11 @@ class _Vocabulary:
 
 COLOURS = _Vocabulary(
     "black blk schwarz noir negro nero ブラック 黒, white wht weiss blanc blanco bianco ホワイト 白,"
-    "red rot rouge rojo rosso レッド 赤, blue blau bleu azul ブルー 青, navy ネイビー 紺, cyan シアン, magenta マゼンタ,"
-    "green grun vert verde グリーン 緑, yellow gelb jaune amarillo イエロー 黄, orange オレンジ,"
+    "red rot rouge rojo rosso レッド 赤, blue blau bleu azul ブルー 青, navy ネイビー 紺, cyan シアン,"
+    "magenta マゼンタ, green grun vert verde グリーン 緑, yellow gelb jaune amarillo イエロー 黄, orange オレンジ,"
     "pink rosa ピンク, purple violet lila パープル 紫, brown braun marron ブラウン 茶色,"
     "beige ベージュ, khaki カーキ, ivory アイボリー, grey gray grau gris グレー グレイ 灰色,"
-    "silver silber シルバー, gold ゴールド,"
-    "- ブルーレイ ブルートゥース クリーン"
+    "silver silber シルバー, gold ゴールド, - ブルーレイ ブルートゥース クリーン"
 )
 _KINDS = _Vocabulary(
     "case cover sleeve skin pouch bag holster folio hulle coque funda ケース カバー ポーチ バッグ,"
