@@ -10,7 +10,7 @@ from teiten.model import Counterpart
 from teiten.output.listing import Listing, Row
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.matches import Decision, SitePair, decisions_of, stored_counterparts
-from teiten.warehouse.offers import NamedItem, items_by_id
+from teiten.warehouse.offers import NamedItem, ids_removed, items_by_id
 
 SUGGESTED = 3
 COLUMNS = ["key", "other_site", "other_key", "status", "score", "reason", "title", "other_title"]
@@ -47,7 +47,8 @@ def matches_of(deployment: Deployment, ours: Shop, theirs: Shop) -> list[Match]:
     ]
     offered = Counter(one.item for one in matches if one.status == "matched")
     firm = accepted | {one.item for one in sure if one.ground >= BY_MAKER}
-    for one in (one for one in undecided if one not in sure and one.item not in firm):
+    taken = {item for one in matches if one.status == "matched" for item in (one.item, one.other)}
+    for one in (one for one in undecided if one.item not in firm and not taken.issuperset(one[:2])):
         offered[one.item] += 1
         if offered[one.item] <= SUGGESTED:
             matches.append(Match(one.item, theirs, one.other, "suggested", one.score, _reason_to_look(one)))
@@ -66,8 +67,15 @@ def _reason_to_look(one: Counterpart) -> str:
     return f"{one.reason}, but {one.doubt}" if one.doubt else one.reason
 
 
-def with_items(deployment: Deployment, ours: Shop, matches: Sequence[Match]) -> list[NamedMatch]:
+def current_matches(deployment: Deployment, ours: Shop, rivals: Sequence[Shop]) -> list[Match]:
     """Without those of items that have been removed, unless a person decided on them."""
+    with deployment.warehouse.reading() as connection:
+        removed = {item for shop in (ours, *rivals) for item in ids_removed(connection, shop.id)}
+    matches = (one for rival in rivals for one in matches_of(deployment, ours, rival))
+    return [one for one in matches if one.decided or removed.isdisjoint((one.item, one.other))]
+
+
+def with_items(deployment: Deployment, ours: Shop, matches: Sequence[Match]) -> list[NamedMatch]:
     with deployment.warehouse.reading() as connection:
         own, others = items_by_id(connection, ours.id, {one.item for one in matches}), dict[int, NamedItem]()
         for site_id in {one.rival.id for one in matches}:
@@ -75,12 +83,12 @@ def with_items(deployment: Deployment, ours: Shop, matches: Sequence[Match]) -> 
     named = (
         NamedMatch(one, own[one.item], others[one.other]) for one in matches if one.item in own and one.other in others
     )
-    return [one for one in named if one.match.decided or not (one.ours.removed_on or one.theirs.removed_on)]
+    return list(named)
 
 
 def match_listing(deployment: Deployment, ours: Shop, rivals: Sequence[Shop], *, decided: bool = False) -> Listing:
     """With `decided`, only what people accepted and rejected."""
-    matches = [one for rival in rivals for one in matches_of(deployment, ours, rival)]
+    matches = current_matches(deployment, ours, rivals)
     matches = [one for one in matches if (one.decided if decided else one.status != "rejected")]
     named = sorted(with_items(deployment, ours, matches), key=lambda one: (one.ours.key, one.match.rival.name))
 

@@ -59,7 +59,10 @@ class StockSpan(NamedTuple):
 
 def as_amount(stored: Any) -> Decimal | None:
     """SQLite gives a float, and the others six decimals."""
-    return None if stored is None else Decimal(f"{Decimal(str(stored)):.6f}".rstrip("0").rstrip("."))
+    if stored is None:
+        return None
+    whole, _, cents = f"{Decimal(str(stored)):.6f}".rstrip("0").partition(".")
+    return Decimal(f"{whole}.{cents:0<2}" if cents else whole)
 
 
 def priced_spans(connection: Connection, item_ids: Iterable[int], up_to: date) -> dict[int, list[PricedSpan]]:
@@ -76,6 +79,12 @@ def priced_spans(connection: Connection, item_ids: Iterable[int], up_to: date) -
 
 def ids_held(connection: Connection, site_id: int, day: date) -> list[int]:
     return list(connection.scalars(select(spans.c.item_id).where(held_on(site_id, day))))
+
+
+def ids_removed(connection: Connection, site_id: int) -> list[int]:
+    return list(
+        connection.scalars(select(items.c.id).where(items.c.site_id == site_id, items.c.removed_on.is_not(None)))
+    )
 
 
 def items_by_id(connection: Connection, site_id: int, ids: Iterable[int]) -> dict[int, NamedItem]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from math import log10
 
 from teiten.market.matching.likeness import BY_MAKER, MOST
 from teiten.model import Counterpart, Listed
@@ -19,6 +20,9 @@ def matched(candidates: Sequence[Counterpart], items: Mapping[int, Listed]) -> s
         around[one.item].append(one)
         around[one.other].append(one)
 
+    # The more items there are, the more of them are alike by chance.
+    least = LEAST + 0.1 / MOST * log10(max(len(items) / 2000, 1))
+
     def rivals(one: Counterpart, lead: float) -> Iterator[Counterpart]:
         for item, own in ((one.item, one.other), (one.other, one.item)):
             for other in around[item]:
@@ -33,7 +37,7 @@ def matched(candidates: Sequence[Counterpart], items: Mapping[int, Listed]) -> s
             sure = all(other.ground <= one.ground for other in close) and sum(not c.doubt for c in close) < MOST_ALIKE
         else:
             close = list(rivals(one, LEAD if one.score >= ENOUGH else CLEAR_LEAD))
-            sure = one.score >= LEAST and all(other.doubt and other.score < one.score for other in close)
+            sure = one.score >= least and all(other.doubt and other.score < one.score for other in close)
         if sure:
             found.add((one.item, one.other))
             taken |= {one.item, one.other}

@@ -1,15 +1,16 @@
 """How surely two items are one product, and why."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 from math import sqrt
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, LCSseq
+from rapidfuzz.distance import Indel, LCSseq, Levenshtein
 
 from teiten.market.matching.description import Description, barcode_of
-from teiten.market.matching.text import is_code, stem_of
-from teiten.market.matching.traits import CAPACITY, COLOUR, EDITION, FOR_A_DEVICE, KIND, PACK, SIZE, STATE
+from teiten.market.matching.text import is_code, normal, stem_of
+from teiten.market.matching.traits import CAPACITY, COLOUR, COLOURS, EDITION, FOR_A_DEVICE, KIND, PACK, SIZE, STATE
 
 BY_BARCODE, BY_MAKER, BY_MODEL, BY_TITLE = 3, 2, 1, 0
 MOST = 2.0
@@ -63,7 +64,10 @@ def likeness(one: Description, other: Description, rarity: Rarity) -> Likeness:
         doubts.append(f"the model numbers differ ({pair})")
     points += 0.08 * (COLOUR in one.traits and one.traits[COLOUR] == other.traits.get(COLOUR) and ground < BY_BARCODE)
     points += 0.06 * (ground < BY_MAKER and (_price_ratio(one, other) or 2) < 1.35)
-    return Likeness(points - 0.2 * min(len(doubts), 2), ground, "; ".join(doubts), reason)
+    points -= 0.2 * min(len(doubts), 2)
+    if ground == BY_TITLE and alike > 0.3 and not doubts and (pair := _word_for_word(one, other)):
+        doubts.append(f"a word differs ({pair})")
+    return Likeness(points, ground, "; ".join(doubts), reason)
 
 
 def _titles_alike(one: Description, other: Description, rarity: Rarity) -> float:
@@ -136,6 +140,24 @@ def _sibling_codes(one: Description, other: Description) -> str:
     theirs = alone(other, one)
     pairs = ((ours, code) for ours in alone(one, other) for code in theirs)
     return next((f"{a} and {b}" for a, b in pairs if _are_siblings(a, b)), "")
+
+
+def _word_for_word(one: Description, other: Description) -> str:
+    """Titles of one pattern with another word in one place, as two flavours have. Japanese has no spaces to go by."""
+    first, second = (normal(item.item.title or "") for item in (one, other))
+    sides = [re.findall(r"[a-z]+|\d+|[^\W\x00-\x7f]", text) for text in (first, second)]
+    edits = [edit for edit in Levenshtein.opcodes(*sides) if edit.tag == "replace"]
+    most = 3 if first.isascii() and second.isascii() else 6
+    if len(edits) != 1 or Levenshtein.distance(*sides) > min(most, min(map(len, sides)) / 2):
+        return ""
+    (edit,) = edits
+    ours, theirs = sides[0][edit.src_start : edit.src_end], sides[1][edit.dest_start : edit.dest_end]
+    said = [(" " if words[0].isascii() else "").join(words) for words in (ours, theirs)]
+    elsewhere = (
+        said[0] in second or said[1] in first or any(word in one.of_codes | other.of_codes for word in (*ours, *theirs))
+    )
+    alike = Indel.normalized_similarity(*said) > 0.7 or COLOURS.named_in(said[0]) & COLOURS.named_in(said[1])
+    return "" if elsewhere or alike else " and ".join(said)
 
 
 def _are_siblings(one: str, other: str) -> bool:

@@ -48,7 +48,8 @@ class _Index:
         return self._best(some, number)
 
     def _best(self, sums: dict[int, float], number: int) -> list[Listed]:
-        return [self.items[at] for at in nlargest(number, sums, key=lambda at: sums[at] - self.sizes[at] / 4)]
+        best = nlargest(number, sums, key=lambda at: sums[at] - self.sizes[at] / 4)
+        return [self.items[at] for place, at in enumerate(best) if place <= KEPT or 2 * sums[at] >= sums[best[0]]]
 
 
 class Search:

@@ -96,7 +96,7 @@ _INCLUDED = re.compile(r"\b(?:with|w/|includes|including|incl|mit|avec)[ .].*|[^
 
 def traits_of(title: str, variant: str, brand: str) -> Traits:
     """Of normal texts. What the variant says replaces what the title does, which may list every colour."""
-    found = _traits(title) | _traits(f"/ {variant}" * bool(variant))
+    found = _traits(title) | (_traits(f"/ {variant}") if variant else {})
     own = _INCLUDED.sub(" ", title.replace(brand, " ") if brand else title)
     named = {KIND: _KINDS.named_in(own), EDITION: _EDITIONS.named_in(own), STATE: _STATES.named_in(title)}
     return found | {what: frozenset[str | float](names) for what, names in named.items() if names}

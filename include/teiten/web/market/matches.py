@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from teiten.errors import UsageError
 from teiten.market.decisions import Order, decide
-from teiten.market.matches import Match, matches_of, with_items
+from teiten.market.matches import Match, current_matches, with_items
 from teiten.market.matching.text import normal, terms_of
 from teiten.market.refresh import refresh_items
 from teiten.model import from_json
@@ -35,7 +35,7 @@ class DecisionForm(BaseModel):
 @router.get("/sites/{site}/matches")
 def listing(context: Visiting, site: str, show: Showing = "suggested", page: PageNumber = 1) -> HTMLResponse:
     deployment, (ours, rivals), window = context.deployment, shops_of(context, site), window_of(page)
-    matches = [one for rival in rivals for one in matches_of(deployment, ours, rival)]
+    matches = current_matches(deployment, ours, rivals)
     sure = {(one.item, one.rival.id) for one in matches if one.status == "matched"}
     groups: dict[Showing, list[Match]] = {
         "suggested": [one for one in matches if one.status == "suggested" and (one.item, one.rival.id) not in sure],

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
 from teiten.market.comparison import INDEX_DAYS, Comparison, Market
-from teiten.market.matches import matches_of, with_items
+from teiten.market.matches import current_matches, with_items
 from teiten.market.refresh import named_standings, today_of, worst_first
 from teiten.market.shops import Shop, rivals_of, shop_of
 from teiten.warehouse.offers import items_by_hash
@@ -86,7 +86,7 @@ def item(context: Visiting, site: str, key_hash: str) -> HTMLResponse:
     for rival in rivals:
         theirs = ((day, [float(it.price) for it in one.rivals if it.shop is rival]) for day, one in offers.items())
         lines[rival.name] = [(day, min(amounts, default=None)) for day, amounts in theirs]
-    matches = [one for rival in rivals for one in matches_of(deployment, ours, rival) if one.item == own.id]
+    matches = [one for one in current_matches(deployment, ours, rivals) if one.item == own.id]
     return context.page(
         "market/item.html",
         site=site,
