@@ -14,7 +14,7 @@ from teiten.model import Counterpart, Listed
 
 POSTINGS = 2500  # looked at for one item, those of its rarest terms first
 SCORED, KEPT = 16, 4
-LEAST = 0.15
+LEAST, WORTH_A_LOOK = 0.15, 0.3
 
 
 class _Index:
@@ -78,4 +78,9 @@ class Search:
 
     def concerned(self, others: Iterable[Listed]) -> set[int]:
         """The ids of those of ours for which these of theirs may be a candidate."""
-        return {one.id for other in others for one in self._ours.nearest(other, self._rarity, KEPT)}
+        near = ((one, other) for other in others for one in self._ours.nearest(other, self._rarity, SCORED))
+        return {
+            one.id
+            for one, other in near
+            if likeness(self._described(one), self._described(other), self._rarity).points >= WORTH_A_LOOK
+        }
