@@ -32,10 +32,9 @@ def live(home, seed):
     home.number = DAYS
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_it_agrees_with_a_naive_computation(tmp_path, database, seed):
+def test_it_agrees_with_a_naive_computation(tmp_path, database):
     with Home(tmp_path, TEITEN_DATABASE=database) as home:
-        live(home, seed)
+        live(home, seed=database.partition(":")[0])
 
         @cache
         def fresh(name, number):

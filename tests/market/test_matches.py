@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 
 import pytest
 
@@ -35,11 +36,14 @@ def test_each_match_has_its_reason_and_a_doubtful_item_its_suggestions(home):
 def test_the_next_day_only_what_changed_is_matched_again(home, caplog):
     open_shops(home)
     matches(home)
+    caplog.clear()
     with caplog.at_level(logging.INFO, "teiten"):
         sell(home, "a", [one | {"price": 5} for one in THEIRS], on=2)
-        assert matches(home) == BY_BARCODE and "0 of our 9 items" in caplog.text
+        assert matches(home) == BY_BARCODE and "Looked for" not in caplog.text
         sell(home, "a", [*THEIRS[1:], offer(0, 9)], on=3)
-        assert matches(home) == BY_BARCODE - {("n1", "n1")} | {("n0", "n0")} and "9 of our 9" not in caplog.text
+        assert matches(home) == BY_BARCODE - {("n1", "n1")} | {("n0", "n0")} and re.search(
+            "Looked for [1-8] of our 9", caplog.text
+        )
 
 
 def test_decisions_stand_through_a_new_key_a_replay_and_a_rename(tmp_path, database):
@@ -77,7 +81,7 @@ def test_a_decision_waits_for_an_item_that_a_replay_has_taken_away(home):
     "text",
     [
         "key,other_key,status\n007,striped,accepted\nn1,n1,rejected\nn2,n2,matched\n007,spotted,suggested\n",
-        "\ufeffChecked by Aki;;\r\n;;\r\nKey;Other Key;Status\r\n007; striped ;Matched\r\n;;\r\nn1;n1;NO\r\nn3;n3;\r\n",
+        "\ufeffBy Aki;;\r\n;;\r\nKey;Other Key;Status\r\n007; striped ;Accepted\r\n;;\r\nn1;n1;NO\r\nn3;n3;\r\n",
         '{"key":"007","other_site":"a","other_key":"striped","status":"yes"}\n{"key":"n1","other_key":"n1","status":"no"}',
     ],
 )
@@ -92,7 +96,7 @@ def test_decisions_from_a_file(home, text):
 @pytest.mark.parametrize(
     ("row", "said"),
     [
-        ("7,a,striped,accepted", 'row 3: ours has no item with the key or address "7"; a spreadsheet drops'),
+        ("7,a,striped,accepted", 'row 3: ours has no item with the key, address or sku "7"; a spreadsheet drops'),
         ("007,b,striped,accepted", '"b" is not among the rivals (a)'),
         ("007,a,striped,perhaps", 'the status "perhaps" is neither'),
         ("n1,a,n1,accepted", "an earlier row says the opposite"),
@@ -103,6 +107,17 @@ def test_a_file_with_a_mistake_changes_nothing(home, row, said):
     (home.folder / "checked.csv").write_text(f"key,other_site,other_key,status\nn1,a,n1,rejected\n{row}\n")
     done = home.command("match", "ours", "--from", "checked.csv")
     assert done.returncode == 2 and said in done.stderr and not home.rows("match_decisions")
+
+
+def test_a_list_that_was_printed_before_a_rejection_does_not_undo_it(home):
+    open_shops(home)
+    home.command("match", "ours", "--output", "old.csv")
+    home.command("match", "ours", "--reject", "n1", "n1", "--accept", "S7", "striped")
+    assert "nothing changed" in home.command("match", "ours", "--from", "old.csv").stderr
+    (home.folder / "odd.csv").write_text("key,other_key,decision\nn1,n1,rejected\n")
+    assert 'If "decision" is meant' in home.command("match", "ours", "--from", "odd.csv").stderr
+    assert "no decision on that pair" in home.command("match", "ours", "--forget", "n2", "n2").stderr
+    assert matches(home) == BY_BARCODE - {("n1", "n1")} | {("007", "striped")}
 
 
 def test_a_site_with_no_titles_is_named(home):

@@ -51,6 +51,7 @@ def match(
       teiten match ours --from matches.csv
       teiten match ours kiln --reject A-102 https://kiln.example/p/7
     """
+    from collections import Counter
     from getpass import getuser
 
     from teiten.market.decisions import Choice, Order, decide, orders_in
@@ -71,7 +72,7 @@ def match(
         orders = [Order(pair[0], names[0], pair[1], choice) for choice, pair in given.items() if pair]
         orders += orders_in(file, None if names[1:] else names[0]) if file else []
         for rival in rivals:
-            say(rematch(deployment, own, rival))
+            rematch(deployment, own, rival)
         compared = rivals_of(deployment, ours)
         if unlisted := [name for name in names if name not in compared]:
             say(f"To compare prices with {', '.join(unlisted)} too, add that to `rivals` in the file of {ours}.")
@@ -80,7 +81,11 @@ def match(
             return
         ids = decide(deployment, own, rivals, orders, getuser())
         refresh_items(deployment, own, [shop_of(deployment, name) for name in compared], ids)
-        say(f"Stored the decisions about {count(len(ids), 'item')} of {ours}.")
+        made = Counter(order.choice for order in set(orders))
+        said = ", ".join(f"{count(number, 'pair')} {choice}" for choice, number in made.items())
+        say(
+            f"Stored: {said}." if made else f"No row of {file} has the status accepted or rejected, so nothing changed."
+        )
 
 
 def compare(

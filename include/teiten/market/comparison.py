@@ -106,10 +106,11 @@ class Market:
         if why == "tax":
             return f"{said} only one side is without tax."
         if theirs and own:
-            remedy = f"Write `rates: {{{theirs}: WORTH {own}}}` in the file of {name}."
+            remedy = f"In the file of {name}, write what one {theirs} is worth, as in `rates: {{{theirs}: 1.5 {own}}}`."
             return f"{said} there is no rate from {theirs} to {own}. {remedy}"
-        remedy = f"Write `currency: {own or theirs}`, or whichever it is, in its file and run it again."
-        return f"{said} {rival if own else name} has no currency. {remedy}"
+        unknown = rival if own else name
+        remedy = f"Write `currency: {own or theirs}`, or whichever it is, in its file, then: teiten run {unknown}"
+        return f"{said} {unknown} has no currency. {remedy}"
 
     def _note(self, shop: Shop) -> str:
         if not (read := shop.read_on(self.day)):

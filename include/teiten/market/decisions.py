@@ -2,34 +2,32 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from teiten.errors import UnreadableError, UsageError
-from teiten.market.matches import matches_of
 from teiten.market.shops import Shop
 from teiten.model import count, storable
 from teiten.page.document import Page
+from teiten.page.feed.row import FeedRow
 from teiten.page.feed.rows import feed_rows
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.matches import Decision, SitePair, decisions_of, save_decisions
 from teiten.warehouse.offers import NamedItem, items_at, items_by_key
 
-Choice = Literal["accepted", "rejected", "forgotten", "matched"]
-"""`matched` accepts a pair unless it is matched already, as in a printed list that a person has edited."""
+Choice = Literal["accepted", "rejected", "forgotten"]
 _CHOICES: dict[str, Choice | None] = {
     **dict.fromkeys(("accepted", "accept", "yes", "y", "ok", "true", "same"), "accepted"),
     **dict.fromkeys(("rejected", "reject", "no", "n", "false", "different"), "rejected"),
-    **dict.fromkeys(("matched", "match"), "matched"),
-    **dict.fromkeys(("suggested", ""), None),
+    **dict.fromkeys(("matched", "suggested", ""), None),  # as they were printed, perhaps before a later decision
 }
 _COLUMNS = ("key", "otherkey", "othersite", "status")
 MAX_FILE, NAMED = 100 << 20, 10
 
 
 class Order(NamedTuple):
-    """Each item by its key or its address."""
+    """Each item by its key, its address or its sku."""
 
     item: str
     other_site: str
@@ -63,16 +61,13 @@ def decide(deployment: Deployment, ours: Shop, rivals: Sequence[Shop], orders: S
     if mistakes:
         more = [f"And {len(mistakes) - NAMED:,} more."] * (len(mistakes) > NAMED)
         raise UsageError("\n".join([*mistakes[:NAMED], *more, "Nothing was changed."]))
-    for name, pairs in wanted.items():
-        if any(choice == "matched" for choice, *_ in pairs.values()):
-            for one in matches_of(deployment, ours, shops[name]):
-                if one.status == "matched" and pairs.get((one.item, one.other), [""])[0] == "matched":
-                    del pairs[one.item, one.other]
     now, by = deployment.now(), storable(by)[:200]
     with deployment.warehouse.writing() as connection:
         for name, pairs in wanted.items():
             pair = SitePair(ours.id, shops[name].id)
             replaced = [one for one in decisions_of(connection, pair) if (one.item, one.other) in pairs]
+            if any(choice == "forgotten" for choice, *_ in pairs.values()) and not replaced:
+                raise UsageError("There is no decision on that pair to take back.")
             new = [
                 Decision(item.id, other.id, item.key, other.key, choice != "rejected", by, now)
                 for choice, item, other in pairs.values()
@@ -87,8 +82,9 @@ def _found(deployment: Deployment, shop: Shop, names: Iterable[str]) -> dict[str
     wanted = {spelling for name in names for spelling in (name, name.removeprefix("'"))}
     with deployment.warehouse.reading() as connection:
         found = {key: [item] for key, item in items_by_key(connection, shop.id, wanted).items()}
-        for item in items_at(connection, shop.id, {name for name in wanted - found.keys() if "://" in name}):
-            found.setdefault(item.url, []).append(item)
+        for item in items_at(connection, shop.id, unknown := wanted - found.keys()):
+            for name in {item.url, item.sku} & unknown:
+                found.setdefault(name or "", []).append(item)
     return found
 
 
@@ -97,10 +93,12 @@ def _one(found: Mapping[str, list[NamedItem]], name: str, site: str) -> NamedIte
         case [item]:
             return item
         case [first, *rest]:
-            raise UsageError(f'{site} has {count(len(rest) + 1, "item")} at {name}; give a key, such as "{first.key}"')
+            raise UsageError(
+                f'{site} has {count(len(rest) + 1, "item")} with "{name[:200]}"; give a key, such as "{first.key}"'
+            )
     spoilt = re.fullmatch(r"\d+(?:[.,]\d+E\+\d+)?", name)
     hint = "; a spreadsheet drops leading zeros and rounds long figures, unless the column is text" * bool(spoilt)
-    raise UsageError(f'{site} has no item with the key or address "{name[:200]}"{hint}')
+    raise UsageError(f'{site} has no item with the key, address or sku "{name[:200]}"{hint}')
 
 
 def orders_in(file: Path, only_rival: str | None) -> list[Order]:
@@ -112,6 +110,8 @@ def orders_in(file: Path, only_rival: str | None) -> list[Order]:
     except (OSError, UnreadableError) as error:
         raise UsageError(f"Cannot read {file}: {getattr(error, 'strerror', None) or error}.") from None
     orders, has_status = [], any(_plain(name) == "status" for row in rows for name in row.cells)
+    for name in () if has_status else _with_choices(rows):
+        raise UsageError(f'{file.name} has no column status. If "{name}" is meant, rename it. Nothing was changed.')
     for row in rows:
         place, cells = (
             f"{file.name}, row {row.number}: ",
@@ -130,6 +130,12 @@ def orders_in(file: Path, only_rival: str | None) -> list[Order]:
             raise UsageError(f"{place}it needs key and other_key, and other_site if there are several rivals.")
         orders.append(Order(cells["key"], site, cells["otherkey"], choice, place))
     return orders
+
+
+def _with_choices(rows: Sequence[FeedRow]) -> Iterator[str]:
+    """The columns that seem to hold decisions under another name."""
+    others = ((name, texts) for row in rows for name, texts in row.cells.items() if _plain(name) not in _COLUMNS)
+    return (name for name, texts in others if texts and _CHOICES.get(texts[0].strip().lower()))
 
 
 def _plain(name: str) -> str:

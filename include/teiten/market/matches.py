@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from teiten.market.matching.likeness import BY_MAKER
+from teiten.market.matching.codes import BY_MAKER
 from teiten.market.shops import Shop
-from teiten.model import Counterpart
+from teiten.model import Counterpart, count
 from teiten.output.listing import Listing, Row
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.matches import Decision, SitePair, decisions_of, stored_counterparts
 from teiten.warehouse.offers import NamedItem, ids_removed, items_by_id
 
 SUGGESTED = 3
+FAINT = 0.15  # below it, an item that has its match is not suggested for another
 COLUMNS = ["key", "other_site", "other_key", "status", "score", "reason", "title", "other_title"]
 Status = Literal["matched", "suggested", "rejected"]
 
@@ -49,6 +50,8 @@ def matches_of(deployment: Deployment, ours: Shop, theirs: Shop) -> list[Match]:
     firm = accepted | {one.item for one in sure if one.ground >= BY_MAKER}
     taken = {item for one in matches if one.status == "matched" for item in (one.item, one.other)}
     for one in (one for one in undecided if one.item not in firm and not taken.issuperset(one[:2])):
+        if one.other in taken and one.score < FAINT:
+            continue
         offered[one.item] += 1
         if offered[one.item] <= SUGGESTED:
             matches.append(Match(one.item, theirs, one.other, "suggested", one.score, _reason_to_look(one)))
@@ -100,5 +103,6 @@ def match_listing(deployment: Deployment, ours: Shop, rivals: Sequence[Shop], *,
 
     sure = {(one.match.item, one.match.rival.id) for one in named if one.match.status == "matched"}
     waiting = {(one.match.item, one.match.rival.id) for one in named if one.match.status == "suggested"} - sure
-    note = f"{len({item for item, _ in sure}):,} of our items are matched, and {len({item for item, _ in waiting}):,}"
-    return Listing(COLUMNS, rows(), "" if decided else f"{note} have suggestions to look at.", {"score": "number"})
+    note = f"Matched: {count(len({item for item, _ in sure}), 'item')}."
+    note += f" With only suggestions in a shop: {count(len({item for item, _ in waiting}), 'item')}."
+    return Listing(COLUMNS, rows(), "" if decided else note, {"score": "number"})

@@ -1,6 +1,5 @@
 """Matches a site with its rivals, compares their prices, and keeps the result for the view and the pages."""
 
-import logging
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
@@ -14,7 +13,6 @@ from teiten.warehouse.offers import NamedItem, items_by_id
 from teiten.warehouse.standings import IndexPoint, Standing, save_indexes, save_standings
 from teiten.warehouse.writes import batches
 
-log = logging.getLogger(__name__)
 COLUMNS = ["key", "title", "price", "in_stock", "rival", "rival_price", "gap", "gap_share", "rank", "shops", "undercut"]
 COLUMNS += ["since", "mark", "url", "rival_key", "rival_url"]
 TYPES = dict.fromkeys(("price", "rival_price"), "price") | dict.fromkeys(("gap", "gap_share"), "number")
@@ -32,7 +30,7 @@ def refresh(deployment: Deployment, name: str, day: date | None = None) -> tuple
         try:
             rivals.append(rival := shop_of(deployment, other))
             if rival.good or not ours.good:
-                log.info("%s", rematch(deployment, ours, rival))
+                rematch(deployment, ours, rival)
         except UsageError as error:
             mistakes.append(str(error))
     with deployment.warehouse.lock(f"the comparison of {name}"):
@@ -42,6 +40,8 @@ def refresh(deployment: Deployment, name: str, day: date | None = None) -> tuple
             with deployment.warehouse.writing() as connection:
                 save_standings(connection, ours.id, found.standings)
                 save_indexes(connection, ours.id, found.indexes)
+    if ours.good and not found.standings:
+        mistakes.append(f"{name} has no items that were read in the week up to {market.day}. Run: teiten run {name}")
     return market, found, list(dict.fromkeys([*mistakes, *found.left_out()]))
 
 

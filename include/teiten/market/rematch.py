@@ -1,5 +1,6 @@
 """Brings the matches between two sites up to date, by matching again only what has changed."""
 
+import logging
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -19,13 +20,13 @@ from teiten.warehouse.matches import (
     stored_counterparts,
 )
 
+log = logging.getLogger(__name__)
 METHOD = 1
 """Raise it when matching changes, so that everything is matched again."""
 LOOK_BACK = timedelta(90)  # items that left within it are matched too, for the comparison of past days
 
 
-def rematch(deployment: Deployment, ours: Shop, theirs: Shop) -> str:
-    """Says what it did."""
+def rematch(deployment: Deployment, ours: Shop, theirs: Shop) -> None:
     warehouse, pair = deployment.warehouse, SitePair(ours.id, theirs.id)
     for shop in (one for one in (ours, theirs) if not one.good):
         raise UsageError(f"Nothing is loaded for {shop.name}, so it cannot be matched. Run: teiten run {shop.name}")
@@ -33,7 +34,7 @@ def rematch(deployment: Deployment, ours: Shop, theirs: Shop) -> str:
     with warehouse.lock(f"the matches of {ours.name}"):
         with warehouse.reading() as connection:
             if digests_matched(connection, pair, of_items=False).get(THE_PAIR) == version:
-                return f"{theirs.name}: nothing has changed."
+                return
             seen, was = digests_matched(connection, pair), stored_counterparts(connection, pair)
             kept = {item for one, is_matched in was.items() if is_matched for item in (one.item, one.other)}
             own, other = (
@@ -48,7 +49,14 @@ def rematch(deployment: Deployment, ours: Shop, theirs: Shop) -> str:
         with warehouse.writing() as connection:
             save_counterparts(connection, pair, was, {one: (one.item, one.other) in sure for one in found})
             save_digests(connection, pair, changed | {THE_PAIR: version}, gone)
-    return f"{theirs.name}: {again:,} of our {count(len(own), 'item')} were held against its {len(other):,}."
+    if again:
+        log.info(
+            "Looked for %s of our %s among the %s of %s.",
+            f"{again:,}",
+            count(len(own), "item"),
+            f"{len(other):,}",
+            theirs.name,
+        )
 
 
 def _with_names(shop: Shop, items: list[Listed]) -> list[Listed]:

@@ -7,7 +7,6 @@ from functools import partial
 from teiten.alerts.channels import Message
 from teiten.config.site import Site
 from teiten.errors import DeliveryError
-from teiten.model import count
 from teiten.monitoring.doubt import settle_doubts
 from teiten.pipeline.deployment import Deployment
 from teiten.publishing.news import News
@@ -68,4 +67,4 @@ def _joined(messages: list[Message]) -> Message:
     for one in messages:
         body = one.body if len(one.body) <= share else one.body[:share].rpartition("\n- ")[0] + "\n…"
         sections.append(f"{one.title.removeprefix('teiten: ')}\n{body}".strip())
-    return Message(f"teiten: a digest with {count(len(messages), 'part')}", "\n\n".join(sections), "info")
+    return Message("teiten: news of the shops", "\n\n".join(sections), "info")

@@ -34,7 +34,8 @@ class Undercuts:
                 theirs, ours = (shown({"amount": n, "currency": one.currency}) for n in (one.rival_price, one.price))
                 rival = names[one.other_site_id or 0] + f" ({one.mark})" * bool(one.mark)
                 said = f"{theirs} at {rival}, {gap:.1%} below our {ours}"
-                lines.append(f"- {item_name(site, own.key, values)}: {said}\n  {inert(own.url)}\n  {inert(other.url)}")
+                places = "".join(f"\n  {inert(it.url if it.url.startswith('http') else it.key)}" for it in (own, other))
+                lines.append(f"- {item_name(site, own.key, values)}: {said}{places}")
         self.message = _message(site, lines) if lines else None
 
     def was_told(self) -> None:

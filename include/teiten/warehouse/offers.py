@@ -36,8 +36,7 @@ class NamedItem(NamedTuple):
     title: str | None
     variant: str | None
     brand: str | None
-    removed_on: date | None
-    product_key: str | None
+    sku: str | None
     fields: str
 
     @property
@@ -100,9 +99,11 @@ def items_by_key(connection: Connection, site_id: int, keys: Iterable[str]) -> d
     return {one.key: one for one in items_by_hash(connection, site_id, map(digest, map(storable, keys))).values()}
 
 
-def items_at(connection: Connection, site_id: int, urls: Iterable[str]) -> Iterator[NamedItem]:
-    for batch in batches(map(storable, urls)):
-        yield from _named(connection, site_id, _ADDRESS.in_(batch) & items.c.removed_on.is_(None))
+def items_at(connection: Connection, site_id: int, names: Iterable[str]) -> Iterator[NamedItem]:
+    """By address or by sku."""
+    for batch in batches(map(storable, names)):
+        named = _ADDRESS.in_(batch) | items.c.sku.in_(batch)
+        yield from _named(connection, site_id, named & items.c.removed_on.is_(None))
 
 
 def hidden_variants(connection: Connection, site_id: int, keys: Iterable[str]) -> set[str]:
@@ -126,6 +127,6 @@ _ADDRESS = func.coalesce(items.c.own_url, items.c.url)
 
 
 def _named(connection: Connection, site_id: int, chosen: ColumnElement[bool]) -> list[NamedItem]:
-    rest = items.c["title", "variant", "brand", "removed_on", "product_key", "fields"]
+    rest = items.c["title", "variant", "brand", "sku", "fields"]
     query = select(items.c.id, items.c.item_key, items.c.key_hash, _ADDRESS, *rest)
     return [NamedItem(*row) for row in connection.execute(query.where(items.c.site_id == site_id, chosen))]

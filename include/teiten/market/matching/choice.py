@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from math import log10
 
-from teiten.market.matching.likeness import BY_MAKER, MOST
+from teiten.market.matching.codes import BY_MAKER
+from teiten.market.matching.likeness import MOST
 from teiten.model import Counterpart, Listed
 
-ENOUGH, LEAD = 0.6 / MOST, 0.05 / MOST
-LEAST, CLEAR_LEAD = 0.45 / MOST, 0.1 / MOST
+ENOUGH, LEAD = 0.6 / MOST, 0.04 / MOST
+LEAST, CLEAR_LEAD = 0.45 / MOST, 0.07 / MOST
 MOST_ALIKE = 5  # more items than this with one code have a placeholder, or a whole range's
 
 

@@ -12,7 +12,7 @@ _OF_ANOTHER = re.compile(
     r"\b(?:for|fits|fur|pour|para|compatible with|replaces)\b.*?(?= - |[|(]|$)"
     r"|(?<![a-z0-9-])(?:[a-z0-9-]++ ?){1,4}+(?:専?用|対応|互換)"
 )
-_NUMBERED = re.compile(r"([a-z]{2,}|[ァ-ヺー]{2,}) ?(\d{1,4})[a-z]{0,2}(?![a-z\d]|[.,]\d)")
+_NUMBERED = re.compile(r"([a-z]{2,}|[ァ-ヺー]{2,}) ?(\d{1,4}(?:xx?l)?)[a-z]{0,2}(?![a-z\d]|[.,]\d)")
 _NO_BRAND = re.compile(r"(?:generic|unbranded|unknown|none|na|other|ノーブランド品?|不明|ソノ他)?")
 _FIRM = re.compile(r"\b(?:inc|corp|corporation|co|ltd|llc|gmbh|company|the|and)\b|株式会社|[\W_]")
 
@@ -27,6 +27,11 @@ def barcode_of(item: Listed) -> str:
 
 def search_terms(item: Listed) -> set[str]:
     return terms_of(text_of(item)) | {one for one in (barcode_of(item), _mpn_of(item)) if one}
+
+
+def _is_no_word(letters: str) -> bool:
+    """A code of letters alone cannot be pronounced."""
+    return bool(re.search("[^aeiouy]{4}", re.sub("sch|[cstpg]h|ck|ng|pf|tz|st|s$", "a", letters))) and letters.isalpha()
 
 
 def _mpn_of(item: Listed) -> str:
@@ -55,6 +60,11 @@ class Description:
     def longest_code(self) -> str:
         return max(sorted(self.codes), key=len, default="")
 
+    @property
+    def has_model_number(self) -> bool:
+        """Not a series' short one, such as S24."""
+        return bool(self.mpn or len(self.longest_code) > 3 or re.search(r" (?!19|20)\d{4} +$", self.chunks))
+
     @classmethod
     def of(cls, item: Listed) -> Self:
         title, variant, mpn = normal(item.title or ""), normal(item.variant or ""), _mpn_of(item)
@@ -75,7 +85,8 @@ class Description:
             frozenset(terms_of(variant)),
             "" if _NO_BRAND.fullmatch(brand) else brand,
             mpn,
-            frozenset(filter(is_code, codes)) | ({mpn} if len(mpn) > 3 or is_code(mpn) else set()),
+            frozenset((*filter(is_code, codes), *filter(_is_no_word, last)))
+            | ({mpn} if len(mpn) > 3 or is_code(mpn) else set()),
             frozenset(terms_of(" ".join(one for one in written if is_code(squashed(one))))),
             frozenset(whole for one in written if "-" in one and (whole := squashed(one)).isalpha()),
             f" {' '.join([*chunks, mpn])} ",

@@ -8,8 +8,9 @@ from functools import cache, lru_cache
 from heapq import nlargest
 from math import log
 
+from teiten.market.matching.codes import BY_MAKER, Rarity
 from teiten.market.matching.description import Description, search_terms
-from teiten.market.matching.likeness import BY_MAKER, MOST, Rarity, likeness
+from teiten.market.matching.likeness import MOST, likeness
 from teiten.model import Counterpart, Listed
 
 POSTINGS = 2500  # looked at for one item, those of its rarest terms first

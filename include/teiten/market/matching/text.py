@@ -9,10 +9,11 @@ _SALES_TALK = re.compile(
     r"送料(?:無料|込ミ?)|ポイント\d+倍|p\d+倍|アス楽(?:対応)?|即納|(?:国内)?正規品|在庫アリ|メール便(?:可|対応)?|新品"
     r"|\d+% ?off|free (?:shipping|delivery)|\bbrand new\b|^new\b"
 )
-_UNSPACED = "ァ-ヺー々\u3400-\u9fff가-힣"
-_RUN = re.compile(rf"(\d+(?:\.\d+)?)|([{_UNSPACED}]+)|([^\W\d_{_UNSPACED}]+)")
+UNSPACED = "ァ-ヺー々\u3400-\u9fff가-힣"
+_RUN = re.compile(rf"(\d+(?:\.\d+)?)|([{UNSPACED}]+)|([^\W\d_{UNSPACED}]+)")
 CHUNK = re.compile(r"[a-z0-9]+(?:[-./#][a-z0-9]+)*")
 """Letters and digits as far as the next space."""
+_PLUS = re.compile(r"(?<=[a-z\d])\+(?![a-z\d])")
 _STEM = re.compile(r"([a-z]+\d[a-z\d]*\d)[a-z]+")
 _PARTING = str.maketrans("", "", "-./#")
 _FILLERS = frozenset({"a", "an", "and", "the", "of", "in", "with", "w", "for", "to", "by"})
@@ -26,7 +27,8 @@ def normal(text: str) -> str:
         text = unicodedata.normalize("NFKD", re.sub("[™®©]", "", text).replace("″", '"').replace("×", " x "))
         text = unicodedata.normalize("NFC", _ACCENT.sub("", text)).translate(_KATAKANA)
         text = re.sub("[‐‑–—−]", "-", text).replace("”", '"')
-    return _SALES_TALK.sub(" ", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text.casefold()))
+    text = _PLUS.sub(" plus", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text.casefold()))
+    return _SALES_TALK.sub(" ", text)
 
 
 def squashed(chunk: str) -> str:
@@ -55,7 +57,7 @@ def stem_of(code: str) -> str:
 
 
 _MEASURE = re.compile(
-    r"(?:\d+x)*\d+(?:x|[kmgt]b(?:ps)?|[kmg]?hz|[cm]?m|[km]?g|[mc]?l|mah|mp|k|p|i|w|v|ft|feet|foot|in|inch(?:es)?|oz|lbs?"
+    r"(?:480|576|720|1080|2160)[pi]|(?:\d+x)*\d+(?:x|[kmgt]b(?:ps)?|[kmg]?hz|[cm]?m|[km]?g|[mc]?l|mah|mp|k|w|v|ft|feet|foot|in|inch(?:es)?|oz|lbs?"
     r"|pk|packs?|pcs?|pieces?|ct|count|watts?|rpm|dpi|ppm|bit|pin|ports?|way|channel|ch|cups?|years?|sheets?|pages?|th|nd"
     r"|rd|st|discs?|digits?|keys?|cells?|lines?|speed|buttons?|outlets?|volts?|in1)"
 )

@@ -33,6 +33,7 @@ _MEASURE = re.compile(
     r"(?![a-wyz\d/])"
 )
 _BY = re.compile(r"(?<![a-z\d./])(\d{1,3}(?:\.\d)?) ?x ?(\d{1,3}(?:\.\d)?)(?![\d./]| ?(?:ml|cl|l|k?g|oz|gb)\b)")
+_JEANS = re.compile(r"\bw(\d\d)[ /x]*l(\d\d)\b|\b(\d\d)w[ /x]*(\d\d)l\b")
 _COUNTERS = "個|本|枚|袋|箱|缶|巻|足|組|包|錠|粒|食|パック|ケース|セット"
 _PACK = re.compile(
     r"\b(?:pack|set|box|case|lot|bundle) (?:of|de|da) ?(\d{1,4})\b"
@@ -45,7 +46,8 @@ _IN_WORDS = {"single": 1, "twin": 2, "double": 2, "dual": 2, "two": 2, "triple":
 _PACK_IN_WORDS = re.compile(rf"\b({'|'.join(_IN_WORDS)})[ -]?pack\b")
 _LETTERS = "x{0,3}[sl]|m|[2-5]x?l|ll"
 _SIZE = re.compile(
-    rf"(?:size|gr(?:osse|\.)|taille|サイズ) ?:? ?({_LETTERS}|\d+(?:\.\d)?)(?![a-z\d])|(?<![a-z\d])({_LETTERS}) ?サイズ"
+    rf"(?:size|gr(?:osse|\.)|taille|サイズ|\buk|\beu|\bus) ?:? ?({_LETTERS}|\d+(?:\.\d)?)(?![a-z\d])"
+    rf"|(?<![a-z\d])({_LETTERS}) ?サイズ"
     rf"|(?<![a-z\d'’-])(x{{1,3}}[sl]|[2-5]xl)(?![a-z\d-])|(?:[,/(]| -) ?({_LETTERS})(?=\)|$| ?[,/])|(?<=[a-z] )([sml])$"
     r"|(?<![a-z])((?:x{1,3}|extra)[ -]?(?:small|large)|small|medium|large)(?![a-z])"
 )
@@ -62,6 +64,9 @@ class _Vocabulary:
         spaced, others = ("|".join(one for one in words if one.isascii() == side) for side in (True, False))
         self._pattern = re.compile(rf"(?<![a-z])({spaced})s?(?![a-z])|({others})")
 
+    def without(self, text: str) -> str:
+        return self._pattern.sub(lambda found: found[0] if self._names[found[1] or found[2]] == "-" else " ", text)
+
     def named_in(self, text: str) -> frozenset[str]:
         return frozenset(self._names[one or other] for one, other in self._pattern.findall(text)) - {"-"}
 
@@ -72,22 +77,25 @@ COLOURS = _Vocabulary(
     "magenta マゼンタ, green grun vert verde グリーン 緑, yellow gelb jaune amarillo イエロー 黄, orange オレンジ,"
     "pink rosa ピンク, purple violet lila パープル 紫, brown braun marron ブラウン 茶色,"
     "beige ベージュ, khaki カーキ, ivory アイボリー, grey gray grau gris グレー グレイ 灰色,"
-    "silver silber シルバー, gold ゴールド, - ブルーレイ ブルートゥース クリーン"
+    "silver silber シルバー, gold ゴールド, - ブルーレイ ブルートゥース クリーン 緑茶 黒糖 黒豆 白米 美白 青汁 赤チャン"
 )
 _KINDS = _Vocabulary(
     "case cover sleeve skin pouch bag holster folio hulle coque funda ケース カバー ポーチ バッグ,"
     "protector tempered_glass フィルム 保護ガラス, strap band wristband ストラップ バンド ベルト,"
-    "charger charging_dock charging_station ladegerat 充電器, battery batteries akku バッテリー 電池,"
-    "cable cord kabel ケーブル, adapter adaptor アダプタ, mount stand holder bracket スタンド ホルダー,"
+    "charger charging_dock charging_cradle charging_station ladegerat 充電器, battery batteries akku バッテリー 電池,"
+    "cable cord kabel ケーブル, adapter adaptor アダプタ, mount mounting stand holder bracket スタンド ホルダー,"
     "refill 詰め替え 詰替 つめかえ レフィル, filter フィルター, remote リモコン, lid 蓋,"
-    "ear_pad earpad ear_tip イヤーピース イヤーパッド, ink toner cartridge インク トナー, warranty 延長保証"
+    "ear_pad earpad ear_tip イヤーピース イヤーパッド, ink toner cartridge インク トナー, warranty 延長保証,"
+    "dock docking, nozzle ノズル"
 )
-FOR_A_DEVICE = frozenset({"case", "protector", "strap", "ear pad", "lid", "warranty", "refill"})
+FOR_A_DEVICE = frozenset({"case", "protector", "strap", "ear pad", "lid", "nozzle", "warranty", "refill"})
 """Kinds that are sold under the model number of what they go with."""
 _EDITIONS = _Vocabulary(
-    "pro プロ, max マックス, plus プラス, mini ミニ, lite, ultra ウルトラ, air, se, fe, oled 有機el,"
+    "pro professional プロ, max マックス, plus プラス, mini ミニ, lite, ultra ウルトラ, air, se, fe, oled 有機el,"
     "ii mk2 mkii, iii mk3 mkiii, iv,"
-    "men mens herren メンズ, women womens ladies damen レディース, kids junior キッズ, decaf デカフェ,"
+    "men mens herren メンズ, women womens ladies damen レディース, kids junior キッズ,"
+    "decaf decaffeinated デカフェ カフェインレス, diet, zero ゼロ, unsweetened 無糖, 微糖, unsalted 無塩,"
+    "alcohol_free alcohol-free ノンアルコール, 無洗米, cellular セルラー,"
     "- プロセ プロジェ プロテ プログ プロフ プラスチ アルミニ"
 )
 _STATES = _Vocabulary("used refurbished refurb renewed remanufactured pre-owned open_box gebraucht 中古 整備済 互換")
@@ -102,6 +110,19 @@ def traits_of(title: str, variant: str, brand: str) -> Traits:
     return found | {what: frozenset[str | float](names) for what, names in named.items() if names}
 
 
+def kinds_in(text: str) -> frozenset[str | float]:
+    return frozenset(_KINDS.named_in(text))
+
+
+def without_traits(text: str) -> str:
+    """They are compared by their meanings, and not by their words."""
+    for pattern in (_PACK, _MEASURE, _SIZE):
+        text = pattern.sub(" ", text)
+    for names in (COLOURS, _KINDS, _EDITIONS):
+        text = names.without(text)
+    return text
+
+
 def _traits(text: str) -> dict[str, frozenset[str | float]]:
     found = defaultdict[str, set[str | float]](set)
     for figure, unit in _MEASURE.findall(text):
@@ -109,7 +130,7 @@ def _traits(text: str) -> dict[str, frozenset[str | float]]:
         found[what].add(round(float(figure.replace(",", ".")) * factor, 3))
     found["measure"].update("x".join(sorted(one, key=float)) for one in _BY.findall(text))
     found[COLOUR].update(COLOURS.named_in(text))
-    found[SIZE].update(_sizes(text))
+    found[SIZE].update(_sizes(text), ("".join(one) for one in _JEANS.findall(text)))
     counts = sorted(
         {int("".join(one)) for one in _PACK.findall(text)} | {_IN_WORDS[n] for n in _PACK_IN_WORDS.findall(text)}
     )
