@@ -42,9 +42,7 @@ def main(file, number=5000):
                 began = time.process_time()
                 second_reading(page, Hints.of(site), day(1))
                 own += time.process_time() - began
-    print(
-        f"{len(sample)} of {int(number):,} pages: {own:.1f} s of the {whole:.0f} s of CPU in parse, or {own / whole:.1%}"
-    )
+    print(f"{len(sample)} of {int(number):,} pages: {own:.1f} s of parse's {whole:.0f} s of CPU, or {own / whole:.1%}")
 
 
 if __name__ == "__main__":

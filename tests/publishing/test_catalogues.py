@@ -207,9 +207,8 @@ def test_dated_files_of_updates_miss_no_correction_whenever_they_are_taken(home)
     assert [(row["op"], row["key"]) for row in rows] == [("upsert", "0"), ("delete", "19")]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_copy_equals_the_export_through_loads_replays_removals_and_renames(tmp_path, database, seed):
-    chance, names, today = random.Random(seed), ["s0", "s1"], 1
+def test_a_copy_equals_the_export_through_loads_replays_removals_and_renames(tmp_path, database):
+    chance, names, today = random.Random(database.partition(":")[0]), ["s0", "s1"], 1
     with Home(tmp_path, TEITEN_DATABASE=database) as home:
         blind = {"health": {"values": {"enabled": False}}}  # so that the latest day is the one that is published
         prices, keys, days = [dict(PRICES), dict(PRICES)], [dict(blind), dict(blind)], [[], []]

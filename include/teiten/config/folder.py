@@ -125,11 +125,14 @@ class SiteFolder:
             return None
 
     def with_rivals(self, only: str | None = None) -> dict[str, tuple[str, ...]]:
-        """The usable sites that have the key. Where no file has the word, none is parsed."""
-        names = [name for name in self.names() if is_site_name(name) and only in (None, name)]
-        with suppress(OSError):
-            if not any(b"rivals" in file.read_bytes().replace(b"\0", b"") for file in self._files() if file.is_file()):
-                return {}
+        """The usable sites that have the key. Only files that may have it are parsed, since every run asks."""
+        texts = {}
+        for file in (file for file in self._files() if file.suffix in ENDINGS):
+            with suppress(OSError):
+                texts[file.stem] = file.read_bytes().replace(b"\0", b"")  # it may be UTF-16
+        naming = {stem for stem, text in texts.items() if b"rivals" in text}
+        heirs = {stem for stem, text in texts.items() if naming and (DEFAULTS in naming or b"extends" in text)}
+        names = [name for name in sorted(naming | heirs) if is_site_name(name) and only in (None, name)]
         return {name: site.rivals for name in names if (site := self.usable(name)) and site.rivals}
 
     def encoding(self, name: str) -> str | None:

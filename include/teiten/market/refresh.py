@@ -10,7 +10,7 @@ from teiten.market.shops import Shop, needed_rivals, shop_of
 from teiten.output.listing import Listing, Row
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.offers import NamedItem, items_by_id
-from teiten.warehouse.standings import IndexPoint, Standing, save_indexes, save_standings
+from teiten.warehouse.standings import IndexPoint, Standing, has_standings, save_indexes, save_standings
 from teiten.warehouse.writes import batches
 
 COLUMNS = ["key", "title", "price", "in_stock", "rival", "rival_price", "gap", "gap_share", "rank", "shops", "undercut"]
@@ -46,8 +46,11 @@ def refresh(deployment: Deployment, name: str, day: date | None = None) -> tuple
 
 
 def refresh_items(deployment: Deployment, ours: Shop, rivals: Sequence[Shop], ids: Collection[int]) -> None:
-    """After a decision about them."""
+    """After a decision about them, if there is a comparison to keep up to date."""
     with deployment.warehouse.lock(f"the comparison of {ours.name}"):
+        with deployment.warehouse.reading() as connection:
+            if not has_standings(connection, ours.id):
+                return
         found = Market(deployment, ours, rivals, today_of(deployment, ours.name)).compare(ids)
         with deployment.warehouse.writing() as connection:
             save_standings(connection, ours.id, found.standings, ids)

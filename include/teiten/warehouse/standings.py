@@ -62,6 +62,10 @@ def save_standings(
         connection.execute(insert(standings), [one._asdict() | {"site_id": site_id} for one in batch])
 
 
+def has_standings(connection: Connection, site_id: int) -> bool:
+    return connection.scalar(select(standings.c.item_id).filter_by(site_id=site_id).limit(1)) is not None
+
+
 def stored_standings(connection: Connection, site_id: int) -> list[Standing]:
     rows = (
         Standing(*row) for row in connection.execute(select(*standings.c[Standing._fields]).filter_by(site_id=site_id))
