@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -20,6 +21,12 @@ def no_outside_settings(monkeypatch):
     for name in os.environ:
         if name.startswith("TEITEN_") and not name.startswith("TEITEN_TEST_"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def own_import_path(monkeypatch):
+    """Each deployment adds its folders, for `python` rules."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 @pytest.fixture

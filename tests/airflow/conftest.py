@@ -16,7 +16,7 @@ def airflow(tmp_path_factory):
     """One `teiten up` for all tests. Each test brings sites with names of its own."""
     root = tmp_path_factory.mktemp("deployment")
     teiten(root, "init").check_returncode()
-    with Running(root, "up", AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL="4") as running:
+    with Running(root, "up") as running:
         running.sign_in()
         yield running
 

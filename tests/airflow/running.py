@@ -135,6 +135,12 @@ class Running(Api):
         draft = self.site_file(f"_{name}")
         draft.write_text(contents if isinstance(contents, str) else json.dumps(contents, indent=1))
         draft.replace(self.site_file(name))
+        self.reparse()
+
+    def reparse(self):
+        """Presses Reparse on a site's DAG. A short interval instead would keep a core busy."""
+        if token := next((dag["file_token"] for name, dag in self.dags().items() if name.startswith("site_")), None):
+            self.request("PUT", f"/api/v2/parseDagFile/{token}")  # 409 while an earlier press waits
 
     def items(self, site, *options):
         done = teiten(self.root, "export", site, "--format", "jsonl", *options)

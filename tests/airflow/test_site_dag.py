@@ -200,7 +200,7 @@ def test_the_dags_are_those_of_the_site_files_and_no_others(airflow, shop, zone)
     airflow.write_site("listed", shop.site(timezone=zone))
     assert airflow.dag("site_listed").first_run().finish() == "success"
 
-    files = {file.stem for file in airflow.site_file("listed").parent.iterdir()}
+    files = {file.stem for file in airflow.site_file("listed").parent.glob("*.yaml")}
     assert set(airflow.dags()) == {f"site_{name}" for name in files - {"_defaults", "_example", "_schema"}} | {
         "health",
         "upkeep",

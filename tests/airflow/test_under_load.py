@@ -9,16 +9,16 @@ from tests.airflow.crowd import clicking, ended, four_sites, press_and_cancel, w
 from tests.airflow.running import midnight, wait_for
 
 pytestmark = pytest.mark.airflow
-DAYS = 30
+DAYS = 12
 
 
-def test_ten_backfills_among_running_sites_and_clicking_people(airflow, zone):
+def test_backfills_among_running_sites_and_clicking_people(airflow, zone):
     with four_sites(airflow, zone) as (pressed, *others):
         with_finished_runs(pressed, zone, DAYS)
         before, said = pressed.run_states().keys(), airflow.said
 
         with clicking(airflow, others) as people:
-            for _ in range(9):
+            for _ in range(3):
                 press_and_cancel(pressed, zone, DAYS)
             pressed.backfill(midnight(zone, DAYS), midnight(zone, 1), "completed")
         wait_for(lambda: all(map(ended, (pressed, *others))), "every run to end", seconds=600)

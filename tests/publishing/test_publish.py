@@ -84,13 +84,14 @@ def test_a_replay_under_other_rules_is_no_news(shop, home, hook):
 
 
 def test_an_edited_rule_hides_only_its_own_fields_changes(shop, home, hook):
-    watch(shop, home, hook, {"when": "changed"})
+    watch(shop, home, hook, {"when": "changed"}, health={"values": {"witness": 0}})
     stock(shop, PRICES)
     look(home, hook, 1), look(home, hook, 2)
     text = home.sites.file("shop").read_text().replace('"type": "price"', '"type": "price", "divide_by": 1.25')
     home.write(text.replace(hook.address, f"{hook.address}/moved"))
     stock(shop, PRICES, sold_out=[1])
     assert look(home, hook, 2, new_pass="noon") == ["Item 1: in_stock true → false"]
+    assert not any("E+" in str(price) for price in home.prices().values())
     assert look(home, hook, 2, on=1) == look(home, hook, 3) == []
 
 
@@ -173,7 +174,7 @@ def test_text_is_shown_as_a_diff(old, new, diff):
         ({"when": "changed", "field": "prise"}, 'watches.field: there is no field "prise". Did you mean "price"?'),
         ({"when": "added", "where": {"colour": "red"}}, 'there is no field "colour"'),
         ({"when": "price_falls", "field": "title"}, "needs a field of type price"),
-        ({"when": "added", "below": 5}, "below and by go with when: price_falls"),
+        ({"when": "added", "below": 5}, "below goes with when: price_falls"),
         ({"when": "price_falls", "by": 10}, "write 10%"),
     ],
 )

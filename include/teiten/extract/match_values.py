@@ -102,7 +102,8 @@ class MatchValues:
                 value |= {"without_tax": True} if isinstance(match, dict) and match.get("without_tax") is True else {}
         if not (divisor := own.divide_by or self._rule.divide_by):
             return value
-        return value | {"amount": value["amount"] / divisor} if isinstance(value, dict) else value / divisor
+        divided = Decimal(f"{(value['amount'] if isinstance(value, dict) else value) / divisor:f}")  # 160, not 1.6E+2
+        return value | {"amount": divided} if isinstance(value, dict) else divided
 
     def _of_a_cell(self, text: str, cell: Cell, scope: RuleScope) -> Any:
         kind = self._rule.type
