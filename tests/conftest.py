@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -14,6 +15,12 @@ from tests.shop import Answer, Shop
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spares the collector from walking through every module and test again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,9 @@ import os
 import subprocess
 import sys
 from datetime import date, datetime, timedelta
+from functools import cache, cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
@@ -13,8 +15,10 @@ from teiten.archive.day import ArchivedDay
 from teiten.config.settings import Settings
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import run_day
+from teiten.private import make_private_folder
 from teiten.publishing.exports import export_changes, export_items
 from teiten.warehouse import tables
+from teiten.warehouse.database import Warehouse
 
 TEITEN = str(Path(sys.executable).with_name("teiten"))
 
@@ -24,12 +28,27 @@ def day(number):
     return date(2025, 5, 1) + timedelta(number - 1)
 
 
+@cache
+def _empty_warehouse():
+    with TemporaryDirectory() as folder:
+        Warehouse(f"sqlite:///{folder}/empty.db").close()
+        return Path(folder, "empty.db").read_bytes()
+
+
 class Home(Deployment):
     def __init__(self, folder, **variables):
         self.folder, self.number, self.hour = folder, 1, 12
         (folder / "include/sites").mkdir(parents=True, exist_ok=True)
         self.variables = variables
         super().__init__(Settings.from_environment(folder, variables))
+
+    @cached_property
+    def warehouse(self):
+        """A new SQLite file is a copy of one that was migrated once, which saves minutes over all the tests."""
+        if "TEITEN_DATABASE" not in self.variables and not (file := self.settings.home / "warehouse.db").exists():
+            make_private_folder(file.parent)
+            file.write_bytes(_empty_warehouse())
+        return super().warehouse
 
     def now(self):
         return datetime.fromisoformat(f"{day(self.number)}T{self.hour:02}:00:00Z")

@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple, NotRequired, TypedDict, get_args
 
 import msgspec
 
-Role = Literal["list", "sitemap", "second", "item", "follow"]  # "second" is a list page's or a sitemap's second read
+Role = Literal["list", "sitemap", "second", "item", "follow", "style"]
+"""Why a page was asked for. "second" is a list page's or a sitemap's second read."""
 Removal = Literal[
     "page not found",
     "page says gone",
@@ -34,9 +35,12 @@ STALE_AFTER = timedelta(7)
 Origin = Literal["fetched", "rendered", "imported"]
 Step = Literal["fetch", "store_raw", "parse", "load", "publish"]
 Kind = Literal["server", "no_content", "parse", "invalid"]
+NOT_FOUND = ("HTTP 404", "HTTP 410")
 Check = Literal["crawl", "pages", "new_items", "parse", "values"]
 CHECKS: tuple[Check, ...] = get_args(Check)
 Status = Literal["ok", "alert", "learning", "pending"]
+REREAD = "asked to be read again"
+"""The cause of a verdict that is pending for that reason."""
 StepStatus = Literal["running", "done", "failed", "skipped"]
 Fields = dict[str, Any]
 """An item's values as JSON holds them: text, int, Decimal, bool, Price, None, or a list of those."""
@@ -45,6 +49,7 @@ Progress = Callable[[str, int, int], None]
 """Takes what is being counted, how many are done, and how many there are, or 0 if that is not known."""
 
 _UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_TURNING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 to_json = msgspec.json.Encoder(decimal_format="number").encode
 from_json = msgspec.json.Decoder(float_hook=Decimal).decode
 
@@ -82,12 +87,28 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def without_turns(text: str) -> str:
+    """Without the marks that turn the direction of the text around, and so disguise it and what follows it."""
+    return _TURNING.sub("", text)
+
+
+def printable(text: str) -> str:
+    return without_turns(storable(text))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def far_fewer(count: float, usually: float) -> bool:
     return usually - count > max(usually / 5, 5)
+
+
+def trouble_named(kind: Kind | str, message: str) -> str:
+    """A line of the page log, in the words that people read."""
+    if kind == "server":
+        return "not found" if message.startswith(NOT_FOUND) else "not fetched"
+    return {"no_content": "no content", "parse": "not readable"}.get(kind, kind)
 
 
 def needed_extra(name: str) -> str:
@@ -254,10 +275,14 @@ class DayStats(msgspec.Struct):
     short: int = 0  # items by which lists fall far short of their stated totals
     shortest: str = ""  # the worst of those lists
     lists: dict[str, int] = {}  # the largest, by the address of their first page, with their numbers of items
+    links: dict[str, tuple[int, int]] = {}  # for the topmost list pages, how many lead to items and to more lists
     overdue: bool = False  # the day ended before the crawl did
     problems: dict[str, int] = {}  # page log lines by kind
     examples: dict[str, str] = {}  # for each kind, an address and its message
     fields: dict[str, FieldStats] = {}
+
+    def page_with(self, kind: Kind) -> str:
+        return self.examples.get(kind, "").partition(" (")[0]
 
 
 @dataclass(frozen=True)
@@ -338,6 +363,8 @@ class Verdict:
     status: Status
     detail: str
     cause: str = ""  # of an alert, in words that every site with the same fault shares
+    url: str = ""  # of a page that shows it
+    field: str = ""
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def teiten(root, *arguments):
 
 
 class Api:
-    timeout = 60
+    timeout, address = 60, None
 
     def __init__(self):
         self._http = requests.Session()
@@ -135,7 +135,8 @@ class Running(Api):
         draft = self.site_file(f"_{name}")
         draft.write_text(contents if isinstance(contents, str) else json.dumps(contents, indent=1))
         draft.replace(self.site_file(name))
-        self.reparse()
+        if self.address:
+            self.reparse()
 
     def reparse(self):
         """Presses Reparse on a site's DAG. A short interval instead would keep a core busy."""

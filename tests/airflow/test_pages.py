@@ -36,10 +36,14 @@ def test_the_morning(airflow, shop, zone, chromium, monkeypatch):
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=find_chromium(None)) as browser:
         page = browser.new_page(viewport={"width": 1500, "height": 900})
         page.set_default_timeout(120_000)
+
+        def sign_in():
+            page.locator("input[name=username]").fill("admin")
+            page.locator("input[name=password]").fill(airflow.password)
+            page.locator("button[type=submit]").click()
+
         page.goto(airflow.address)
-        page.locator("input[name=username]").fill("admin")
-        page.locator("input[name=password]").fill(airflow.password)
-        page.locator("button[type=submit]").click()
+        sign_in()
         page.get_by_role("link", name="Shops").click()
         frame = page.frame_locator("iframe")
         row = frame.locator('[data-site="morning"]')
@@ -56,14 +60,34 @@ def test_the_morning(airflow, shop, zone, chromium, monkeypatch):
         row.get_by_role("button", name="Fixed").click()
         expect(row).to_contain_text(re.compile("fixed by admin", re.I))
 
+        row.get_by_role("link", name="morning", exact=True).click()
+        frame.get_by_role("link", name="Items").click()
+        frame.get_by_role("link", name="Item 3").click()
+        asked = list(shop.visits)
+        with page.context.expect_page() as opened:
+            frame.get_by_role("link", name=f"{shop.url}/p/3").click()
+        expect(opened.value.locator("h1")).to_have_text("Item 3")
+        opened.value.close()
+        page.get_by_role("link", name="Shops").click()
+        expect(row).to_be_visible()
+
+        page.context.clear_cookies()
+        row.get_by_role("link", name="morning", exact=True).click()
+        frame.get_by_role("link", name="Sign in").click()
+        sign_in()
+        expect(frame.locator("h1")).to_contain_text("morning")
+
         page.goto(f"{airflow.address}/dags/site_morning/plugin/teiten-site")
         expect(frame.locator("h1")).to_contain_text("morning")
 
-    assert shop.visits == [] and ".amount" in airflow.site_file("morning").read_text()
+    shop.reset()
+    assert asked == [] and ".amount" in airflow.site_file("morning").read_text()
     assert len(dag.first_run().tries("parse")) == 3
 
     days = f"{dag.today(zone) - timedelta(1)}..today"
+    longer = f"{dag.today(zone) - timedelta(2)}..today"
     assert airflow.plugin("POST", "reread", data={"site": "morning", "days": days}).ok
+    assert "still being read again" in airflow.plugin("POST", "reread", data={"site": "morning", "days": longer}).text
     wait_for(lambda: len(dag.runs()) == 2, "the backfill")
     assert [run.finish() for run in dag.runs()] == ["success"] * 2 and shop.visits == []
 

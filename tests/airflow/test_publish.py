@@ -4,7 +4,6 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.airflow.crowd import ended
 from tests.airflow.running import wait_for
 from tests.shop import Shop
 
@@ -77,8 +76,6 @@ def test_a_catalogue_waits_for_a_running_site_and_not_for_a_broken_one(airflow, 
         assert run.finish() == "success"
     rows = map(json.loads, (airflow.root / "out/partners.jsonl").read_text().splitlines())
     assert [(row["site"], row["fields"]["title"]) for row in rows] == [("part-quick", "Mug"), ("part-slow", "Cup")]
-    (folder / "partners.yaml").unlink()
-    wait_for(lambda: "catalogue_partners" not in airflow.dags(), "the DAG to go")
 
 
 def test_the_loads_start_the_comparison_which_tells_of_an_undercut(airflow, zone, hook):
@@ -89,12 +86,9 @@ def test_the_loads_start_the_comparison_which_tells_of_an_undercut(airflow, zone
             server.routes["/feed.csv"] = f"id,title,price\n1,Harbour teapot HT-200,{price} USD\n"
             site = {"feed": f"{server.url}/feed.csv", "timezone": zone, "schedule": "0 0 * * *", "fetch": {"delay": 0}}
             airflow.write_site(name, site | keys)
-        compare = airflow.dag("compare_own")
+        airflow.dag("compare_own")
         runs = [airflow.dag(f"site_{name}").first_run() for name in ("own", "rival")]
         assert [run.finish() for run in runs] == ["success"] * 2
         runs[1].clear("load")  # in case both loads came before the DAG was known
         wait_for(lambda: hook.visits, "the message")
     assert "8 USD at rival, 20.0% below our 10 USD" in json.loads(hook.visits[0].body)["message"]
-    wait_for(lambda: ended(compare), "the comparison to end")
-    airflow.write_site("own", site)
-    wait_for(lambda: "compare_own" not in airflow.dags(), "the DAG to go")

@@ -201,7 +201,10 @@ def test_the_dags_are_those_of_the_site_files_and_no_others(airflow, shop, zone)
     assert airflow.dag("site_listed").first_run().finish() == "success"
 
     files = {file.stem for file in airflow.site_file("listed").parent.glob("*.yaml")}
-    assert set(airflow.dags()) == {f"site_{name}" for name in files - {"_defaults", "_example", "_schema"}} | {
+    of_other_tests = {"catalogue_partners", "compare_own"}
+    assert set(airflow.dags()) - of_other_tests == {
+        f"site_{name}" for name in files - {"_defaults", "_example", "_schema"}
+    } | {
         "health",
         "upkeep",
     }

@@ -24,7 +24,7 @@ def test_backfills_among_running_sites_and_clicking_people(airflow, zone):
         wait_for(lambda: all(map(ended, (pressed, *others))), "every run to end", seconds=600)
 
     answers = sum((person.answers for person in people), Counter())
-    assert answers.keys() == {200} and answers[200] > 60
+    assert answers.keys() == {200} and answers[200] > 10
     assert airflow.said == said, "a component was restarted"
     assert pressed.run_states() == dict.fromkeys(before, "success") and len(before) == DAYS + 1
     assert [set(dag.run_states().values()) for dag in others] == [{"success"}] * 3

@@ -18,3 +18,4 @@ def test_help_has_an_example_of_the_command(command):
     shown = CliRunner().invoke(app, [*command.split(), "--help"])
     assert shown.exit_code == 0
     assert re.search(rf"Examples?:\s+teiten {command}\s", shown.output), shown.output
+    assert not re.search(r"<(list|str|int|path|file)\b", shown.output)

@@ -14,8 +14,8 @@ from celery import Celery
 
 from teiten.cli.local.demo.catalogue import catalogue
 from teiten.cli.local.demo.shops import SOUND
-from teiten.model import digest
 from tests.airflow.running import wait_for
+from tests.web.test_guards import every_route
 
 pytestmark = [pytest.mark.airflow, pytest.mark.server, pytest.mark.xdist_group("airflow")]
 
@@ -137,11 +137,42 @@ def test_a_reader_of_one_dag_sees_that_site_alone_and_changes_nothing(member, re
     assert "sites/east" in board and "sites/west" not in board
     for page in ("", "/items", "/changes", "/rules"):
         assert [reader.plugin("GET", f"sites/{site}{page}").status_code for site in ("east", "west")] == [200, 403]
-    for action in ("fix", "accept", "assign", "snooze", "reread"):
-        assert post(reader, action, site="east", to="reader", until="2099-01-01").status_code == 403
-    assert post(reader, "sites/east/rules", text=f"{saved}\n# mine\n", began=digest(saved)).status_code == 403
+    assert post(reader, "sites/east/rules", text=f"{saved}\n# mine\n", base=saved).status_code == 403
     assert reader.plugin("GET", "new").status_code == 403
     assert (project.sites / "east.yaml").read_text() == saved
+
+
+def test_on_every_route_a_viewer_changes_nothing_and_an_outsider_sees_nothing(
+    cluster, admin, member, relay, project, mall
+):
+    user = {
+        "username": "viewer",
+        "password": "viewer",
+        "first_name": "v",
+        "last_name": "v",
+        "roles": [{"name": "Viewer"}],
+    }
+    admin.request("POST", "/auth/fab/v1/users", json=user | {"email": "viewer@shop.invalid"}).raise_for_status()
+    viewer, outsider = cluster.sign_in("viewer", "viewer"), member("outsider", can_read=["west"], can_edit=["west"])
+    saved, today = (project.sites / "east.yaml").read_text(), items(cluster, "east")[0]["last_seen"]
+    given = {"site": "east", "day": today, "against": today, "url": f"{mall.url}/p/2", "check": "parse", "shown": "x"}
+    given |= {"text": saved.replace("//h1", "//main/h1"), "base": saved, "name": "new", "field": "title", "element": 4}
+    given |= {"rule": '{"css": "h1"}', "since": today, "key": "a", "other_site": "west", "other_key": "b"}
+    given |= {"choice": "accepted", "to": "viewer", "until": "2099-01-01"}
+    only_tries = {f"sites/east/rules/{name}" for name in ("preview", "offers", "put", "effects", "limit")}
+
+    for method, path in every_route("east"):
+        seen, unseen = (
+            post(one, path, **given) if method == "POST" else one.plugin("GET", path, params=given)
+            for one in (viewer, outsider)
+        )
+        changes = path.startswith("new") or (method == "POST" and path not in only_tries)
+        assert seen.status_code == 403 if changes else seen.status_code in (200, 404), (path, seen.text)
+        assert 'method="post"' not in seen.text or path == "sites/east/rules", path
+        assert unseen.status_code == 403 if changes or path.startswith("sites/") else "sites/east" not in unseen.text, (
+            path
+        )
+    assert (project.sites / "east.yaml").read_text() == saved and not (project.sites / "new.yaml").exists()
 
 
 def test_an_editor_of_one_dag_saves_its_rules_and_no_others(member, admin, relay, project):
@@ -149,7 +180,7 @@ def test_an_editor_of_one_dag_saves_its_rules_and_no_others(member, admin, relay
 
     def save(site):
         saved = (project.sites / f"{site}.yaml").read_text()
-        reply = post(editor, f"sites/{site}/rules", text=saved.replace("//h1", "//main/h1"), began=digest(saved))
+        reply = post(editor, f"sites/{site}/rules", text=saved.replace("//h1", "//main/h1"), base=saved)
         return reply.status_code, "//main/h1" in (project.sites / f"{site}.yaml").read_text()
 
     assert (save("west"), save("east")) == ((303, True), (403, False))
@@ -161,7 +192,7 @@ def test_reading_days_again_takes_what_airflow_asks_for_clearing(member, admin, 
     editor = member("mender", can_read=["east"], can_edit=["east"])
 
     refused = post(editor, "reread", site="east", days="today")
-    assert refused.status_code == 400 and "403" in refused.text
+    assert refused.status_code == 400 and "does not let you clear" in refused.text
     assert run.states()["parse"] == "success"
 
     assert post(admin, "reread", site="east", days="today").status_code == 303

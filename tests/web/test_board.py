@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 from lxml import html
 
-from teiten.errors import UsageError, WorseError
+from teiten.errors import ParseError, UsageError, WorseError
 from teiten.model import CHECKS, Incident, Verdict
 from teiten.monitoring.board import board_rows
+from teiten.monitoring.recheck import recheck
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.warehouse.incidents import latest_incident, save_incident
 from teiten.warehouse.sites import record_paused
@@ -14,7 +15,7 @@ from tests.edited_shop import FEE, EditedShop
 from tests.home import Home, day
 from tests.web.hosting import Person
 
-ACTIONS = ["fix", "accept", "assign", "snooze", "reread"]
+ACTIONS = ["fix", "accept", "assign", "snooze", "reread", "reopen"]
 
 
 def judged(home, name, number, red=(), detail="It broke.", **incident):
@@ -55,7 +56,8 @@ def test_broken_sites_come_first_and_a_green_one_still_awaits_fixed(web, morning
     board = rows(web.get(""))
     assert list(board) == ["zips", "mended", "apples"]
     assert statuses(board["zips"]) == ["ok", "ok", "ok", "alert", "ok"]
-    assert [name for name, row in board.items() if row.xpath(".//button[.='Fixed']")] == ["zips", "mended"]
+    assert [name for name, row in board.items() if row.xpath(".//button[.='Fixed']")] == ["mended"]
+    assert [name for name, row in board.items() if row.xpath(".//summary[.='Fixed…']")] == ["zips"]
     assert [name for name, row in board.items() if row.xpath(".//a[.='Proposal']")] == ["zips"]
 
 
@@ -71,7 +73,7 @@ def test_the_rows_are_the_same_on_every_database(tmp_path, database):
 
 
 def test_search_mine_and_the_day_narrow_the_board(web, morning):
-    assert list(rows(web.get("", q="APP"))) == ["apples"]
+    assert list(rows(web.get("", q="ＡＰＰ"))) == ["apples"]
     assert list(rows(web.get("", q="noor"))) == ["mended"]
     assert list(rows(web.get("", mine=1))) == ["zips"]
     assert "No site matches" in web.get("", q="pears").text
@@ -91,7 +93,8 @@ def test_an_empty_board_offers_a_first_shop(web):
 
 
 def test_fixed_says_who_and_keeps_the_filters(web, home, morning):
-    answer = web.post("fix", site="zips", q="zip")
+    assert "zips is not green yet" in web.post("fix", site="zips").text and incident(home, "zips").state == "open"
+    answer = web.post("fix", site="zips", q="zip", sure="true")
     assert list(rows(answer)) == ["zips"]
     assert "Fixed by aki" in rows(answer)["zips"].text_content()
     assert web.post("fix", site="zips").status_code == 400
@@ -182,3 +185,40 @@ def test_a_viewer_has_no_controls_and_a_stranger_no_sites(web, morning):
 def test_crawled_text_is_escaped(web, home):
     judged(home, "shop", 1, ["parse"], detail='"><b>bold</b>', assignee="<b>kim</b>")
     assert "<b>" not in web.get("").text + web.get("", q='"><b>').text
+
+
+def test_fixed_keeps_the_days_to_read_again_and_can_be_undone(web, home, morning):
+    web.post("fix", site="mended")
+    web.post("reread", site="mended")
+    assert web.people["aki"].rereads == [("mended", [day(2), day(3)])]
+    assert html.fromstring(web.get("sites/mended").text).xpath("//*[@name='days']/@value") == [f"{day(2)}..{day(3)}"]
+    assert "Open again: mended" in web.post("reopen", site="mended").text
+    assert (incident(home, "mended").state, incident(home, "mended").first_day) == ("open", day(2))
+    assert "no fixed or snoozed incident" in web.post("reopen", site="mended").text
+
+
+def test_a_snooze_is_ended_by_command(web, home, morning):
+    web.post("snooze", site="zips", until=day(9))
+    assert "is open" in home.command("incidents", "reopen", "zips").stderr
+    assert (incident(home, "zips").state, incident(home, "zips").snoozed_until) == ("open", None)
+
+
+@pytest.mark.parametrize(
+    ("hours", "under_way", "status"), [(0, False, "pending"), (1, True, "pending"), (1, False, "alert")]
+)
+def test_health_leaves_a_day_alone_while_it_is_read_again(web, home, shop, hours, under_way, status):
+    shop.sell({n: 5 + n for n in range(6)})
+    home.write(shop.site(fields={"title": "//h1", "price": ".//*[@class='cost']"}))
+    with pytest.raises(ParseError):
+        home.run(1)
+    list(CheckRunner(home).run(["shop"]))
+    home.write(shop.site())
+    home.hour += 1
+    web.post("reread", site="shop")
+    home.hour += hours
+    list(CheckRunner(home, under_way=lambda _: under_way).run(["shop"]))
+    board = web.get("")
+    assert (statuses(rows(board)["shop"])[3], "data-refresh" in board.text) == (status, status == "pending")
+    home.run(1)
+    recheck(home, "shop", day(1))
+    assert statuses(rows(web.get(""))["shop"])[3] == "ok"

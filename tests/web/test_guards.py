@@ -37,7 +37,7 @@ def try_all(web, shop, home, who, **options):
 
     before, text = state(), home.sites.file("shop").read_text().replace("//h1", "//h2")
     given = {"site": "shop", "day": str(day(2)), "url": f"{shop.url}/p/1", "text": text, "name": "other"}
-    given |= {"action": "fix", "to": "aki", "until": "2030-01-01", "address": f"{shop.url}/list"}
+    given |= {"action": "fix", "to": "aki", "until": "2030-01-01", "check": "parse", "address": f"{shop.url}/list"}
     replies = {
         (method, path): web.send(method, path, who, params=given, data=given if method == "POST" else None, **options)
         for method, path in every_route("shop")

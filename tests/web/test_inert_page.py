@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 from teiten.crawl.download.browser.installation import find_chromium
 from teiten.errors import UsageError
 from teiten.page.document import Page
-from teiten.web.inert_page import inert_page
+from teiten.web import inert_page as inert
 from tests.shop import Answer, Shop, product
 
 HOSTILE = r"""
@@ -31,6 +31,10 @@ b { background: image-set("OTHER/set" 1x) }</style>
 <template shadowrootmode="open"><img src="OTHER/shadow"></template><!--><img src="OTHER/comment">-->
 <embed src="OTHER/embed"><i>the end</i>
 """
+
+
+def inert_page(page):
+    return inert.inert_page(page, {}, {})
 
 
 def shown(content, kind="text/html"):

@@ -54,7 +54,7 @@ def test_the_figures_are_those_of_the_checks_on_every_database(tmp_path, databas
 
 
 def test_an_action_comes_back_to_the_page(web, broken):
-    answer = web.post("fix", site="shop", back="site")
+    answer = web.post("fix", site="shop", back="site", sure="true")
     assert urlsplit(answer.url).path.endswith("/sites/shop") and "Fixed by aki" in answer.text
 
 

@@ -1,14 +1,8 @@
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from lxml import html
-from playwright.sync_api import expect, sync_playwright
-from ruamel.yaml import YAML
 
-from teiten.crawl.download.browser.installation import find_chromium
-from teiten.errors import ParseError
-from teiten.page.document import Page
 from tests.shop import product
 
 TEXT = """\
@@ -42,6 +36,12 @@ def edited(web, old, new):
     form = form_of(web.get("sites/shop/rules"))
     assert old in form["text"]
     return form | {"text": form["text"].replace(old, new)}
+
+
+def agreed(web, form):
+    """Saves, whatever that would change."""
+    yes = html.fromstring(web.post("sites/shop/rules/effects", **form).text).xpath("//*[@name='agreed']/@value")
+    return web.post("sites/shop/rules", **form | {"agreed": yes})
 
 
 def words(reply):
@@ -80,56 +80,39 @@ def test_a_brittle_rule_is_pointed_out(web, file):
     assert "title is brittle" in web.post("sites/shop/rules/preview", **form).text
 
 
-def test_another_day_keeps_the_text(web, home, file):
-    home.run(2)
-    form = edited(web, ".price", ".cost") | {"day": "2025-05-01"}
-    assert form_of(web.post("sites/shop/rules/day", **form)) == form
-
-
-def test_a_clicked_element_becomes_a_new_field(web, file):
-    form = form_of(web.get("sites/shop/rules")) | {"field": "maker", "type": "text"}
-    element = [one.tag for one in Page("", ODD.encode()).tree.iter("*")].index("i")
-    offers = web.post("sites/shop/rules/offers", **form, element=element)
-    assert "Kiln 1 of 6" in words(offers)
-    rule = html.fromstring(offers.text).xpath("//@data-rule")[0]
-    text = web.post("sites/shop/rules/put", **form, rule=rule).json()
-    assert text == f"{form['text']}  maker: {{css: {json.loads(rule)['css']}}}\n"
-    assert web.post("sites/shop/rules/offers", **form, element=999).status_code == 400
-
-
-@pytest.mark.parametrize(
-    ("rule", "written"),
-    [(".cost", "{first_of: [{css: .cost}, {css: .price}], type: price}"), ("b", "{css: b, type: price}")],
-)
-def test_a_picked_rule_keeps_the_saved_one_if_earlier_days_need_it(web, file, shop, home, rule, written):
-    shop.routes = {path: page.replace('"price"', '"cost"') for path, page in shop.routes.items()}
-    with pytest.raises(ParseError):
-        home.run(2)
-    form = form_of(web.get("sites/shop/rules")) | {"field": "price", "type": "text"}
-    text = web.post("sites/shop/rules/put", **form, rule=json.dumps({"css": rule})).json()
-    assert YAML(typ="safe").load(text)["fields"]["price"] == YAML(typ="safe").load(written)
+def test_a_save_that_changes_values_needs_a_yes(web, file):
+    form, before = edited(web, ".price", ".cost"), file.read_text()
+    reply = web.post("sites/shop/rules", **form)
+    assert reply.status_code == 409 and "reads nothing on 5 of 6 pages" in reply.text and file.read_text() == before
+    assert "is saved" in agreed(web, form).text
 
 
 def test_a_save_keeps_the_files_line_endings(web, file):
     form = edited(web, ".price", ".cost")
-    assert "is saved" in web.post("sites/shop/rules", **form | {"text": form["text"].replace("\n", "\r\n")}).text
+    assert "is saved" in agreed(web, form | {name: form[name].replace("\n", "\r\n") for name in ("text", "base")}).text
     assert file.read_bytes() == form["text"].encode()
 
 
-def test_a_bad_text_is_not_saved_or_lost(web, file):
+def test_a_bad_text_is_not_saved(web, file):
     form, before = edited(web, "type: price", "type: cost"), file.read_text()
     reply = web.post("sites/shop/rules", **form)
-    assert reply.status_code == 400 and form_of(reply) == form and file.read_text() == before
+    assert reply.status_code == 400 and "shop.yaml:8" in reply.text and file.read_text() == before
 
 
-def test_of_saves_at_once_one_is_written_and_no_text_is_lost(web, file):
+def test_of_saves_of_one_line_at_once_one_is_written(web, file):
     forms = [edited(web, "# Ours.", f"# Mine, {n}.") for n in range(4)]
     with ThreadPoolExecutor(4) as pool:
         replies = list(pool.map(lambda form: web.post("sites/shop/rules", **form), forms))
-    assert sorted(reply.status_code for reply in replies) == [200, 409, 409, 409]
-    for form, reply in zip(forms, replies, strict=True):
-        assert form["text"] in html.fromstring(reply.text).text_content()
-        assert (file.read_text() == form["text"]) == reply.ok
+    assert [file.read_text()] == [form["text"] for form, reply in zip(forms, replies, strict=True) if reply.ok]
+
+
+def test_an_edit_is_merged_with_what_someone_else_saved(web, file):
+    form = edited(web, "//h1", "//main/h1")
+    file.write_text(file.read_text().replace("# with tax", "# theirs"))
+    diff = html.fromstring(web.post("sites/shop/rules/preview", **form).text)
+    assert [line.text.strip() for line in diff.find_class("removed")] == ["-  title: //h1"]
+    assert "with what someone else saved" in web.post("sites/shop/rules", **form).text
+    assert file.read_text() == form["text"].replace("# with tax", "# theirs")
 
 
 @pytest.mark.parametrize("how", ["setting", "file", "link"])
@@ -140,56 +123,7 @@ def test_a_read_only_file_gets_a_diff(web, home, file, how):
         file.chmod(0o444)
     else:
         file.symlink_to(file.rename(home.folder / "outside.yaml"))
-    reply = web.post("sites/shop/rules", **edited(web, ".price", ".cost"))
-    assert reply.status_code == 403 and "+ price: {css: .cost" in words(reply) and ">Save<" not in reply.text
-    assert ".cost" not in file.read_text()
-
-
-@pytest.fixture
-def page(web, chromium):
-    with sync_playwright() as playwright:
-        page, errors = playwright.chromium.launch(executable_path=find_chromium(None)).new_page(), []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.context.add_cookies([{"name": "who", "value": "aki", "url": web.url}])
-        yield page
-    assert not errors
-
-
-@pytest.mark.server
-def test_in_a_browser_a_rule_is_edited_and_another_is_picked_and_saved(web, file, shop, page):
-    page.goto(f"{web.url}sites/shop/rules")
-    page.get_by_label("Site file").fill(file.read_text().replace("//h1", "//title"))
-    expect(page.locator("#values")).to_contain_text("A shop")
-    page.frame_locator("iframe").get_by_text("$30").click()
-    page.get_by_role("button", name="Use").first.click()
-    expect(page.locator("#values")).to_contain_text("$30")
-    page.get_by_role("button", name="/p/1").click()
-    expect(page.frame_locator("iframe").locator("h1")).to_have_text("Item 1")
-    page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("status")).to_contain_text("is saved")
-    assert file.read_text() == TEXT.format(url=shop.url).replace("//h1", "//title").replace(".price", ".cost")
-    file.write_text("# Theirs.\n" + file.read_text())
-    page.reload()
-    expect(page.get_by_label("Site file")).to_have_value(file.read_text())
-
-
-@pytest.mark.server
-def test_in_a_browser_an_unsaved_edit_outlasts_leaving_and_overwrites_nobodys(web, file, page):
-    editor, mine = page.get_by_label("Site file"), file.read_text().replace("//h1", "//title")
-    page.goto(f"{web.url}sites/shop/rules")
-    editor.fill(mine)
-    page.get_by_role("link", name="Items").click()
-    file.write_text(theirs := "# Theirs.\n" + file.read_text())
-    page.get_by_role("link", name="Rules").click()
-    expect(editor).to_have_value(mine)
-    expect(page.locator("#values")).to_contain_text("A shop")
-    page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("Someone has changed")
-    expect(editor).to_have_value(theirs)
-
-    page.goto(f"{web.url}sites/shop/rules")
-    page.get_by_role("button", name="Discard it").click()
-    expect(editor).to_have_value(theirs)
-    page.reload()
-    expect(editor).to_have_value(theirs)
-    assert file.read_text() == theirs
+    form = edited(web, ".price", "b")
+    assert web.post("sites/shop/rules", **form).status_code == 403 and ".price" in file.read_text()
+    assert "+ price: {css: b" in words(web.post("sites/shop/rules/preview", **form))
+    assert ">Save<" not in web.get("sites/shop/rules").text

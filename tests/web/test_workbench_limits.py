@@ -1,3 +1,4 @@
+import json
 import socket
 import sys
 
@@ -30,11 +31,15 @@ def allow(home, *entries):
     home.settings = home.settings.model_copy(update={"allow_private": entries})
 
 
+def events(reply):
+    return [json.loads(line[5:]) for line in reply.text.splitlines() if line.startswith("data:")]
+
+
 def refusal(web, home, old, new):
     before = home.sites.file("shop").read_text()
-    reply = web.post("sites/shop/rules", **edited(web, old, new))
+    reply = web.post("sites/shop/rules", **(form := edited(web, old, new)))
     assert reply.status_code in (400, 403) and home.sites.file("shop").read_text() == before
-    assert "Copy the diff" in reply.text
+    assert "Copy the diff" in web.post("sites/shop/rules/preview", **form).text
     return words(reply)
 
 
@@ -57,7 +62,7 @@ def test_python_is_neither_tried_nor_saved(web, home, shop, rule):
     home.run(1)
     home.write("fields: {code: {python: mine.f}}", "_coded")
     (home.settings.sites / "mine.py").write_text("def f(page): return 1")
-    for path in ("preview", "day", "offers"):
+    for path in ("preview", "effects", "offers"):
         reply = web.post(f"sites/shop/rules/{path}", **edited(web, "//h1", rule), element=1, field="title")
         assert "python rule cannot" in reply.text
     assert "python rule cannot" in refusal(web, home, "//h1", rule) and "mine" not in sys.modules
@@ -198,13 +203,13 @@ def stocked(home, shop):
 
 def test_a_new_site_is_drafted_and_saved_once(web, home, shop, stocked):
     allow(home, shop.url.removeprefix("http://"))
-    draft = web.post("new", address=stocked)
-    assert "Item 1" in draft.text and not home.sites.names()
-    form = form_of(draft) | {"name": "mugs"}
+    *progress, draft = events(web.post("new/draft", address=stocked))
+    assert "Item 1" in draft["read"] and progress[0] == {"asking": stocked} and not home.sites.names()
+    form = {"text": draft["text"], "name": "mugs"}
     assert "is saved" in web.post("new/save", **form).text
     for name in ("mugs", "MUGS", "../mugs", "_defaults"):
         reply = web.post("new/save", name=name, text=f"# second\n{form['text']}")
-        assert reply.status_code == 400 and "# second" in reply.text
+        assert reply.status_code == 400
     assert (
         home.sites.names() == ["mugs"]
         and home.sites.file("mugs").read_text().replace("public_only: true\n", "") == form["text"]
@@ -212,31 +217,31 @@ def test_a_new_site_is_drafted_and_saved_once(web, home, shop, stocked):
 
 
 def test_two_examples_for_one_field_are_refused(web, stocked):
-    reply = web.post("new", address=stocked, examples="price=10\r\n\r\nprice=20")
+    reply = web.post("new/draft", address=stocked, examples="price=10\r\n\r\nprice=20")
     assert reply.status_code == 400 and "twice for price" in reply.text
 
 
 def test_a_private_address_is_not_asked(web, shop, stocked):
-    assert "TEITEN_ALLOW_PRIVATE" in web.post("new", address=stocked).text and not shop.visits
+    assert "TEITEN_ALLOW_PRIVATE" in web.post("new/draft", address=stocked).text and not shop.visits
 
 
 def test_a_host_is_judged_again_as_it_is_connected_to(web, shop, stocked, monkeypatch):
     monkeypatch.setattr(AddressPolicy, "why_not", lambda *_: "")
-    assert "not at a public address" in web.post("new", address=stocked).text and not shop.visits
+    assert "not at a public address" in web.post("new/draft", address=stocked).text and not shop.visits
 
 
 def test_a_redirect_does_not_lead_to_another_private_address(web, home, shop, stocked):
     allow(home, shop.url.removeprefix("http://"))
     inner = Shop()
     shop.routes["/list"] = Answer(status=302, headers={"Location": inner.url})
-    assert web.post("new", address=stocked).status_code == 400 and not inner.visits
+    assert "trouble" in events(web.post("new/draft", address=stocked))[-1] and not inner.visits
     inner.close()
 
 
 def test_a_new_site_inherits_no_secret(web, home, shop, stocked):
     allow(home, "127.0.0.1")
     home.write(SECRET, "_defaults")
-    assert "is not filled in here" in web.post("new", address=stocked).text and not shop.visits
+    assert "is not filled in here" in web.post("new/draft", address=stocked).text and not shop.visits
     assert "fetched with secrets" in web.post("new/save", name="mugs", text=TEXT).text and not home.sites.names()
 
 
@@ -248,5 +253,35 @@ def test_a_new_site_does_not_become_the_missing_base_of_another(web, home):
 
 def test_a_viewer_adds_no_site(web, stocked):
     assert web.get("new", "viewer").status_code == 403
-    for path in ("new", "new/preview", "new/save"):
+    for path in ("new/draft", "new/try", "new/preview", "new/save"):
         assert web.post(path, "viewer", address=stocked, name="mugs", text=TEXT).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("more", "why"),
+    [
+        ("", "not at a public address"),
+        ("gone: {python: mine.f}", "python rule cannot"),
+        (SECRET, "reference to a secret"),
+    ],
+)
+def test_a_draft_that_could_not_be_saved_is_not_tried(web, shop, stocked, more, why):
+    reply = web.post("new/try", name="mugs", text=f"pages: {shop.url}/p/1\nfields: {{title: //h1}}\n{more}")
+    assert why in events(reply)[-1]["trouble"] and not shop.visits
+
+
+GRANTED = "exports: out/shop.csv\nretention: {archive: 3}\n" + SECRET
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [("{xpaht: //h1}", "//h1"), ("[//h1", "//h1"), ("exprots", "exports"), ("fields", "fields")],
+)
+def test_a_bad_file_is_mended_with_what_it_was_granted_and_no_more(web, home, wrong, right):
+    good = f"{GRANTED}{TEXT}  code: {{python: ours.f}}\n"
+    home.write(good.replace(right, wrong) + "key: nothing\n" * (wrong == right))
+    assert not home.sites.usable("shop")
+    form = form_of(web.get("sites/shop/rules"))
+    for old, new in (("out/shop", "out/other"), ("archive: 3", "archive: 1"), ("ours.f", "ours.g")):
+        assert web.post("sites/shop/rules", **form | {"text": good.replace(old, new)}).status_code in (400, 403)
+    assert "is saved" in web.post("sites/shop/rules", **form | {"text": good}).text

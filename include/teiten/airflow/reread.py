@@ -1,6 +1,7 @@
 """Has Airflow parse and load days again, through its REST API and in the signed-in user's name."""
 
 import json
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -14,6 +15,7 @@ from teiten.config.days import day_at
 from teiten.config.monitoring import MonitoringConfig
 from teiten.errors import TeitenError, UsageError
 
+log = logging.getLogger(__name__)
 MOST_CLEARED = 10  # more days than this are a backfill
 
 
@@ -32,9 +34,24 @@ class RestApi:
             said = error.read(500).decode(errors="replace")
             with suppress(ValueError, LookupError, TypeError):
                 said = str(json.loads(said)["detail"])
-            raise (UsageError if error.code < 500 else TeitenError)(f"Airflow answered {error.code}: {said}") from None
+            kind = UsageError if error.code < 500 else TeitenError
+            raise kind(_explained(error.code, path, said)) from None
         except OSError as error:
             raise TeitenError(f"Airflow's REST API at {base_url()} cannot be reached: {error}") from None
+
+
+def _explained(status: int, path: str, said: str) -> str:
+    if status == 409 and path == "/backfills":
+        return "Earlier days are still being read again. Wait for that, or cancel it under Backfills on the site's DAG."
+    if status >= 500:
+        log.warning("Airflow answered %s to %s: %s", status, path, said)
+        return "Airflow is too busy just now, so not all the days were started. Try again in a minute."
+    return {
+        401: "Your login has run out. Reload the page to sign in again.",
+        403: "Airflow does not let you clear this site's tasks or backfill it, and reading days again needs that.",
+        404: "Airflow does not know this site's DAG yet. A new one takes about a minute to show.",
+        409: "One of the day's tasks is still running. Try again once it has ended.",
+    }.get(status, f"Airflow refused it: {said}")
 
 
 def reread(api: RestApi, dag_id: str, site: MonitoringConfig, days: Sequence[date]) -> None:

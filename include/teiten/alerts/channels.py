@@ -8,7 +8,7 @@ from typing import Literal
 from teiten.config.secrets import Secrets
 from teiten.errors import DeliveryError, UsageError
 from teiten.extract.shapes import shown
-from teiten.model import storable
+from teiten.model import printable
 
 TIMEOUT = 60
 # Apprise logs the address that it could not use, token and all.
@@ -30,7 +30,7 @@ class Message:
 
 def inert(text: str, most: int = 600) -> str:
     """Crawled text as one line that cannot mention people, or become markup or a disguised link, in any chat."""
-    text = " ".join(storable(text).split()).translate(str.maketrans("<>`", "‹›'"))
+    text = " ".join(printable(text).split()).translate(str.maketrans("<>`", "‹›'"))
     text = re.sub(r"@(?=\w)|\](?=\()", lambda match: match[0] + "\u200b", text)
     return shown(text, most)
 

@@ -1,6 +1,7 @@
 """What the shop answered for one address on one day, errors included. It needs no site file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
@@ -8,7 +9,7 @@ from teiten.archive.day import ArchivedDay, captured_days
 from teiten.archive.manifest import Capture, Entry
 from teiten.archive.records import RecordReader
 from teiten.archive.store import Archive
-from teiten.errors import UsageError
+from teiten.errors import DamageError, UsageError
 from teiten.page.address import normalise
 from teiten.page.document import Page
 
@@ -23,11 +24,12 @@ class ArchivedReply:
 
     entry: Entry
     page: Page | None  # none where no answer came, or its body was not kept
+    sheets: dict[str, Page]  # the day's style sheets by address, if they were asked for
 
 
 def latest_captured(archive: Archive, site: str) -> date:
     if not (days := captured_days(archive, site)):
-        raise NotArchivedError(f"The archive holds no day of {site}. Run `teiten run {site}` first.")
+        raise NotArchivedError(f"The archive holds no day of {site}, which has not run yet.")
     return days[-1]
 
 
@@ -48,11 +50,17 @@ def entry_at(entries: Sequence[Entry], address: str, day: date) -> Entry:
     return min(found, key=lambda one: (one.role == "second", one.outcome != "ok"))
 
 
-def archived_reply(archive: Archive, site: str, day: date, address: str, encoding: str | None = None) -> ArchivedReply:
+def archived_reply(
+    archive: Archive, site: str, day: date, address: str, encoding: str | None = None, *, styled: bool = False
+) -> ArchivedReply:
     archived = ArchivedDay(archive, site, day)
-    entry = entry_at(capture_of(archived).entries(), address, archived.day)
+    entry = entry_at(entries := capture_of(archived).entries(), address, archived.day)
     with RecordReader(archived, encoding, scattered=True) as records:
-        return ArchivedReply(entry, Page.of(records.response(entry)) if entry.record else None)
+        page, sheets = Page.of(records.response(entry)) if entry.record else None, {}
+        for one in (one for one in entries if styled and one.role == "style" and one.outcome == "ok"):
+            with suppress(DamageError):
+                sheets[one.url] = Page.of(records.response(one))
+        return ArchivedReply(entry, page, sheets)
 
 
 def archived_page(archive: Archive, site: str, address: str, day: date | None, encoding: str | None) -> Page:

@@ -8,7 +8,7 @@ import typer
 from teiten.cli.data import SiteArgument
 from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import exit_status, open_deployment, say
-from teiten.errors import UsageError
+from teiten.errors import TeitenError, UsageError
 
 WhyOption = Annotated[bool, typer.Option("--why", help="Also list the amounts that were seen, and the role of each.")]
 
@@ -42,6 +42,7 @@ def new(
     """
     from teiten.authoring.drafting.draft import draft_site, file_for, save, site_name
     from teiten.authoring.drafting.examples import examples_in
+    from teiten.authoring.drafting.result import with_flags
 
     if from_ and not (url or name or example):
         raise typer.Exit(_new_from(from_, render, force, format))
@@ -50,13 +51,16 @@ def new(
     examples = examples_in(example or [])
     with open_deployment() as deployment:
         file_for(deployment, site_name(url, name), force=force)
-        draft = draft_site(deployment, url, name, examples, render=render)
+        try:
+            draft = draft_site(deployment, url, name, examples, render=render)
+        except TeitenError as error:
+            raise type(error)(with_flags(str(error))) from None
         file = save(deployment, draft, force=force)
     show(draft.preview, format)
     if draft.coverage:
         say(draft.coverage)
     for warning in draft.warnings:
-        say(f"Warning: {warning}")
+        say(f"Warning: {with_flags(warning)}")
     say(f"Wrote {file}. Next: `teiten preview {draft.name}` to check it, or `teiten run {draft.name}` to crawl.")
 
 

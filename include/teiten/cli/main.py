@@ -8,6 +8,7 @@ import typer
 
 from teiten.cli.authoring import extract, new, preview, repair, test
 from teiten.cli.data import changes, export, history, log, page, unmapped, updates
+from teiten.cli.help import Command
 from teiten.cli.local.commands import demo, init, up
 from teiten.cli.market import compare, match, report
 from teiten.cli.monitoring import health, incidents
@@ -26,12 +27,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (demo, init, up, new, run, export, updates, changes, history, page, log, unmapped, health):
-    app.command()(command)
+    app.command(cls=Command)(command)
 for tool in (match, compare, report, preview, test, repair, extract):
-    app.command()(tool)
-app.command("import")(import_)
+    app.command(cls=Command)(tool)
+app.command("import", cls=Command)(import_)
 for operation in (doctor, upkeep, rename, purge):
-    app.command()(operation)
+    app.command(cls=Command)(operation)
 app.add_typer(incidents, name="incidents")
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from teiten.cli.help import Command, Group
 from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import exit_status, open_deployment, say
 from teiten.errors import DeliveryError, UsageError
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
     from teiten.model import Incident
     from teiten.pipeline.deployment import Deployment
 
-incidents = typer.Typer(rich_markup_mode=None)
-Sites = Annotated[list[str], typer.Argument(metavar="SITE", help="The sites whose open incidents to change.")]
+incidents = typer.Typer(cls=Group, rich_markup_mode=None)
+Sites = Annotated[list[str], typer.Argument(metavar="SITE", help="The sites whose incidents to change.")]
 By = Annotated[str | None, typer.Option(help="Who does it. By default your login name.")]
 
 
@@ -74,7 +75,7 @@ def listing(
             show(incident_listing(deployment, ended_too=ended_too), format)
 
 
-@incidents.command()
+@incidents.command(cls=Command)
 def fix(
     sites: Sites, by: By = None, note: Annotated[str, typer.Option(help="What was done. The board shows it.")] = ""
 ) -> None:
@@ -89,7 +90,7 @@ def fix(
     _each(sites, lambda deployment, site: incidents.fix(deployment, site, by or getuser(), note))
 
 
-@incidents.command()
+@incidents.command(cls=Command)
 def accept(sites: Sites, by: By = None) -> None:
     """Take the latest red day as the new normal. Items that it did not see are then removed.
 
@@ -108,7 +109,7 @@ def accept(sites: Sites, by: By = None) -> None:
     _each(sites, accept_and_publish)
 
 
-@incidents.command()
+@incidents.command(cls=Command)
 def snooze(
     sites: Sites, until: Annotated[str, typer.Option(help="The first day to alert on again.")], by: By = None
 ) -> None:
@@ -131,7 +132,7 @@ def snooze(
     _each(sites, change)
 
 
-@incidents.command()
+@incidents.command(cls=Command)
 def assign(sites: Sites, to: Annotated[str, typer.Option(help="A member of health.team.")]) -> None:
     """Hand over to someone else.
 
@@ -144,8 +145,20 @@ def assign(sites: Sites, to: Annotated[str, typer.Option(help="A member of healt
     _each(sites, lambda deployment, site: incidents.assign(deployment, site, to))
 
 
-def _each(sites: list[str], change: Callable[["Deployment", str], "Incident"]) -> None:
+@incidents.command(cls=Command)
+def reopen(sites: Sites) -> None:
+    """Take back `fix`, or end a snooze.
 
+    \b
+    Example:
+      teiten incidents reopen books
+    """
+    from teiten.monitoring import incidents
+
+    _each(sites, incidents.reopen)
+
+
+def _each(sites: list[str], change: Callable[["Deployment", str], "Incident"]) -> None:
     status = 0
     with open_deployment() as deployment:
         for site in dict.fromkeys(sites):

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 def say(message: str) -> None:
-    from teiten.model import storable
+    from teiten.model import printable
 
-    print(storable(message), file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def exit_status(error: Exception) -> int:

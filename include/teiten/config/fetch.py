@@ -144,6 +144,8 @@ class Fetch(Section):
     """Stops when the first so many item pages all fail."""
     conditional: bool = True
     """Asks only whether a page has changed, where the shop's answer can be trusted."""
+    styles: bool = True
+    """Keeps the item pages' style sheets, so that the board shows archived pages as they looked."""
     undated_pages: bool = False
     """Lets a backfill of a site with {day} fetch linked pages whose address does not name the day."""
     render: Annotated[Render | None, BeforeValidator(_switch)] = None

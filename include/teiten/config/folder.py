@@ -18,7 +18,7 @@ from teiten.config.mistakes import explain
 from teiten.config.monitoring import Alerts, MonitoringConfig
 from teiten.config.platforms import under
 from teiten.config.publishing import Export
-from teiten.config.salvage import channels_in, is_optional, readable_part, valid_part
+from teiten.config.salvage import channels_in, is_optional, readable_part, sound_parts, valid_part
 from teiten.config.section import OneOrMore, nearest
 from teiten.config.shared_maps import SharedMaps
 from teiten.config.site import Site
@@ -123,6 +123,18 @@ class SiteFolder:
             return self.load_leniently(name)[0]
         except UsageError:
             return None
+
+    def salvaged(self, name: str) -> Site:
+        """Each part of a bad file that is sound by itself, over the defaults; for a new site, those alone."""
+        sources: list[YamlValues] = []
+        with suppress(UsageError):
+            sources.extend(self._chain(name, lambda file: self._readable_part(file)[0]))
+        for chain in (sources[::-1], []):
+            with suppress(UsageError):
+                return sound_parts(
+                    name, self._layered(chain, lambda file: self._readable_part(file)[0]).values, bool(chain)
+                )
+        return sound_parts(name, {}, False)
 
     def with_rivals(self, only: str | None = None) -> dict[str, tuple[str, ...]]:
         """The usable sites that have the key. Only files that may have it are parsed, since every run asks."""

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
 import webencodings
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, create_model
 
 from teiten.config.monitoring import Alerts, Health
 from teiten.config.section import closest
@@ -18,6 +19,7 @@ from teiten.errors import SiteFileError
 
 MAX_CHARACTERS = 50_000  # each try parses the text again
 MAX_TRIES = 200
+_SHARED = ["fetch", "alerts", "retention", "watches", "exports"]
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -86,6 +88,23 @@ def valid_part(model: type[Model], values: dict[str, Any], may_drop: Callable[[s
                 raise
             _drop(values, path)
     return model.model_validate({key: value for key, value in values.items() if not may_drop(key)})
+
+
+def sound_parts(name: str, values: dict[str, Any], with_rules: bool) -> Site:
+    """They are not checked against each other, so this is a site to compare with and never to run."""
+    wanted = [key for key in Site.model_fields if key != "name"] if with_rules else _SHARED
+    meant = {key if key in Site.model_fields else closest(key, wanted): value for key, value in values.items()}
+    parts = valid_part(_unchecked_site(), {key: meant[key] for key in wanted if key in meant}, lambda _: True)
+    return Site.model_construct(None, **dict(parts) | {"name": name})
+
+
+@cache
+def _unchecked_site() -> type[BaseModel]:
+    keys: dict[str, Any] = {
+        key: (field.rebuild_annotation(), {} if field.is_required() else field.get_default(call_default_factory=True))
+        for key, field in Site.model_fields.items()
+    }
+    return create_model("Parts", **keys)
 
 
 def _drop(values: Any, path: tuple[str | int, ...]) -> None:

@@ -103,10 +103,10 @@ class DayCrawl:
                 self.out_of_time,
                 self.progress,
             )
-            result = crawl.run()
+            result = crawl.run(styles=site.fetch.styles and not (self.past or site.feed))
             unreached = capture.best.keys() - {entry.key for entry in result.entries()} - capture.dropped
             # The replies to `follow` stay, since an item page that was not asked for again still leads to one.
-            dropped = sorted(key for key in unreached if capture.best[key].role != "follow")
+            dropped = sorted(key for key in unreached if capture.best[key].role not in ("follow", "style"))
             plan = result.plan
             kept = plan.incomplete or plan.shrunk or self.past
             writer.end(plan, [] if kept else dropped, self.day_has_ended(), conditions.false_on)

@@ -22,6 +22,7 @@ from teiten.crawl.download.downloader import Download, Downloader
 from teiten.crawl.download.login.proof import UNPROVEN
 from teiten.crawl.download.recent_days import RecentDays
 from teiten.crawl.download.source import PageSource
+from teiten.crawl.download.styles import StyleSheets
 from teiten.crawl.download.workers import work_through
 from teiten.crawl.rule_check import RuleCheck
 from teiten.extract.links import LinkFinder, PageLinks
@@ -46,6 +47,7 @@ class CrawlResult:
     seconds: dict[Request, Entry] = field(default_factory=dict)  # second reads of those
     plan: Plan = field(default_factory=Plan)
     failure: str = ""  # why the site cannot be crawled
+    styles: int = 0
     elsewhere: list[str] = field(default_factory=list)
     barren: list[str] = field(default_factory=list)
 
@@ -80,8 +82,9 @@ class Crawler:
         self._unhurried = not (fetch.budget.seconds or fetch.budget.requests or fetch.stop_if_unparsed)
         self._early, self._begun = deque[Request](), set[Request]()
 
-    def run(self) -> CrawlResult:
+    def run(self, styles: bool) -> CrawlResult:
         result, frontier = self._result, self.frontier
+        self._styles = StyleSheets(styles and not (self.site.fetch.budget.seconds or self.site.fetch.budget.requests))
         starts: list[tuple[Request, Role]] = [(queued.request, queued.role) for queued in frontier.starts]
         starts = starts or [(request, "item") for request in sorted(frontier.items, key=lambda request: request.url)]
         for start in starts:  # the site file says that it exists, so it may only be late
@@ -101,6 +104,8 @@ class Crawler:
         result.plan = planner.plan(self.finder.fingerprint, failure, shrunk, self.known.with_variants)
         result.plan.crawled_by = crawled_by(self.site)
         result.plan.own_pages = [] if failure else self._own_pages()
+        if not (failure or self.out_of_time()):
+            result.styles = self._styles.keep(self.downloader, frontier.scope, self.rule_check.trouble)
         result.barren = sorted(frontier.barren)
         result.elsewhere = sorted(frontier.elsewhere)
         return result
@@ -235,6 +240,7 @@ class Crawler:
         self._pages[queued.request] = listed = ListPage(self.frontier.lists[queued.request], entry, kept)
         self._watch(queued.request, entry, doubt=True)
         if page and found.rows:
+            self._styles.note(page)
             self._follow(page)
         onward = self.frontier.add(queued, found, failed=(failed := has_failed(listed)))
         self._unhurried = self._unhurried and not failed
@@ -261,7 +267,8 @@ class Crawler:
         tried, listed = self.rule_check.wants_pages, request in self.frontier.items
 
         def read(fresh: bool = False) -> tuple[Entry, Page | None, str]:
-            download = self.downloader.download(request, "item", read=tried or self.site.follows_items, fresh=fresh)
+            wanted = tried or self.site.follows_items or self._styles.wants_pages
+            download = self.downloader.download(request, "item", read=wanted, fresh=fresh)
             entry = self.downloader.keep(download, listed=listed)
             return entry, download.page, self.rule_check.trouble(download.page) if tried and download.page else ""
 
@@ -280,6 +287,7 @@ class Crawler:
         elif entry.outcome == "failed":
             self._unhurried = False  # one aisle's pages do not speak for the server
         if page:
+            self._styles.note(page)
             self._follow(page)
 
     def _follow(self, page: Page) -> None:

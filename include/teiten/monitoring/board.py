@@ -33,6 +33,11 @@ class BoardRow:
         return self.incident is not None and self.incident.state in ("open", "snoozed")
 
     @property
+    def broken_since(self) -> date | None:
+        """The first of the days to read again. Marking them as fixed has not read them."""
+        return self.incident.first_day if self.incident and self.incident.state != "accepted" else None
+
+    @property
     def to_fix(self) -> bool:
         if self.incident and (self.unresolved or (self.day and self.day <= self.incident.last_day)):
             return self.incident.state == "open"

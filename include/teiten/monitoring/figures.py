@@ -15,7 +15,7 @@ from teiten.monitoring.verdicts import SiteHistory
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.check_inputs import CheckQueries
 from teiten.warehouse.page_log import LogGroup, log_groups
-from teiten.warehouse.verdicts import red_days
+from teiten.warehouse.verdicts import days_by_broken_field, red_days
 
 LOG_LINES = 50
 Band = tuple[float, float] | None
@@ -43,7 +43,9 @@ class SiteFigures:
     log: list[LogGroup]
 
 
-def site_figures(deployment: Deployment, site: MonitoringConfig, day: date, span: int) -> SiteFigures:
+def site_figures(
+    deployment: Deployment, site: MonitoringConfig, day: date, span: int, lines: int = LOG_LINES
+) -> SiteFigures:
     """Over the `span` days that end with `day`, or as many of them as the site has lived."""
     site_id, health = deployment.warehouse.find_site(site.name) or 0, site.health
     with deployment.warehouse.reading() as connection:
@@ -53,7 +55,8 @@ def site_figures(deployment: Deployment, site: MonitoringConfig, day: date, span
         days = [first + timedelta(number) for number in range((day - first).days + 1)]
         nights = [CheckInputs(one, **history.up_to(one)) for one in days]
         red, steps = red_days(connection, site_id, first, day), evidence.steps(day)
-        log = log_groups(connection, site_id, day, LOG_LINES)
+        broken = days_by_broken_field(connection, site_id, first, day)
+        log = log_groups(connection, site_id, day, lines)
     fields = dict.fromkeys(name for night in reversed(nights) if night.stats for name in night.stats.fields)
     return SiteFigures(
         steps=[steps[step] for step in STEPS if step in steps],
@@ -66,7 +69,7 @@ def site_figures(deployment: Deployment, site: MonitoringConfig, day: date, span
             lambda night: (0, min(allowed_rate(night, health.parse), 1)),
             red["parse"],
         ),
-        coverage={name: _coverage(nights, name, red["parse"]) for name in fields},
+        coverage={name: _coverage(nights, name, broken[name]) for name in fields},
         log=log,
     )
 
@@ -110,5 +113,4 @@ def _coverage(nights: Sequence[CheckInputs], name: str, red: set[date]) -> Trend
         for day, field in fields.items()
         if (total := field.present + max(field.empty, field.failed))
     }
-    failed = {day for day, field in fields.items() if field.failed}
-    return Trend([(night.day, shares.get(night.day)) for night in nights], [], red & failed)
+    return Trend([(night.day, shares.get(night.day)) for night in nights], [], red)

@@ -19,6 +19,7 @@ from teiten.warehouse.loading import accept_day
 COLUMNS = ["id", "site", "state", "assignee", "first_day", "last_day", "checks"]
 COLUMNS += ["snoozed_until", "changed_by", "changed_at", "reopened", "detail", "note"]
 MAX_NOTE = 2000
+UNRESOLVED = ("open", "snoozed")
 
 
 def incident_listing(deployment: Deployment, *, ended_too: bool) -> Listing:
@@ -42,6 +43,15 @@ def snooze(deployment: Deployment, site: str, until: date, by: str) -> Incident:
     if until <= deployment.today(deployment.sites.monitoring(site)):
         raise UsageError(f"{until} is not in the future, so there is nothing to snooze until.")
     return _change(deployment, site, _put_in("snoozed", deployment, by, snoozed_until=until))
+
+
+def reopen(deployment: Deployment, site: str) -> Incident:
+    """Takes `fix` or `snooze` back. An accepted day has already removed items, and stays accepted."""
+
+    def opened(incident: Incident) -> Incident:
+        return replace(incident, state="open", snoozed_until=None, changed_by=None, changed_at=None)
+
+    return _change(deployment, site, opened, ("fixed", "snoozed"))
 
 
 def assign(deployment: Deployment, site: str, to: str) -> Incident:
@@ -68,7 +78,7 @@ def _open_for_doubt(deployment: Deployment, site: str) -> None:
     with deployment.warehouse.reading() as connection:
         incident = latest_incident(connection, site_id)
     marks = day_marks(deployment.warehouse, site_id)
-    if marks and marks[max(marks)].doubt and not (incident and incident.state in ("open", "snoozed")):
+    if marks and marks[max(marks)].doubt and not (incident and incident.state in UNRESOLVED):
         list(CheckRunner(deployment, days=lambda _: [max(marks)], settles=False).run([site]))
 
 
@@ -82,12 +92,14 @@ def _put_in(state: str, deployment: Deployment, by: str, **more: Any) -> Callabl
     return lambda incident: replace(incident, **changes)
 
 
-def _change(deployment: Deployment, site: str, change: Callable[[Incident], Incident]) -> Incident:
+def _change(
+    deployment: Deployment, site: str, change: Callable[[Incident], Incident], states: tuple[str, str] = UNRESOLVED
+) -> Incident:
     if (site_id := deployment.warehouse.find_site(site)) is None:
         deployment.sites.file(site)
     with deployment.warehouse.writing() as connection:
         incident = latest_incident(connection, site_id, to_change=True) if site_id else None
-        if not (site_id and incident and incident.state in ("open", "snoozed")):
-            raise UsageError(f"{site} has no open incident.")
+        if not (site_id and incident and incident.state in states):
+            raise UsageError(f"{site} has no {'open' if states == UNRESOLVED else ' or '.join(states)} incident.")
         save_incident(connection, site_id, changed := change(incident), deployment.now())
         return changed

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from teiten.archive.day import ArchivedDay
-from teiten.model import CHECKS, Verdict
 from teiten.monitoring.doubt import settle_doubts
-from teiten.monitoring.verdicts import CheckRunner
+from teiten.monitoring.verdicts import BEING_READ, CheckRunner
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.verdicts import judged_days, store_verdicts
 
@@ -17,10 +16,9 @@ def mark_rereading(deployment: Deployment, site: str, days: Sequence[date]) -> N
     """Of those days that have pages; the others will be skipped."""
     archive, site_id = deployment.archive, deployment.warehouse.site_id(site, deployment.now())
     archived = [day for day in days if archive.exists(ArchivedDay(archive, site, day).manifest)]
-    pending = [Verdict(check, "pending", "The day is being read again.") for check in CHECKS]
     with deployment.warehouse.writing() as connection:
         for day in archived:
-            store_verdicts(connection, site_id, day, pending, deployment.now())
+            store_verdicts(connection, site_id, day, BEING_READ, deployment.now())
 
 
 def recheck(deployment: Deployment, site: str, day: date) -> None:

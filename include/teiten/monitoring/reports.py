@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from teiten.config.section import nearest
-from teiten.model import CHECKS, count
+from teiten.model import CHECKS, count, trouble_named
 from teiten.monitoring.verdicts import DayVerdicts
 from teiten.output.listing import DATES, Listing
 from teiten.pipeline.deployment import Deployment
@@ -51,7 +51,7 @@ def log_listing(deployment: Deployment, site: str, days: Sequence[date] | None, 
     first, last = wanted[0] if days else wanted[-1], wanted[-1]
     starts: dict[tuple[str, str | None], Counter[date]] = {}
     for line in log_lines(warehouse, site_id, last, last, **only):
-        starts.setdefault((line.kind, line.field), Counter())[line.since] += 1
+        starts.setdefault((trouble_named(line.kind, line.message), line.field), Counter())[line.since] += 1
     said = [
         f"{field or 'The whole page'} ({kind}): {count(since.total(), 'line')} on {last},"
         f" {'all' if len(since) == 1 else 'most'} since {since.most_common(1)[0][0]}."

@@ -11,7 +11,7 @@ from teiten.config.days import due_time, is_scheduled, latest_due, live_until, m
 from teiten.config.monitoring import MonitoringConfig
 from teiten.errors import UsageError, WarehouseError
 from teiten.extract.plausibility.item_changes import SAMPLE, Sample, SampledItem
-from teiten.model import DayStats, Verdict
+from teiten.model import CHECKS, REREAD, DayStats, Step, StepRecord, Verdict
 from teiten.monitoring.checks.incident import next_incident
 from teiten.monitoring.checks.inputs import CheckInputs, GoodDay
 from teiten.monitoring.checks.judge import judge
@@ -25,6 +25,8 @@ from teiten.warehouse.verdicts import leave_pending, store_verdicts, stored_verd
 
 log = logging.getLogger(__name__)
 LOOK_BACK = 400
+BEING_READ = [Verdict(check, "pending", "The day is being read again.", REREAD) for check in CHECKS]
+REREAD_TAKES = timedelta(minutes=15)  # at most, where Airflow cannot be asked or has no run under way
 
 
 @dataclass(frozen=True)
@@ -92,12 +94,16 @@ class CheckRunner:
         added_later = live_until(site, latest) <= (evidence.known_since() or now) and not begun
         begun = begun or latest + timedelta(added_later and not watched.mistake)
         days = [day for day in days if begun <= day <= today]
+        rereads = evidence.rereads() if self.store else {}
         with_mistake = [day for day in days if day >= latest][-1:]
         for day in days:
             steps = {}
             try:
                 steps = evidence.steps(day)
                 if not steps and (paused or not is_scheduled(site, day)):
+                    continue
+                if day in rereads and self._awaits(site.name, rereads[day], steps):
+                    yield DayVerdicts(site.name, day, BEING_READ, current=False)
                     continue
                 due, live = now >= due_time(site, day) and not added_later, now < live_until(site, day)
                 unfinished = "load" not in steps or any(step.status != "done" for step in steps.values())
@@ -123,11 +129,18 @@ class CheckRunner:
             (history.alerted.add if judged.red else history.alerted.discard)(day)
             yield judged
 
+    def _awaits(self, site: str, asked: datetime, steps: dict[Step, StepRecord]) -> bool:
+        """Until the day has been read again, its steps and figures are those that the re-read is to replace."""
+        ended = [one for one in steps.values() if one.finished_at and one.finished_at >= asked]
+        if any(one.step == "load" or one.status != "done" for one in ended):
+            return False
+        return self.deployment.now() - asked < REREAD_TAKES or self.under_way(site)
+
     @through_deadlocks
     def _store(self, site: MonitoringConfig, site_id: int, judged: list[DayVerdicts]) -> None:
         now = self.deployment.now()
         with self.deployment.warehouse.writing() as connection:
-            for one in judged:
+            for one in (one for one in judged if one.verdicts is not BEING_READ):
                 earlier = stored_verdicts(connection, site_id, one.day) if one.red else ()
                 store_verdicts(connection, site_id, one.day, one.verdicts, now)
                 for verdict in (v for v in one.verdicts if v.check == "values" and v.status != "pending"):

@@ -1,7 +1,5 @@
 """Writes a listing as JSON Lines, CSV, Parquet or a table. Crawled text stays text in each."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -10,7 +8,7 @@ from typing import IO, Any
 from rich.cells import cell_len
 
 from teiten.extract.shapes import shown
-from teiten.model import to_json
+from teiten.model import printable, to_json
 from teiten.output.listing import Listing, Row
 from teiten.output.parquet import write_parquet
 
@@ -19,6 +17,9 @@ TABLE_CELL = 1000
 _WITH_CURRENCY = ("price", "any")
 _WITHOUT_TAX = "price_without_tax"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+# A spreadsheet that splits on semicolons or tabs takes no notice of our quotes, and begins a cell after each of these.
+_INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]*[=@＝＠]|"*[+\-＋－][^;\t\r\n]{0,300}[(|!]|(?<=[;\t])"*[+\-＋－])')
+_NEEDS_QUOTES = re.compile(r'[,;"\t\r\n]')
 
 
 def write(listing: Listing, format: str, out: IO[bytes]) -> None:
@@ -41,23 +42,15 @@ def _write_jsonl(listing: Listing, out: IO[bytes]) -> None:
 
 def _write_csv(listing: Listing, out: IO[bytes]) -> None:
     """With a byte order mark, without which Excel does not read UTF-8. A price is its amount and its currency."""
-    text = io.StringIO("\ufeff")
-    text.seek(1)
-    writer = csv.writer(text)
-    writer.writerow(_flat_types(listing))
-    for cells in _flat_rows(listing):
-        writer.writerow(map(_csv_cell, cells))
-        if text.tell() > 1 << 16:
-            out.write(text.getvalue().encode())
-            text.seek(0)
-            text.truncate()
-    out.write(text.getvalue().encode())
+    out.write("\ufeff".encode())
+    for cells in chain([list(_flat_types(listing))], _flat_rows(listing)):
+        out.write(((",".join(map(_csv_cell, cells)) or '""') + "\r\n").encode())
 
 
 def _write_table(listing: Listing, out: IO[bytes]) -> None:
     """Columns are as wide as the first rows need, so that the rest can stream."""
     rows = (
-        [shown(row.get(name), TABLE_CELL).replace("\n", " ") for name in listing.columns]
+        [printable(re.sub(r"[\t-\r]", " ", shown(row.get(name), TABLE_CELL))) for name in listing.columns]
         for row in map(_spread, listing.rows)
     )
     first = list(islice(rows, ROWS_MEASURED))
@@ -104,7 +97,9 @@ def _flat_rows(listing: Listing) -> Iterator[list[Any]]:
 
 def _csv_cell(value: Any) -> str:
     if isinstance(value, list):
-        return to_json(value).decode()
-    if isinstance(value, str):
-        return "'" + value if _FORMULA.match(value) else value
-    return shown(value)
+        text = to_json(value).decode()
+    else:
+        text = shown(value) if not isinstance(value, str) else "'" + value if _FORMULA.match(value) else value
+    if not _NEEDS_QUOTES.search(text):
+        return text
+    return '"' + _INNER_FORMULA.sub("'", text).replace('"', '""') + '"'

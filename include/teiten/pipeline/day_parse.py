@@ -6,16 +6,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from heapq import nsmallest
 
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
+from teiten.archive.manifest import Entry
 from teiten.archive.parsed import ParsedDay
 from teiten.archive.records import RecordReader
 from teiten.config.advice import no_links
 from teiten.config.site import Site
 from teiten.crawl.discovery.replan import replan
 from teiten.errors import NothingArchivedError, ParseError, SiteFileError
-from teiten.model import DayStats, Problem, Progress, Removal, count
+from teiten.model import DayStats, Problem, Progress, Removal, count, trouble_named
 from teiten.page.document import Page
 from teiten.pipeline.absence import Absences
 from teiten.pipeline.day_reader import read_pages
@@ -27,7 +29,7 @@ from teiten.pipeline.redesign import advice_for_old_pages
 from teiten.pipeline.step import logged_progress
 from teiten.pipeline.witnessing import Witness, pages_to_witness
 
-CAUSES_SHOWN = 4
+CAUSES_SHOWN, TOPMOST = 4, 20
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def parsed(
         raise SiteFileError(site.map_fault)
     archived = ArchivedDay(deployment.archive, site.name, day)
     if not (capture := archived.committed()):
-        raise NothingArchivedError(f"The archive holds no committed pages for {day}.")
+        raise NothingArchivedError(f"The archive holds no pages for {day}.")
     with RecordReader(archived, site.encoding) as records:
         plan = replan(site, day, capture, records)
         pages = CapturedPages(site, day, capture, records, plan)
@@ -100,6 +102,7 @@ def parsed(
                 causes.add(reading.url, reading.problems)
             stats, fingerprint = tally.stats(), pages.reader.fingerprint(day)
             absences.describe(stats)
+            stats.links = _topmost_lists(pages.entries)
             witness.describe(stats)
             stats.overdue = bool(capture.end and capture.end.overdue)
             advice = partial(advice_for_old_pages, deployment.archive, site, day, stats)
@@ -117,6 +120,11 @@ def parsed(
                 advice,
                 witness,
             )
+
+
+def _topmost_lists(entries: list[Entry]) -> dict[str, tuple[int, int]]:
+    lists = (one for one in entries if one.role in ("list", "sitemap") and one.outcome != "deferred" and not one.body)
+    return {one.url: (one.items, one.lists) for one in nsmallest(TOPMOST, lists, lambda one: (len(one.url), one.url))}
 
 
 def _trouble(site: Site, stats: DayStats, tried: str) -> str:
@@ -144,11 +152,11 @@ def _remedy(site: Site, stats: DayStats) -> str:
     if site.feed:
         return f"Nothing was loaded. If the file was at fault, run with refetch once it is mended. If not, {reread}"
     if not (stats.tried or site.rows):
-        return "Nothing was loaded. Once it is mended, clear fetch or repeat `teiten run` while the day is live."
+        return "Nothing was loaded. Once it is mended, clear fetch or repeat `teiten run` before the day ends."
     if stats.problems.get("no_content", 0) > stats.failed / 2:
-        again = "If the shop was down behind a notice, clear fetch or repeat `teiten run` while the day is live."
+        again = "If the shop was down behind a notice, clear fetch or repeat `teiten run` before the day ends."
         return f"Nothing was loaded. {again} If not, {reread}"
-    refetch = "If the shop was showing a notice, run with refetch while the day is live."
+    refetch = "If the shop was showing a notice, run with refetch before the day ends."
     return f"Nothing was loaded. To read the day again, {reread} {refetch}"
 
 
@@ -156,26 +164,28 @@ class _Causes:
     """The page log in a few sentences."""
 
     def __init__(self) -> None:
-        self._counts: Counter[tuple[str, str]] = Counter()
-        self._examples: dict[tuple[str, str], tuple[str, str]] = {}
+        self._counts: Counter[tuple[str, str, str]] = Counter()
+        self._examples: dict[tuple[str, str, str], tuple[str, str]] = {}
 
     def add(self, url: str, problems: list[Problem]) -> None:
         for problem in problems:
-            cause, example = (problem.kind, problem.field), (url, problem.message)
+            cause, example = (
+                (problem.kind, problem.field, trouble_named(problem.kind, problem.message)),
+                (url, problem.message),
+            )
             self._counts[cause] += 1
             self._examples[cause] = min(self._examples.get(cause, example), example)
 
     def groups(self, site: str, day: date) -> list[ErrorGroup]:
         return [
-            ErrorGroup(site, day.isoformat(), *cause, number, *self._examples[cause])
+            ErrorGroup(site, day.isoformat(), *cause[:2], number, *self._examples[cause])
             for cause, number in self._counts.most_common()
         ]
 
     def __str__(self) -> str:
         said = []
-        for (kind, field), number in self._counts.most_common(CAUSES_SHOWN):
-            url, message = self._examples[kind, field]
-            said.append(
-                f"{count(number, f'{kind} error')}{f' in {field}' if field else ''}, such as {url} ({message})."
-            )
+        for cause, number in self._counts.most_common(CAUSES_SHOWN):
+            (_, field, words), (url, message) = cause, self._examples[cause]
+            what = f"{field} {words}" if field else words.capitalize()
+            said.append(f"{what}: {number:,}, such as {url} ({message}).")
         return " ".join(said)

@@ -89,14 +89,14 @@ def fetch(
         if result.items and all(entry.error.endswith(UNDATED) for entry in result.items.values()):
             entry = next(iter(result.items.values()))
             raise NothingArchivedError(
-                f"{day} is past, and none of its item pages can be had: {entry.url} ({entry.error})."
+                f"{day} is past, and none of its item pages can be fetched now: {entry.url} ({entry.error})."
             )
         if result.failure:
-            kept = "The day keeps the pages of its earlier pass" if capture.passes[1:] else "What was fetched is kept"
-            remedy = "A retry, or clearing fetch while the day is live, asks for the rest."
+            kept = "The day keeps the pages of its earlier crawl" if capture.passes[1:] else "What was fetched is kept"
+            remedy = "A retry, or clearing fetch before the day ends, asks for the rest."
             raise CrawlError(f"The site cannot be crawled: {failure}. {kept}. {remedy}")
         if rule_check.hopeless:
-            remedy = "Mend the site file, then clear fetch or repeat `teiten run` while the day is live."
+            remedy = "Mend the site file, then clear fetch or repeat `teiten run` before the day ends."
             raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
         outcome.summary = _summary(site, result, outcome.figures)
         if (slowest := fetcher.polite_client.slowest) >= 1 or outcome.figures["deferred"]:
@@ -111,10 +111,9 @@ def fetch(
         if capture.passes[1:] and not (
             result.items or site.empty or any(entry.items for entry in result.lists.values())
         ):
-            outcome.summary = f"This pass reached no item, so the day keeps its earlier pages. {outcome.summary}"
+            outcome.summary = f"This crawl found no item, so the day keeps its earlier pages. {outcome.summary}"
         elif live and resumed and not outcome.figures["requests"]:
-            idle = "Nothing was asked for, since the archive holds the day's pages; refetch asks for them again."
-            outcome.summary = f"{idle} {outcome.summary}"
+            outcome.summary += " To ask the shop for them again, run with refetch."
         if not live:
             outcome.summary += " The day is past, so the pages that were archived stand."
     return outcome
@@ -136,7 +135,7 @@ def _replay_summary(capture: Capture, day: date) -> str:
         raise NothingArchivedError(
             f"{day} is past and the archive holds nothing for it. Today's pages cannot stand in."
         )
-    partial = f" Discovery was incomplete: {capture.plan.incomplete}." if capture.plan.incomplete else ""
+    partial = f" The lists were not read in full: {capture.plan.incomplete}." if capture.plan.incomplete else ""
     return f"The day is past, so nothing was asked for. The archive holds {count(capture.total, 'page')}.{partial}"
 
 
@@ -164,18 +163,15 @@ def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
 
     retries = [f"{name.removeprefix('retries_')} ×{n:,}" for name, n in figures.items() if name.startswith("retries_")]
     items = sum(entry.outcome != "deferred" for entry in result.items.values())
-    said = [
-        (
-            count(items, "file")
-            if site.feed
-            else f"{count(figures['lists'], 'list page')} and {count(items, 'item page')}"
-        )
-        + f" in {count(figures['requests'], 'request')}"
-        + (f" (retried: {', '.join(retries)})" if retries else "")
-        + (f", pass {figures['pass']}." if figures["pass"] > 1 else ".")
-    ]
+    pages = count(items, "file" if site.feed else "item page")
+    pages = f"{count(figures['lists'], 'list page')} and {pages}" if figures["lists"] else pages
+    said = [f"The archive already holds the day's {pages}, so nothing was asked for."]
+    if figures["requests"]:
+        retried = f" (retried: {', '.join(retries)})" if retries else ""
+        again = f" This is crawl {figures['pass']} of the day." * (figures["pass"] > 1)
+        said = [f"The day has {pages}, after {count(figures['requests'], 'request')}{retried}.{again}"]
     for outcome, advice in (
-        ("failed", " Run fetch again while the day is live to ask for them."),
+        ("failed", " Run fetch again before the day ends to ask for them."),
         ("gone", ""),
         ("refused", ""),
     ):
@@ -188,9 +184,9 @@ def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
             f"The budget or the day ran out with {count(figures['deferred'], 'page')} left; they go first next time."
         )
     if result.plan.incomplete:
-        said.append(f"Discovery is incomplete: {result.plan.incomplete}.")
+        said.append(f"The lists were not read in full: {result.plan.incomplete}.")
     if staying := sum(len(group.marks) for group in result.plan.missing if not group.left):
-        said.append(f"Lists lack {count(staying, 'item')}, and are not confirmed without them.")
+        said.append(f"The lists lack {count(staying, 'item')}, but it is not sure that those have left.")
     if result.plan.cut_off:
         said.append(f"{result.plan.cut_off} ends on a full page and has lost its last item; check links.lists.")
     if site.links.total and result.plan.lists and all(one.total is None for one in result.plan.lists):
@@ -198,11 +194,13 @@ def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
     if result.seconds:
         said.append(f"Read {count(len(result.seconds), 'list page')} a second time, to be sure of what has left.")
     if result.plan.own_pages:
-        said.append(f"Also read the pages of {count(len(result.plan.own_pages), 'item')}, for the second witness.")
+        said.append(f"Also read the pages of {count(len(result.plan.own_pages), 'item')}, to check their values.")
+    if result.styles:
+        said.append(f"Also kept {count(result.styles, 'style sheet')}.")
     if result.plan.shrunk:
-        said.append("Discovery reached far fewer pages than the site held; check the rules under links.")
+        said.append("The lists lead to far fewer pages than the site held; check the rules under links.")
     if figures["unlisted"]:
-        said.append(f"Asked for {count(figures['unlisted'], 'known page')} that discovery did not reach.")
+        said.append(f"Asked for {count(figures['unlisted'], 'known page')} that no list leads to.")
     if result.elsewhere:
         links = count(len(result.elsewhere), "link")
         said.append(f"Did not follow {links} to other hosts, such as {result.elsewhere[0]}; `hosts` adds one.")

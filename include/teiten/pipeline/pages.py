@@ -66,7 +66,7 @@ class CapturedPages:
 
     def read(self, entry: Entry, ruled: Reading | None = None) -> Reading | None:
         """`ruled` is what the rules make of the page, if that is known already."""
-        if entry.role in ("follow", "second"):
+        if entry.role in ("follow", "second", "style"):
             return None  # the first is read, and its failure logged, with its item
         if entry.outcome != "ok":
             return self._unserved(entry)

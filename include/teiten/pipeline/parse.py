@@ -31,7 +31,7 @@ def parse(
         unchanged = f"; {count(result.unchanged, 'page')} had not changed" if result.unchanged else ""
         outcome.summary = f"{count(stats.items, 'item')} from {result.tried}{unchanged}. {result.causes}".strip()
         if older := result.from_earlier_pass:
-            said = f"The latest pass gave no item on {count(older, 'page')}, so the day's earlier answers stand there."
+            said = f"The latest crawl gave no item on {count(older, 'page')}, so the day's earlier answers stand there."
             outcome.summary = f"{said} {outcome.summary}"
     return outcome
 

@@ -31,9 +31,7 @@ from teiten.warehouse.comparisons import read_by_day
 from teiten.warehouse.day_marks import day_marks
 
 FINDINGS_NAMED = FEWEST = 3
-OVERRIDE = (
-    "If the new values are right, replace the day with --force, the DAG parameter force, or the box beside Re-read."
-)
+OVERRIDE = 'If the new values are right, re-read with "even if worse", or run with force (--force in a terminal).'
 
 
 def rules_digest(site: Site) -> str:

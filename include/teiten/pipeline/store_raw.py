@@ -10,7 +10,7 @@ from teiten.model import count, in_bytes
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import StepResult, capture_lock, recorded
 
-REMEDY = "While the day is live, run fetch again to replace the pages; after that, restore the file from a backup."
+REMEDY = "Before the day ends, run fetch again to replace the pages; after that, restore the file from a backup."
 
 
 def store_raw(deployment: Deployment, site: Site, day: date) -> StepResult:
@@ -21,7 +21,7 @@ def store_raw(deployment: Deployment, site: Site, day: date) -> StepResult:
             raise NothingArchivedError(f"The archive holds nothing for {day}. Run fetch first.")
         if capture.lost:
             folder = deployment.archive.full(archived.folder)
-            raise DamageError(f"A journal in {folder} has lost {count(capture.lost, 'page')}. {REMEDY}")
+            raise DamageError(f"The record of the crawl in {folder} has lost {count(capture.lost, 'page')}. {REMEDY}")
         entries = capture.entries()
         with RecordReader(archived) as records:
             records.verify(entries, REMEDY)
@@ -31,7 +31,7 @@ def store_raw(deployment: Deployment, site: Site, day: date) -> StepResult:
         size = sum(record.length for record in own)
         outcome.figures = {"records": len(own), "unchanged": len(stored) - len(own), "bytes": size}
         outcome.summary = (
-            f"Verified {count(len(own), 'new record')} ({in_bytes(size)}) and {len(stored) - len(own):,} unchanged"
-            f" from earlier days. The manifest is {deployment.archive.full(archived.manifest)}."
+            f"Checked and stored {count(len(own), 'new page')} ({in_bytes(size)}), and {len(stored) - len(own):,}"
+            " that had not changed since an earlier day."
         )
     return outcome

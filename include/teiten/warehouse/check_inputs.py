@@ -6,7 +6,7 @@ from datetime import date, datetime
 import msgspec
 from sqlalchemy import Connection, Date, Integer, bindparam, func, select
 
-from teiten.model import Arrivals, DayStats, Fields, Step, StepRecord, from_json
+from teiten.model import REREAD, Arrivals, DayStats, Fields, Step, StepRecord, from_json
 from teiten.warehouse.tables import accepted_days, day_stats, days, items, sites, spans, steps, verdicts
 
 _decode_stats = msgspec.json.Decoder(DayStats).decode
@@ -32,6 +32,9 @@ _ALERTED = (
 )
 _PENDING = select(verdicts.c.day).where(
     verdicts.c.site_id == _SITE, verdicts.c.check_name == "crawl", verdicts.c.left_pending
+)
+_REREADS = select(verdicts.c.day, verdicts.c.checked_at).where(
+    verdicts.c.site_id == _SITE, verdicts.c.status == "pending", verdicts.c.cause == REREAD
 )
 _SAMPLE = (
     select(items.c.key_hash, spans.c.url, spans.c.fields, items.c.product_key != items.c.item_key)
@@ -71,6 +74,10 @@ class CheckQueries:
 
     def pending(self) -> set[date]:
         return set(self._connection.scalars(_PENDING, self._site))
+
+    def rereads(self) -> dict[date, datetime]:
+        """The days that someone has asked to be read again, and when."""
+        return {row.day: row.checked_at for row in self._connection.execute(_REREADS, self._site)}
 
     def steps(self, day: date) -> dict[Step, StepRecord]:
         return {

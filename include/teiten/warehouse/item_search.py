@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
+from unicodedata import normalize
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import func, select
 
-from teiten.model import Fields, from_json, storable
+from teiten.model import Fields, from_json
 from teiten.warehouse.database import Warehouse
+from teiten.warehouse.items import streamed
 from teiten.warehouse.tables import items
 
 Presence = Literal["held", "removed", "all"]
@@ -30,16 +32,26 @@ def search_items(
 ) -> tuple[int, list[FoundItem]]:
     """How many items have every word, and those of them in the window, newest first."""
     wanted = [items.c.site_id == site_id]
-    for word in storable(words).split()[:_MOST_WORDS]:
-        wanted.append(or_(*(column.icontains(word, autoescape=True) for column in _SEARCHED)))
     if presence != "all":
         wanted.append(items.c.removed_on.is_(None) if presence == "held" else items.c.removed_on.is_not(None))
+    newest = items.c.first_seen.desc(), items.c.id.desc()
     days = (items.c.first_seen, items.c.last_seen, items.c.removed_on)
-    query = select(items.c.item_key, items.c.key_hash, *days, items.c.fields).where(*wanted)
-    query = query.order_by(items.c.first_seen.desc(), items.c.id.desc()).slice(window.start, window.stop)
+    query = select(items.c.item_key, items.c.key_hash, *days, items.c.fields).where(*wanted).order_by(*newest)
     with warehouse.reading() as connection:
-        total = connection.execute(select(func.count()).select_from(items).where(*wanted)).scalar_one()
+        if parts := searchable(words).split()[:_MOST_WORDS]:
+            # The three databases have no common way to ignore case and width beyond ASCII.
+            rows = streamed(connection, select(items.c.id, *_SEARCHED).where(*wanted).order_by(*newest))
+            texts = ((row[0], searchable(" ".join(filter(None, row[1:])))) for row in rows)
+            found = [number for number, text in texts if all(part in text for part in parts)]
+            total, query = len(found), query.where(items.c.id.in_(found[window]))
+        else:
+            total = connection.execute(select(func.count()).select_from(items).where(*wanted)).scalar_one()
+            query = query.slice(window.start, window.stop)
         return total, [
             FoundItem(key, key_hash, first_seen, last_seen, removed_on, from_json(fields))
             for key, key_hash, first_seen, last_seen, removed_on, fields in connection.execute(query)
         ]
+
+
+def searchable(text: str) -> str:
+    return normalize("NFKC", text).casefold()

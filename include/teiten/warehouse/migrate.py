@@ -8,7 +8,7 @@ from sqlalchemy import Connection, column, inspect, select, table
 from teiten.errors import UsageError
 from teiten.warehouse.tables import metadata
 
-HEAD = "0004"  # known here, so that an up-to-date warehouse does not pay for importing Alembic
+HEAD = "0005"  # known here, so that an up-to-date warehouse does not pay for importing Alembic
 VERSION_TABLE = "teiten_version"
 SCRIPTS = Path(__file__).with_name("migrations")
 

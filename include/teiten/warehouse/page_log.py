@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, and_, func, or_, select
 
+from teiten.model import NOT_FOUND, trouble_named
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.tables import day_stats, page_log
 
@@ -55,7 +56,7 @@ def _lines(connection: Connection, site_id: int, day: date, only: dict[str, str]
 class LogGroup(NamedTuple):
     """A day's page log lines of one kind and field."""
 
-    kind: str
+    trouble: str
     field: str | None
     total: int
     lines: list[tuple[str, str]]  # the first few addresses, each with its message
@@ -64,9 +65,12 @@ class LogGroup(NamedTuple):
 def log_groups(connection: Connection, site_id: int, day: date, most: int) -> list[LogGroup]:
     """The largest first, with up to `most` lines each."""
     log, groups = page_log.c, []
-    sizes = select(log.kind, log.field, func.count()).filter_by(site_id=site_id, day=day).group_by(log.kind, log.field)
-    for kind, field, total in connection.execute(sizes).all():
-        lines = select(log.url, log.message).filter_by(site_id=site_id, day=day, kind=kind, field=field)
-        first = connection.execute(lines.order_by(log.url).limit(most))
-        groups.append(LogGroup(kind, field, total, [(url, message) for url, message in first]))
-    return sorted(groups, key=lambda group: (-group.total, group.kind, group.field or ""))
+    not_found = and_(log.kind == "server", or_(*map(log.message.startswith, NOT_FOUND)))
+    for chosen in (not_found, ~not_found):
+        of_the_day = (log.site_id == site_id, log.day == day, chosen)
+        sizes = select(log.kind, log.field, func.count()).where(*of_the_day).group_by(log.kind, log.field)
+        for kind, field, total in connection.execute(sizes).all():
+            lines = select(log.url, log.message).where(*of_the_day).filter_by(kind=kind, field=field)
+            first = [(url, message) for url, message in connection.execute(lines.order_by(log.url).limit(most))]
+            groups.append(LogGroup(trouble_named(kind, first[0][1]), field, total, first))
+    return sorted(groups, key=lambda group: (-group.total, group.trouble, group.field or ""))

@@ -266,6 +266,8 @@ verdicts = Table(
     Column("cause", LongText, nullable=False),
     Column("checked_at", Moment, nullable=False),
     Column("left_pending", Boolean, nullable=False, server_default=false()),
+    Column("url", LongText),
+    Column("field", LongText),
     Index("verdicts_by_status", "site_id", "status", "day"),
     **TABLE_OPTIONS,
 )

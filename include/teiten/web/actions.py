@@ -34,6 +34,7 @@ class ActionForm(BaseModel):
     until: str = ""
     days: str = ""
     force: bool = False
+    sure: bool = False
     # Where the person was, to take them back there.
     back: str = ""
     day: str = ""
@@ -46,12 +47,18 @@ Ordered = Annotated[ActionForm, Form()]
 
 @router.post("/fix")
 def fix(context: Visiting, order: Ordered) -> RedirectResponse:
-    return _for_each(
-        context,
-        order,
-        "Marked as fixed",
-        lambda site: incidents.fix(context.deployment, site, context.user.name, order.note),
-    )
+    def mark(site: str) -> None:
+        (row,) = board_rows(context.deployment, [site])
+        if row.unresolved and (row.red or row.pending) and not order.sure:
+            raise UsageError(f'{site} is not green yet, so it was not marked as fixed. Tick "even if red" to do that.')
+        incidents.fix(context.deployment, site, context.user.name, order.note)
+
+    return _for_each(context, order, "Marked as fixed", mark)
+
+
+@router.post("/reopen")
+def reopen(context: Visiting, order: Ordered) -> RedirectResponse:
+    return _for_each(context, order, "Open again", lambda site: incidents.reopen(context.deployment, site))
 
 
 @router.post("/accept")
@@ -112,8 +119,8 @@ def _days_to_reread(context: RequestContext, site: str, text: str, today: date) 
             return days
         raise UsageError(f'"{text}" is in the future, so there is nothing to read again.')
     (row,) = board_rows(context.deployment, [site])
-    if row.incident and row.unresolved:
-        first = min(row.incident.first_day, today)
+    if row.broken_since:
+        first = min(row.broken_since, today)
         return [first + timedelta(number) for number in range((today - first).days + 1)]
     if row.day:
         return [row.day]
@@ -134,8 +141,10 @@ def _for_each(context: RequestContext, order: ActionForm, said: str, act: Callab
         except TeitenError as error:
             refusals[site] = error
     reasons = [str(error) if site in str(error) else f"{site}: {error}" for site, error in refusals.items()]
+    reasons = [f"Not done for {count(len(reasons), 'site')}."] * (len(reasons) > 1) + reasons
     if not (done := [site for site in sites if site not in refusals]):
         raise (UsageError if isinstance(refusals[sites[0]], UsageError) else TeitenError)("\n".join(reasons))
     named = ", ".join(done) if len(done) <= SITES_NAMED else count(len(done), "site")
     path = f"sites/{sites[0]}" if order.back == "site" else ""
-    return context.redirect(path, "\n".join([f"{said}: {named}.", *reasons]), day=order.day, q=order.q, mine=order.mine)
+    view = {"day": order.day, "q": order.q, "mine": order.mine}
+    return context.redirect(path, f"{said}: {named}.", refused="\n".join(reasons), **view)

@@ -1,21 +1,18 @@
 """The FastAPI app, and the guards that every route has."""
 
 from collections.abc import Awaitable, Callable
-from pathlib import Path
-from urllib.parse import urlsplit
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from starlette.exceptions import HTTPException as AnyHTTPException
 
-from teiten.archive.lookup import NotArchivedError
-from teiten.errors import TeitenError, UsageError
+from teiten.errors import TeitenError
 from teiten.pipeline.deployment import Deployment
-from teiten.web import board, items, market, site, workbench
-from teiten.web.context import User, render, signed_in
+from teiten.web import board, evidence, items, market, site, workbench
+from teiten.web.context import STATIC, User, signed_in
+from teiten.web.refusals import explain, is_from_our_own_pages
 
-STATIC = Path(__file__).with_name("static")
 MAX_BODY = 2_000_000
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; connect-src 'self';"
@@ -28,27 +25,17 @@ def create_app(deployment: Deployment, identify: Callable[..., User | Awaitable[
     app = FastAPI(openapi_url=None, dependencies=[Depends(signed_in), Depends(_from_our_own_pages)])
     app.state.deployment = deployment
     app.dependency_overrides[signed_in] = identify
-    for part in (board, site, items, market, workbench):
+    for part in (board, site, evidence, items, market, workbench):
         app.include_router(part.router)
     app.get("/static/{name}")(_static)
     app.middleware("http")(_with_safe_headers)
-    for error in (AnyHTTPException, RequestValidationError, TeitenError):
-        app.add_exception_handler(error, _explain)
+    for error in (AnyHTTPException, RequestValidationError, TeitenError, Exception):
+        app.add_exception_handler(error, explain)
     return app
 
 
 def _from_our_own_pages(request: Request) -> None:
-    """The login is a cookie, which a browser also sends with another origin's forms."""
-    if request.method in ("GET", "HEAD"):
-        return
-    headers = request.headers
-    if fetched_from := headers.get("sec-fetch-site"):
-        ours = fetched_from == "same-origin"
-    elif origin := headers.get("origin"):
-        ours = urlsplit(origin).netloc == headers.get("x-forwarded-host", headers.get("host"))
-    else:
-        ours = "cookie" not in headers
-    if not ours:
+    if request.method not in ("GET", "HEAD") and not is_from_our_own_pages(request):
         raise HTTPException(403, "This request came from another origin, so nothing was changed.")
 
 
@@ -66,16 +53,4 @@ async def _with_safe_headers(request: Request, respond: Callable[[Request], Awai
 def _static(name: str) -> FileResponse:
     if name not in {file.name for file in STATIC.iterdir()}:
         raise HTTPException(404, "There is no such file.")
-    return FileResponse(STATIC / name, headers={"Cache-Control": "private, max-age=300"})
-
-
-def _explain(request: Request, error: Exception) -> Response:
-    if isinstance(error, AnyHTTPException):
-        status, message = error.status_code, str(error.detail)
-    elif isinstance(error, RequestValidationError):
-        status, message = 400, " ".join(f"{one['loc'][-1]}: {one['msg']}." for one in error.errors())
-    elif isinstance(error, NotArchivedError):
-        status, message = 404, str(error)
-    else:
-        status, message = 400 if isinstance(error, UsageError) else 503, str(error)
-    return render(request, "error.html", status, message=message)
+    return FileResponse(STATIC / name, headers={"Cache-Control": "private, no-cache"})

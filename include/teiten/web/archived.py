@@ -13,18 +13,23 @@ router = APIRouter()
 
 
 @router.get("/sites/{site}/frame")
-def frame(context: Visiting, site: str, url: str, day: str = "") -> HTMLResponse:
+def frame(
+    context: Visiting, site: str, url: str, day: str = "", plain: bool = False, marks: str = "", others: str = ""
+) -> HTMLResponse:
+    """`marks` and `others` list the numbers of elements to mark."""
     context.may_see(site)
-    reply = archived_reply(
-        context.deployment.archive, site, _chosen_day(context, site, day), url, context.deployment.sites.encoding(site)
-    )
+    deployment, chosen = context.deployment, _chosen_day(context, site, day)
+    reply = archived_reply(deployment.archive, site, chosen, url, deployment.sites.encoding(site), styled=not plain)
     if reply.page is None:
         raise HTTPException(404, f"No answer was kept: {reply.entry.error or 'the page was left for another day'}.")
-    return inert_page(reply.page)
+    marked = dict.fromkeys(others.split(","), "other") | dict.fromkeys(marks.split(","), "read")
+    return inert_page(reply.page, None if plain else reply.sheets, marked)
 
 
 @router.get("/sites/{site}/page")
-def page(context: Visiting, site: str, url: str, day: str = "", source: bool = False) -> HTMLResponse:
+def page(
+    context: Visiting, site: str, url: str, day: str = "", source: bool = False, plain: bool = False
+) -> HTMLResponse:
     context.may_see(site)
     chosen = _chosen_day(context, site, day)
     asked = {"site": site, "url": url, "day": chosen}
@@ -36,6 +41,7 @@ def page(context: Visiting, site: str, url: str, day: str = "", source: bool = F
         "items/page.html",
         **asked,
         reply=reply,
+        plain=plain,
         at=datetime.fromisoformat(reply.entry.at).astimezone(context.deployment.sites.monitoring(site).zone),
         source=source_of(reply.page) if source and reply.page else None,
     )

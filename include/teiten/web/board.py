@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse
 
 from teiten.config.file_names import is_site_name
 from teiten.monitoring.board import BoardRow, board_rows
+from teiten.warehouse.item_search import searchable
 from teiten.web import actions
 from teiten.web.context import Visiting
 
@@ -36,7 +37,7 @@ def board(context: Visiting, day: str = "", q: str = "", mine: bool = False) -> 
 
 
 def _matches(row: BoardRow, search: str) -> bool:
-    return all(word in f"{row.site.casefold()} {_assignee(row)}" for word in search.casefold().split())
+    return all(word in searchable(f"{row.site} {_assignee(row)}") for word in searchable(search).split())
 
 
 def _assignee(row: BoardRow) -> str:

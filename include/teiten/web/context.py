@@ -1,10 +1,12 @@
 """What every route is given: the user, the deployment, and ways to answer."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Any, Protocol
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 from fastapi import Depends, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -14,11 +16,19 @@ from teiten.config.days import parse_day
 from teiten.config.file_names import is_site_name
 from teiten.config.monitoring import MonitoringConfig
 from teiten.extract.shapes import shown
-from teiten.model import count
+from teiten.model import count, without_turns
 from teiten.pipeline.deployment import Deployment
 
+STATIC = Path(__file__).with_name("static")
+LONGEST_MESSAGE = 2500  # in the address, which a proxy limits to a few thousand bytes
 templates = Environment(
-    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    # A value that a form sends back has to stay as it is, and is written with `|e`.
+    finalize=lambda value: without_turns(value) if type(value) is str else value,
 )
 templates.filters |= {"shown": shown, "counted": count}
 ROWS = 50
@@ -73,10 +83,23 @@ class RequestContext:
     def page(self, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
         return render(self.request, template, status, user=self.user, **values)
 
+    def part(self, template: str, **values: Any) -> str:
+        return templates.get_template(template).render(**values)
+
     def redirect(self, path: str, said: str = "", **query: str) -> RedirectResponse:
-        """To a path below the plugin's root, after a POST. `said` is shown at the top of that page."""
-        given = {name: value for name, value in (query | {"said": said[:1000]}).items() if value}
-        return RedirectResponse(f"{root_of(self.request)}{path}{'?' * bool(given)}{urlencode(given)}", 303)
+        return redirect(self.request, path, query | {"said": said})
+
+
+def redirect(request: Request, path: str, query: Mapping[str, str] | None = None) -> RedirectResponse:
+    """To a path below the plugin's root. That page shows `said` and `refused` at its top."""
+    given = {name: _fitted(value) for name, value in (query or {}).items() if value}
+    return RedirectResponse(f"{root_of(request)}{path}{'?' * bool(given)}{urlencode(given)}", 303)
+
+
+def _fitted(text: str) -> str:
+    while len(quote_plus(text)) > LONGEST_MESSAGE:
+        text = text[: len(text) * 9 // 10] + "…"
+    return text
 
 
 def root_of(request: Request) -> str:
@@ -86,8 +109,11 @@ def root_of(request: Request) -> str:
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    said = request.query_params.get("said", "")
-    return HTMLResponse(templates.get_template(template).render(root=root_of(request), said=said, **values), status)
+    query = request.query_params
+    day = query.get("day", "")
+    values |= {"said": query.get("said", ""), "refused": query.get("refused", ""), "root": root_of(request)}
+    values["chosen_day"] = day if re.fullmatch(r"\d{4}-\d\d-\d\d", day) else ""  # it goes along from tab to tab
+    return HTMLResponse(templates.get_template(template).render(values), status)
 
 
 def _context(request: Request, user: Annotated[User, Depends(signed_in)]) -> RequestContext:

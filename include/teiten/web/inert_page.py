@@ -6,7 +6,7 @@ than style sheets, which hold no "<", a browser cannot parse the result into any
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
@@ -20,6 +20,7 @@ from teiten.page.feed.packing import GZIP, ZIP
 from teiten.page.feed.rows import beginning_of
 from teiten.page.feed.workbooks import XLS
 from teiten.page.markup import Element
+from teiten.page.styles import imported_by, linked_sheets
 from teiten.web.context import templates
 
 POLICY = (
@@ -37,7 +38,7 @@ _KEPT = re.compile(
 )
 _ATTRIBUTES = re.compile(
     "align|alt|bgcolor|border|cellpadding|cellspacing|class|color|colspan|dir|height|hidden|id|lang|open|role|rowspan"
-    "|selected|size|span|start|title|valign|width|aria-[a-z]+"
+    "|selected|size|span|start|title|valign|width|aria-[a-z]+|data-(?!teiten|stands-for|label)[a-z][a-z0-9-]*"
 )
 _DROPPED = frozenset({"script", "template", "title", "meta", "link", "base", "source", "track", "param", "area"})
 _STOOD_IN_FOR = frozenset({"img", "svg", "iframe", "frame", "object", "embed", "video", "audio", "canvas", "input"})
@@ -57,10 +58,13 @@ class Piece:
     attributes: dict[str, str] = field(default_factory=dict)
 
 
-def inert_page(page: Page) -> HTMLResponse:
-    """Each element that is shown has `data-teiten`, its index in `page.tree.iter("*")`."""
+def inert_page(page: Page, sheets: Mapping[str, Page] | None, marked: Mapping[str, str]) -> HTMLResponse:
+    """Each element that is shown has `data-teiten`, its index in `page.tree.iter("*")`, by which it may be `marked`.
+
+    The archived `sheets` stand in for the page's links to them. With None, the page loses its own style too.
+    """
     if _is_markup(page):
-        html = templates.get_template("frozen.html").render(pieces=_pieces(page.tree))
+        html = templates.get_template("frozen.html").render(pieces=_pieces(page, sheets, marked))
     else:
         html = templates.get_template("frozen_text.html").render(text=source_of(page))
     return HTMLResponse(html.encode(errors="replace"), headers={"Content-Security-Policy": POLICY})
@@ -86,7 +90,8 @@ def _is_markup(page: Page) -> bool:
     return not whole_json(page.text) and ("html" in kind or (not kind and page.text.lstrip().startswith("<")))
 
 
-def _pieces(root: Element) -> Iterator[Piece]:
+def _pieces(page: Page, sheets: Mapping[str, Page] | None, marked: Mapping[str, str]) -> Iterator[Piece]:
+    root, linked, unwritten = page.tree, linked_sheets(page), dict(sheets or {})
     numbers = {element: str(number) for number, element in enumerate(root.iter("*"))}
     waiting: list[Element | Piece] = [root]  # pages nest deeper than Python recurses
     while waiting:
@@ -96,13 +101,28 @@ def _pieces(root: Element) -> Iterator[Piece]:
             continue
         if node.tail:
             waiting.append(Piece("text", node.tail))
-        if node not in numbers or node.tag in _DROPPED or (node.tag == "input" and node.get("type") == "hidden"):
+        for css in _sheets_from(linked.get(node, ""), unwritten):
+            media = {"media": "all" if node.get("onload") else node.get("media", "all")}
+            yield from (Piece("open", "style", media), Piece("css", _inert_css(css)), Piece("close", "style"))
+        hidden = (node.tag == "input" and node.get("type") == "hidden") or (node.tag == "style" and sheets is None)
+        if node not in numbers or node.tag in _DROPPED or hidden:
             continue
         tag, attributes, content = _disarmed(node)
-        yield Piece("open", tag, attributes | {"data-teiten": numbers[node]})
+        if sheets is None:
+            attributes = {name: value for name, value in attributes.items() if name not in ("style", "hidden")}
+        mark = {"data-teiten-mark": marked[numbers[node]]} if numbers[node] in marked else {}
+        yield Piece("open", tag, attributes | mark | {"data-teiten": numbers[node]})
         if tag not in _VOID:
             waiting.append(Piece("close", tag))
         waiting += reversed(content)
+
+
+def _sheets_from(url: str, unwritten: dict[str, Page]) -> Iterator[str]:
+    """What a sheet imports comes before it. Each is written once."""
+    if (sheet := unwritten.pop(url, None)) and "css" in sheet.content_type:
+        for imported in imported_by(sheet):
+            yield from _sheets_from(imported, unwritten)
+        yield sheet.text[:MOST_TEXT]
 
 
 def _disarmed(element: Element) -> tuple[str, dict[str, str], list[Element | Piece]]:

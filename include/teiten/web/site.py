@@ -8,18 +8,22 @@ from fastapi.responses import HTMLResponse
 
 from teiten.config.file_names import is_site_name
 from teiten.monitoring.board import board_rows
-from teiten.monitoring.figures import site_figures
+from teiten.monitoring.figures import LOG_LINES, site_figures
 from teiten.monitoring.verdicts import monitored_site
 from teiten.web.charts import line_chart
 from teiten.web.context import Visiting
 
 router = APIRouter()
-SPANS = (30, 90)
+SPANS, MOST_LOG_LINES = (30, 90), 5000
 
 
 @router.get("/sites/{site}")
 def site_page(
-    context: Visiting, site: str, day: str = "", span: Annotated[int, Query(ge=1, le=366)] = SPANS[0]
+    context: Visiting,
+    site: str,
+    day: str = "",
+    span: Annotated[int, Query(ge=1, le=366)] = SPANS[0],
+    whole_log: bool = False,
 ) -> HTMLResponse:
     context.may_see(site)
     deployment, picked = context.deployment, context.day(site, day)
@@ -32,7 +36,9 @@ def site_page(
         tab="Health",
         row=row,
         mistake=mistake,
-        figures=site_figures(deployment, monitoring, row.day or today, span),
+        figures=site_figures(
+            deployment, monitoring, row.day or today, span, MOST_LOG_LINES if whole_log else LOG_LINES
+        ),
         may_change=bool(context.user.changeable([site])),
         view={"day": str(picked or "")},
         day=row.day or today,
@@ -40,6 +46,7 @@ def site_page(
         one_day=timedelta(1),
         span=span,
         spans=SPANS,
+        whole_log=whole_log,
         team=monitoring.health.team,
         zone=monitoring.zone,
         line_chart=line_chart,
@@ -50,9 +57,11 @@ def site_page(
 def dag_tab(context: Visiting, dag_id: str) -> Response:
     """Airflow shows a plugin's tab on every DAG or on none."""
     settings = context.deployment.settings
-    if dag_id in (f"{settings.dag_prefix}health", f"{settings.dag_prefix}upkeep"):
-        return context.redirect("")
-    site = dag_id.removeprefix(settings.dag_id(""))
-    if site != dag_id and is_site_name(site) and site in context.user.visible(context.deployment.sites.names()):
-        return context.redirect(f"sites/{site}")
+    kind, _, site = dag_id.removeprefix(settings.dag_prefix).partition("_")
+    if dag_id.startswith(settings.dag_prefix):
+        if (kind, bool(site)) in (("health", False), ("upkeep", False), ("catalogue", True)):
+            return context.redirect("")
+        known = is_site_name(site) and site in context.user.visible(context.deployment.sites.names())
+        if known and kind in ("site", "compare"):
+            return context.redirect(f"sites/{site}" + "/rivals" * (kind == "compare"))
     return context.page("other_dag.html", dag_id=dag_id)

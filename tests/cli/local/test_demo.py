@@ -20,7 +20,7 @@ from teiten.cli.local.demo.shops import BROKEN, PARTNER, SOUND
 from teiten.config.folder import SiteFolder
 from teiten.config.settings import Settings
 from teiten.errors import UsageError
-from tests.airflow.running import Running, teiten
+from tests.airflow.running import Api, Running, teiten
 from tests.servers import free_ports
 
 DAY = date(2026, 3, 2)
@@ -93,12 +93,14 @@ def test_shops_keep_their_addresses_or_say_why_they_cannot(tmp_path, monkeypatch
 
 
 @pytest.mark.airflow
-def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tmp_path):
+def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tmp_path, shop):
+    shop.sell({n: 10 + n for n in range(3)})
     mine = tmp_path / "mine"
     variables = {
         "TEITEN_DATABASE": f"sqlite:///{mine}/warehouse.db",
         "TEITEN_ARCHIVE": str(mine / "archive"),
         "TEITEN_SITES": str(mine / "sites"),
+        "TEITEN_ALLOW_PRIVATE": shop.url.removeprefix("http://"),
     }
     with Running(tmp_path, "demo", **variables) as demo:
         demo.sign_in()
@@ -107,6 +109,10 @@ def test_the_demo_has_history_runs_today_in_airflow_and_leaves_the_user_alone(tm
         assert demo.dag("catalogue_everything").first_run().finish() == "success"
         undercut = teiten(tmp_path / ".teiten" / "demo", "compare", "our-shop", "--undercut", "--format", "jsonl")
         assert '"rival":"' in undercut.stdout and demo.dag("compare_our-shop")
+        noor, viewer = Api(), Api()
+        noor.log_in(demo.address, "noor", demo.password), viewer.log_in(demo.address, "viewer", demo.password)
+        assert "Item 1" in noor.plugin("POST", "new/draft", data={"address": f"{shop.url}/list"}).text
+        assert "tsubaki" in viewer.plugin("GET", "").text and viewer.plugin("GET", "new").status_code == 403
         command = re.search(r"cd .* export \w+", demo.printed)[0]
         output = subprocess.check_output(f"{command} --format jsonl", shell=True, env=os.environ | variables)
         incidents = teiten(tmp_path / ".teiten" / "demo", "incidents", "--format", "jsonl").stdout.splitlines()

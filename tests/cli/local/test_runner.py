@@ -87,7 +87,7 @@ def test_a_component_is_started_again_until_it_has_ended_too_often(tmp_path, mon
 )
 def test_a_database_that_airflow_cannot_have_is_refused(tmp_path, variables, message):
     with pytest.raises(UsageError, match=message) as raised:
-        airflow_environment(Settings.from_environment(tmp_path, variables), 8080, {})
+        airflow_environment(Settings.from_environment(tmp_path, variables), 8080, {}, {})
     assert "hush" not in str(raised.value)
 
 
@@ -141,7 +141,7 @@ def test_another_airflows_settings_do_not_leak_in_but_tuning_does(tmp_path):
         "AIRFLOW__API__HOST": "0.0.0.0",
         "AIRFLOW__CORE__PARALLELISM": "16",
     }
-    environment = airflow_environment(Settings.from_environment(tmp_path), 8080, inherited)
+    environment = airflow_environment(Settings.from_environment(tmp_path), 8080, inherited, {"admin": "admin"})
     assert [name for name, value in inherited.items() if environment.get(name) == value] == [
         "AIRFLOW__CORE__PARALLELISM"
     ]

@@ -32,7 +32,7 @@ def check_stored(deployment: Deployment, name: str, only: Collection[date] | Non
             committed = MANIFEST in folders.get(day, ())
             pages += _verified(ArchivedDay(deployment.archive, name, day)) if committed else 0
             if day in loaded and not committed:
-                raise DamageError("It is loaded, and the archive has no manifest for it. Restore it from a backup.")
+                raise DamageError("It is loaded, and the archive has no list of its pages. Restore it from a backup.")
             trouble = _disagreement(deployment, site, day, day in loaded, committed) if site else None
         except (ArchiveError, ParseError) as error:
             trouble = "failed" if isinstance(error, ArchiveError) or day in loaded else "warning", str(error)
@@ -67,7 +67,7 @@ def _verified(archived: ArchivedDay) -> int:
 def _disagreement(deployment: Deployment, site: Site, day: date, loaded: bool, committed: bool) -> Trouble | None:
     remedy = f"`teiten run {site.name} --day {day}`"
     if not loaded and deployment.now() < live_until(site, day):
-        return "warning", f"It is live and not loaded yet. Unless its tasks are under way, {remedy} loads it."
+        return "warning", f"It has not ended, and is not loaded yet. Unless its tasks are under way, {remedy} loads it."
     if not committed:
         return ("warning", f"Its crawl was never committed. {remedy} loads what it got.")
     kinds = Counter(row["kind"] for row in preview_changes(deployment, site, day))

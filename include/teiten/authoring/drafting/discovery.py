@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from teiten.authoring.drafting.result import AN_EXAMPLE, RUN_SCRIPTS
 from teiten.authoring.drafting.shop_client import ShopClient
 from teiten.authoring.suggest.evaluate import Written
 from teiten.authoring.suggest.link_groups import cards_on, link_groups_on
@@ -97,7 +98,7 @@ def of_pages(visit: ShopClient, urls: list[str]) -> Discovery:
     if not (samples := [page for url, page in pages.items() if page and url not in others]):
         raise visit.refusal or CrawlError(f"{urls[0]} is neither a home page nor a product's. Give it to `teiten new`.")
     kept = [url for url in urls if url not in others]
-    doubts = [f"{url} is left out: it {'is no product page' if pages[url] else 'cannot be had'}." for url in others]
+    doubts = [f"{url} is left out: it {'is no product page' if pages[url] else 'did not arrive'}." for url in others]
     return Discovery("pages", kept, kept, samples[: 2 * SAMPLES], doubts=doubts)
 
 
@@ -216,9 +217,5 @@ def _no_items(visit: ShopClient, url: str, page: Page) -> CrawlError:
         return CrawlError(f"{url} lists pages, but none that could be read is an item. {visit.refusal}")
     said = f"Found no links to items on {url}, and no sitemap that lists any."
     if _looks_scripted(page):
-        return CrawlError(
-            f"{said} The page seems to be built by scripts: try again with --render, which sets fetch.render."
-        )
-    return NoItemsError(
-        f"{said} Give the address of a page that lists items, such as a category, or add --example price=..."
-    )
+        return CrawlError(f"{said} The page seems to be built by scripts: try again, and have {RUN_SCRIPTS}.")
+    return NoItemsError(f"{said} Give the address of a page that lists items, or {AN_EXAMPLE} such as price=1,980.")

@@ -15,8 +15,8 @@ from teiten.authoring.drafting.page_watch import page_watch
 from teiten.authoring.drafting.parameters import sessions_in
 from teiten.authoring.drafting.plan import DraftPlan, plan_for
 from teiten.authoring.drafting.platforms import by_platform
-from teiten.authoring.drafting.result import Draft
-from teiten.authoring.drafting.shop_client import ShopClient, shop_client
+from teiten.authoring.drafting.result import AN_EXAMPLE, Draft
+from teiten.authoring.drafting.shop_client import Asking, ShopClient, logged, shop_client
 from teiten.authoring.drafting.text import platform_text, site_text
 from teiten.authoring.drafting.variants import variants_rule
 from teiten.authoring.drafting.whole_shop import is_home, whole_shop
@@ -41,6 +41,7 @@ def draft_site(
     examples: Mapping[str, str] | None = None,
     *,
     render: bool = False,
+    asking: Asking = logged,
 ) -> Draft:
     """Asks the shop for a few pages, and writes nothing."""
     name = site_name(address, name)
@@ -48,7 +49,7 @@ def draft_site(
         return of_a_file(deployment, address, name)
     url = _url(address)
     taught = [example_of(field, text, url) for field, text in (examples or {}).items()]
-    with shop_client(deployment, url, render, feed=is_named_like_a_feed(url)) as visit:
+    with shop_client(deployment, url, render, asking, feed=is_named_like_a_feed(url)) as visit:
         feed, leads_on = of_a_reply(deployment, visit.page(url, "list"), url, name)
         if feed and not leads_on:
             return feed
@@ -143,7 +144,7 @@ def _fields(route: Discovery, taught: Sequence[Example], visit: ShopClient) -> t
     for example in taught:
         chosen[example.name] = choose_from_example(example, found[example.name][1], known.get(example.name), samples)
     if not (choices := {name: choice for name, choice in chosen.items() if choice}):
-        raise TeitenError(f"Found no field on {samples[0].url}. Teach one with --example, as in --example price=1,980.")
+        raise TeitenError(f"Found no field on {samples[0].url}. Give {AN_EXAMPLE} such as price=1,980.")
     return samples, choices
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from teiten.authoring.drafting.discovery import Discovery
 from teiten.authoring.drafting.field_rules import TYPES, ChosenRule, disagreements
+from teiten.authoring.drafting.result import AN_EXAMPLE
 from teiten.authoring.drafting.whole_shop import is_home
 from teiten.authoring.suggest.evaluate import Written, read
 from teiten.config.rule import FieldRule
@@ -96,7 +97,7 @@ def _warnings(
             f" read from what the page shows. {lies[0]}."
         )
     if "price" not in choices:
-        warnings.append("No price was found. Teach it with --example price=VALUE.")
+        warnings.append(f"No price was found. Give {AN_EXAMPLE} such as price=1,980.")
     elif not currency and any(price and not price["currency"] for price in choices["price"].values):
         warnings.append("The pages do not say their currency. Add a line such as currency: EUR.")
     for name, choice in choices.items():

@@ -4,6 +4,15 @@ from dataclasses import dataclass
 
 from teiten.output.listing import Listing, Row
 
+AN_EXAMPLE, RUN_SCRIPTS = "an example", "the pages' scripts run"
+
+
+def with_flags(advice: str) -> str:
+    """For the command line. The web pages have a box for each."""
+    return advice.replace(f"{AN_EXAMPLE} such as ", f"{AN_EXAMPLE} such as --example ").replace(
+        RUN_SCRIPTS, f"{RUN_SCRIPTS} with --render"
+    )
+
 
 @dataclass(frozen=True)
 class Draft:

@@ -1,7 +1,7 @@
 """The few requests that a draft needs, sent as the deployment's crawls would send them."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from pydantic import ValidationError
@@ -26,13 +26,19 @@ from teiten.pipeline.deployment import Deployment
 log = logging.getLogger(__name__)
 MAX_PAGES = 50
 _REFUSALS = (401, 403, 429, 451)
+Asking = Callable[[str], None]
+"""Is told each address before it is asked for."""
+
+
+def logged(url: str) -> None:
+    log.info("Reading %s", url)
 
 
 class ShopClient:
     """Gets the pages that a draft needs. Asks for each page once."""
 
-    def __init__(self, fetcher: Fetcher, scope: CrawlScope, delay: float) -> None:
-        self._fetcher, self.scope, self.delay = fetcher, scope, delay
+    def __init__(self, fetcher: Fetcher, scope: CrawlScope, delay: float, asking: Asking) -> None:
+        self._fetcher, self.scope, self.delay, self._asking = fetcher, scope, delay, asking
         self._pages: dict[Request, Page | CrawlError] = {}
         self._headers: dict[str, Mapping[str, str]] = {}
         self.refusal: CrawlError | None = None  # of the last item that could not be had
@@ -70,7 +76,7 @@ class ShopClient:
         return filter(None, (self.page_if_any(url, "item") for url in urls))
 
     def _ask(self, request: Request, role: Role) -> Page | CrawlError:
-        log.info("Reading %s", url := request.url)
+        self._asking(url := request.url)
         try:
             response = self._fetcher.get(request, role)
         except RequestError as error:
@@ -85,14 +91,16 @@ class ShopClient:
 
 
 @contextmanager
-def shop_client(deployment: Deployment, url: str, render: bool, *, feed: bool = False) -> Iterator[ShopClient]:
+def shop_client(
+    deployment: Deployment, url: str, render: bool, asking: Asking = logged, *, feed: bool = False
+) -> Iterator[ShopClient]:
     site, scope = _bare_site(deployment, url, render), CrawlScope([url])
     access, permits = credentials_for(deployment, site), _permits(deployment, url)
     settings = deployment.settings
     fetch = site.fetch.model_copy(update={"timeout": max(site.fetch.timeout, 600 * feed)})
     feeds_in = settings.root if feed else None
     with Fetcher(fetch, scope, access, chromium=settings.chromium, permits=permits, feeds_in=feeds_in) as fetcher:
-        yield ShopClient(fetcher, scope, site.fetch.delay)
+        yield ShopClient(fetcher, scope, site.fetch.delay, asking)
 
 
 def _permits(deployment: Deployment, url: str) -> Permits | None:

@@ -59,7 +59,7 @@ def save_case(sites: SiteFolder, site: Site, one: SamplePage, fields: Sequence[s
         return reply
 
     if not one.page:
-        raise UsageError(f"{one.url} cannot be had ({one.error}), so it was not saved.")
+        raise UsageError(f"{one.url} did not arrive ({one.error}), so it was not saved.")
     reading = ItemReader(site).read(one.page, one.url, one.day, followed)
     if not (reading.items or reading.gone):
         raise UsageError(f"{one.url} gives no item, so it was not saved. Mend the rules first.")

@@ -13,4 +13,6 @@ def with_source(text: str, file: Path, merged: YamlValues, path: tuple[str, ...]
     """The old rule's regex and divisor were for the old place: they go, or are set to null if they are inherited."""
     inherited = (key for key in OWN_TO_AN_OPTION if (place := merged.places.get((*path, key))) and place.file != file)
     source = source | {key: None for key in inherited if key not in source}
-    return with_rule(text, path, source, [*OWN_TO_AN_OPTION, *source.keys() & {"type"}], flow_text)
+    return with_rule(
+        text, path, source, [*OWN_TO_AN_OPTION, *source.keys() & {"type", "required", "address"}], flow_text
+    )

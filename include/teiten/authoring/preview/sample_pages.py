@@ -1,9 +1,10 @@
 """Pages to try rules on: from the archive, or from the shop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
+from math import inf
 
 from teiten.archive.day import ArchivedDay
 from teiten.archive.lookup import capture_of, entry_at
@@ -21,7 +22,7 @@ from teiten.extract.from_lists import ListFields
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import Listed
 from teiten.extract.variants import Followed
-from teiten.model import Request, Role, shuffled
+from teiten.model import Request, Role, count, shuffled
 from teiten.net.errors import RequestError
 from teiten.page.address import normalise
 from teiten.page.document import Page
@@ -82,8 +83,13 @@ def archived_pages(deployment: Deployment, site: Site, day: date) -> Iterator[Ar
 class LivePages:
     """Sample pages from the shop. Asks as politely as a crawl does, and stores nothing."""
 
-    def __init__(self, site: Site, day: date, frontier: Frontier, fetcher: Fetcher) -> None:
+    def __init__(
+        self, site: Site, day: date, frontier: Frontier, fetcher: Fetcher, asking: Callable[[str], None]
+    ) -> None:
         self._site, self._day, self._frontier, self._fetcher = site, day, frontier, fetcher
+        self._asking = asking
+        self.reached = ""
+        """What the link rules found on the way to `some`."""
         self._replies: dict[Request, Page | None] = {}
 
     def at(self, address: str) -> SamplePage:
@@ -98,7 +104,7 @@ class LivePages:
                 break
             one = self._sample_page((lead := leads.pop(0)).request, lead.role)
             if one.page is None:
-                trouble = f"{one.url} cannot be had: {one.error}."
+                trouble = f"{one.url} did not arrive: {one.error}."
                 continue
             found = finder.on(one.page, lead.role)
             lists += [one.page] * (lead.role == "list")
@@ -106,6 +112,10 @@ class LivePages:
             with_rows += [one] * bool(found.rows)
         if not (with_rows or frontier.items):
             raise CrawlError(f"There is no page to try: {trouble}")
+        if lists:
+            found_here = "" if with_rows else f"{count(len(frontier.items), 'link')} to items and "
+            more = count(len(frontier.lists) - len(frontier.starts), "link")
+            self.reached = f"On {count(len(lists), 'list page')}, the rules find {found_here}{more} to more list pages."
         sample = sorted(frontier.items, key=lambda request: shuffled(request.url))[:most]
         listed = ListFields(self._site).of_links(lists, self._day) if self._site.reads_lists else {}
         items = (replace(self._sample_page(one, "item"), listed=Listed(listed.get(one.url, {}))) for one in sample)
@@ -124,6 +134,7 @@ class LivePages:
         return self._replies[request]
 
     def _page(self, request: Request, role: Role) -> Page | None:
+        self._asking(request.url)
         try:
             response = self._fetcher.get(request, role)
         except RequestError as error:
@@ -134,7 +145,9 @@ class LivePages:
 
 
 @contextmanager
-def live_pages(deployment: Deployment, site: Site) -> Iterator[LivePages]:
+def live_pages(
+    deployment: Deployment, site: Site, asking: Callable[[str], None] = lambda _: None, requests: float = inf
+) -> Iterator[LivePages]:
     frontier = frontier_of(site, day := deployment.today(site))
-    with fetcher_for(deployment, site, day) as fetcher:
-        yield LivePages(site, day, frontier, fetcher)
+    with fetcher_for(deployment, site, day, requests) as fetcher:
+        yield LivePages(site, day, frontier, fetcher, asking)

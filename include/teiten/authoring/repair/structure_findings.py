@@ -19,7 +19,7 @@ from teiten.extract.reader import ItemReader
 from teiten.model import count
 from teiten.page.document import Page
 
-UNFETCHED = ". What it leads to was not fetched, so run the site again while the day is live"
+UNFETCHED = ". What it leads to was not fetched, so run the site again before the day ends"
 
 
 def of_links(places: Places, path: tuple[str, ...]) -> BrokenRule | None:

@@ -35,7 +35,7 @@ def forbidden_edits(before: Site, after: Site) -> list[str]:
     if set(filter(is_path, after.feed)) - set(before.feed):
         found.append("feed cannot be given a path here, since it reads a file outside the sites folder.")
     if before.retention != after.retention:
-        found.append("retention cannot be changed here, since it deletes what cannot be had again.")
+        found.append("retention cannot be changed here, since it deletes what cannot be fetched again.")
     if _channels(after) - _channels(before):
         found.append("watches.channels cannot be added to here, since messages may go to any address.")
     if {one.to for one in after.exports} - {one.to for one in before.exports}:

@@ -1,29 +1,22 @@
-"""Rules for an element that someone has clicked, and how one gets into the text."""
+"""Rules for an element that someone has clicked, each tried on the day's pages."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from itertools import islice
-from typing import Any
 
-from teiten.archive.day import captured_days
 from teiten.archive.manifest import Entry
 from teiten.authoring.preview.lines import PreviewLine, pages_read, preview
-from teiten.authoring.preview.rule_edits import with_source
-from teiten.authoring.suggest.candidates import rules_for
-from teiten.authoring.suggest.evaluate import Written
-from teiten.authoring.suggest.repair.field_trial import chain_of
+from teiten.authoring.preview.sample_pages import SamplePage
+from teiten.authoring.suggest.clicked import rules_for_a_field, rules_for_a_link
+from teiten.authoring.suggest.evaluate import Written, distinct
 from teiten.authoring.suggest.rule_text import flow_text
-from teiten.authoring.workbench.day_pages import DayPages, day_pages
+from teiten.authoring.workbench.day_pages import DayPages
 from teiten.authoring.workbench.revision import Revision
+from teiten.authoring.workbench.rule_placing import LINK_RULES, text_with
 from teiten.config.rule import Type
 from teiten.config.site import Site
-from teiten.errors import DamageError, UsageError
-from teiten.pipeline.deployment import Deployment
-
-OFFERS = 6
-BACK = (1, 4, 16)  # in archived days; the first of all is tried too
-PAGES = 5
+from teiten.errors import UsageError
+from teiten.extract.links import LinkFinder
+from teiten.model import Request, count
 
 
 @dataclass(frozen=True)
@@ -45,41 +38,49 @@ def suggestions_for(
 ) -> list[Suggestion]:
     """Those that read the most pages first, and then the sturdiest. `type` is for a new field."""
     site, shown = revision.runnable(), archived.sample_page(entry)
-    if name in site.item_fields and site.item_fields[name].from_ == "follow":
-        raise UsageError(f"{name} is read from the reply to follow, not from this page.")
     if not shown.page or (element := next(islice(shown.page.tree.iter("*"), index, None), None)) is None:
         raise UsageError("The page has no such element.")
-    sample, offers = list(archived.sample(bool(site.rows))), []
-    for rule in rules_for(element, shown.page)[:OFFERS]:
-        tried = _only(revision.with_text(text_with(revision, name, type, rule)).runnable(), name)
-        here = next((line for line in preview(tried, [shown], [name]) if line.field), None)
-        offers.append(Suggestion(rule, here, len(pages_read(tried, sample, name)), len(sample)))
-    return sorted(offers, key=lambda offer: -offer.reads)
+    if (name in LINK_RULES) != (entry.role == "list") and not site.rows:
+        wanted = "a list page" if name in LINK_RULES else "an item page"
+        raise UsageError(f"The rule for {name or 'a field'} is picked on {wanted}. Choose one under Page.")
+    if name in site.item_fields and site.item_fields[name].from_ == "follow":
+        raise UsageError(f"{name} is read from the reply to follow, not from this page.")
+
+    def tried(rule: Written) -> Site:
+        return revision.with_text(text_with(revision, name, type, rule)).runnable()
+
+    if name in LINK_RULES:
+        lists = [archived.sample_page(one) for one in archived.lists]
+        rules = rules_for_a_link(element, shown.page, to_items=name == "links.items")
+        return [_for_links(rule, tried(rule), name, shown, lists) for rule in rules]
+    rules = rules_for_a_field(element, shown.page)
+    if old := site.item_fields.get(name):  # it keeps its type, and stays one value or many
+        rules = [_without(rule, "type", "many") for rule in rules if old.many or "many" not in rule]
+    elif type != "text":
+        rules = [_without(rule, "type") for rule in rules]
+    sample = list(archived.sample(bool(site.rows)))
+    offers = [_for_a_field(rule, _only(tried(rule), name), name, shown, sample) for rule in distinct(rules)]
+    readable = [one for one in offers if one.here and one.here.value is not None]
+    return sorted(readable or offers, key=lambda offer: -offer.reads)
 
 
-def text_for_all_days(
-    deployment: Deployment, revision: Revision, name: str, type: Type, rule: Written, day: date | None
-) -> str:
-    """The saved rule stays behind the new one where earlier days could not be read again without it."""
-    text, saved = text_with(revision, name, type, rule), revision.before
-    if not (day and name in saved.item_fields):
-        return text
-    if not reads_less_earlier(deployment, saved, revision.with_text(text).runnable(), name, day):
-        return text
-    kept = [option for option in chain_of(saved.item_fields[name]) if option != rule]
-    return text_with(revision, name, type, {"first_of": [rule, *kept]})
+def _for_a_field(rule: Written, site: Site, name: str, shown: SamplePage, sample: list[SamplePage]) -> Suggestion:
+    here = next((line for line in preview(site, [shown], [name]) if line.field), None)
+    return Suggestion(rule, here, len(pages_read(site, sample, name)), len(sample))
 
 
-def text_with(revision: Revision, name: str, type: Type, rule: Written) -> str:
-    site = revision.site
-    if not name:
-        raise UsageError("Give the new field a name.")
-    path = ("variants", "fields", name) if site.variants and name in site.variants.fields else ("fields", name)
-    source: dict[str, Any] = dict(rule)
-    if (old := site.item_fields.get(name)) is None or old.auto:  # `auto` implied the type
-        type = old.type if old else type
-        source |= {} if type == "text" else {"type": type}
-    return with_source(revision.text, revision.file, revision.edited.source(revision.name), path, source)
+def _for_links(rule: Written, site: Site, name: str, shown: SamplePage, lists: list[SamplePage]) -> Suggestion:
+    def links(one: SamplePage) -> list[Request]:
+        found = LinkFinder(site, one.day).find(one.page) if one.page else None
+        return list(found.items if name == "links.items" else found.lists) if found else []
+
+    found = links(shown)
+    said = count(len(found), "link") + "".join(f", such as /{one.url.split('/', 3)[-1]}" for one in found[:1])
+    return Suggestion(rule, PreviewLine(shown.url, "", name, said), sum(bool(links(one)) for one in lists), len(lists))
+
+
+def _without(rule: Written, *keys: str) -> Written:
+    return {key: value for key, value in rule.items() if key not in keys}
 
 
 def _only(site: Site, name: str) -> Site:
@@ -87,14 +88,3 @@ def _only(site: Site, name: str) -> Site:
     if site.variants and name in site.variants.fields:
         return site
     return site.model_copy(update={"fields": {name: site.fields[name]}, "key": (), "variants": None})
-
-
-def reads_less_earlier(deployment: Deployment, old: Site, new: Site, name: str, day: date) -> bool:
-    earlier = [one for one in captured_days(deployment.archive, old.name) if one < day]
-    for one in dict.fromkeys([*earlier[:1], *(earlier[-back] for back in BACK if back <= len(earlier))]):
-        with suppress(UsageError, DamageError):  # the day may have been deleted
-            archived = day_pages(deployment, old.name, one)
-            pages = list(islice(archived.sample(with_rows=old.rows is not None), PAGES))
-            if pages_read(old, pages, name) - pages_read(new, pages, name):
-                return True
-    return False

@@ -2,11 +2,15 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import inf
 
 from teiten.archive.manifest import Entry
 from teiten.authoring.preview.lines import PreviewLine, brittle_rules, preview
+from teiten.authoring.preview.sample_pages import SamplePage
 from teiten.authoring.workbench.day_pages import DayPages
+from teiten.authoring.workbench.rule_placing import LINK_RULES
 from teiten.config.site import Site
 from teiten.extract.links import LinkFinder
 from teiten.model import count
@@ -18,6 +22,8 @@ MOST_LINES = 200
 @dataclass
 class RuleResults:
     fields: list[str]
+    pickable: list[str]  # the fields and the link rules
+    to_pick: str = ""  # the one of those that this page most needs
     lines: list[PreviewLine] = field(default_factory=list)  # of the page on the bench
     links: str = ""  # what the link rules find there, if it is a list
     sample: dict[str, dict[str | None, PreviewLine]] = field(
@@ -40,22 +46,29 @@ class RuleResults:
 
 
 def rule_results(site: Site, archived: DayPages | None, entry: Entry | None) -> RuleResults:
-    trial, shown = RuleResults(list(site.item_fields)), None
+    trial, shown = results_on(site, archived.sample(bool(site.rows)) if archived else (), SAMPLE_SECONDS), None
     if archived and entry:
         one = archived.sample_page(entry)
         if entry.role == "item" or site.rows:
             trial.lines, shown = list(preview(site, [one], trial.fields))[:MOST_LINES], one
         if entry.role == "list" and one.page:
-            found = LinkFinder(site).find(one.page)
+            found = LinkFinder(site, one.day).find(one.page)
             items = count(len(found.rows), "row") if site.rows else count(len(found.items), "item link")
             trial.links = f"The rules find {items} and {count(len(found.lists), 'list link')} on this list page."
-    end = time.monotonic() + SAMPLE_SECONDS
-    for one in archived.sample(bool(site.rows)) if archived else ():
+            trial.to_pick = "" if site.rows else "links.lists" if found.items else "links.items"
+    trial.to_pick = next((line.field for line in trial.lines if line.fails and line.field), trial.to_pick)
+    trial.brittle = brittle_rules(site, trial.fields, [shown] if shown else [])
+    return trial
+
+
+def results_on(site: Site, pages: Iterable[SamplePage], seconds: float = inf) -> RuleResults:
+    links = [name for name in LINK_RULES if site.start and not (site.rows and name == "links.items")]
+    trial, end = RuleResults(list(site.item_fields), [*site.item_fields, *links]), time.monotonic() + seconds
+    for one in pages:
         lines = trial.sample[one.url] = {}
         for line in preview(site, [one], trial.fields):
             if line.field not in lines or line.fails > lines[line.field].fails:
                 lines[line.field] = line
         if time.monotonic() > end:
             break
-    trial.brittle = brittle_rules(site, trial.fields, [shown] if shown else [])
     return trial

@@ -4,20 +4,14 @@ import re
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import BaseModel, ValidationError
 
 from teiten.authoring.workbench.limits import adds_hosts, forbidden_edits, forbidden_hosts, new_python
 from teiten.authoring.workbench.saving import sites_using
 from teiten.config.editing import Edit, text_of_file, with_setting
-from teiten.config.fetch import Fetch
 from teiten.config.file_names import ENDINGS, is_site_name
 from teiten.config.folder import SiteFolder
-from teiten.config.monitoring import Alerts
-from teiten.config.publishing import Export, Watch
-from teiten.config.section import OneOrMore
-from teiten.config.site import Retention, Site
+from teiten.config.merging import YOURS, merged
+from teiten.config.site import Site
 from teiten.config.yaml_file import MAX_BYTES, Location, read_yaml
 from teiten.errors import UsageError
 from teiten.net.address_policy import AddressPolicy
@@ -26,13 +20,20 @@ Visible = Callable[[Collection[str]], set[str]]
 
 
 class Revision:
-    def __init__(self, folder: SiteFolder, file: Path, text: str | None, visible: Visible) -> None:
-        """With no text, it is the file as it stands. The file need not exist."""
+    def __init__(
+        self, folder: SiteFolder, file: Path, text: str | None, visible: Visible, base: str | None = None
+    ) -> None:
+        """With no text, it is the file as it stands. The file need not exist.
+
+        `base` is what the file said when the edit began. What others have saved since is merged into the text.
+        """
         self.file, self.name, self._folder, self._visible = file, file.stem, folder, visible
         self.saved, self.unreadable = _saved_text(file)
+        text = self.saved if text is None else text.lstrip("\ufeff")
+        self.is_merged = base is not None and base.splitlines() != self.saved.splitlines()
+        text = merged(base or "", text, self.saved) if self.is_merged else text
         # A browser sends its own line endings.
-        newline = "\r\n" if "\r\n" in self.saved else "\n"
-        self.text = self.saved if text is None else re.sub(r"\r\n?|\n", newline, text.lstrip("\ufeff"))
+        self.text = re.sub(r"\r\n?|\n", "\r\n" if "\r\n" in self.saved else "\n", text)
         self.edited = _WithFile(folder.path, file, self.text)
 
     @property
@@ -58,6 +59,9 @@ class Revision:
     def site(self) -> Site:
         if len(self.text.encode()) > MAX_BYTES:
             raise Location(self.file, 1).error(f"a site file is at most {MAX_BYTES:,} bytes")
+        if YOURS in (lines := self.text.splitlines()):
+            said = "someone else has changed these lines too. Keep what is right, and delete the three marks"
+            raise Location(self.file, lines.index(YOURS) + 1).error(said)
         self._check_extends()
         return self.edited.load(self.name)
 
@@ -77,7 +81,7 @@ class Revision:
         for name in () if found else self.users:
             before, after = self._folder.usable(name), self.edited.usable(name)
             if after:
-                before = before or self._bare
+                before = before or self._folder.salvaged(name)
                 reasons = forbidden_edits(before, after) or forbidden_hosts(before, after, reach)
             else:
                 reasons = ["its file would no longer be valid."] if before else []
@@ -85,18 +89,14 @@ class Revision:
         return found
 
     @cached_property
-    def before(self) -> Site:
-        """As it is saved."""
-        return self._folder.usable(self.name) or self._bare
+    def saved_site(self) -> Site | None:
+        """None for a site that is new, or whose file is bad."""
+        return self._folder.usable(self.name)
 
     @cached_property
-    def _bare(self) -> Site:
-        """Stands for a site that is new or bad: it has been granted nothing but the defaults."""
-        try:
-            granted = _Granted.model_validate(self._folder.defaults().values)
-        except (UsageError, ValidationError):
-            granted = _Granted()
-        return Site.model_construct(name=self.name, fields={}, **dict(granted))
+    def before(self) -> Site:
+        """What the site has been granted. It may not be whole enough to run."""
+        return self.saved_site or self._folder.salvaged(self.name)
 
     def _check_extends(self) -> None:
         """Before that file is read, since a mistake in it would be quoted."""
@@ -113,14 +113,6 @@ class Revision:
             return read_yaml(self.file, self.saved).values.get("extends")
         except UsageError:
             return None
-
-
-class _Granted(BaseModel):
-    fetch: Fetch = Fetch()
-    alerts: Alerts = Alerts()
-    retention: Retention = Retention()
-    watches: Annotated[tuple[Watch, ...], OneOrMore] = ()
-    exports: Annotated[tuple[Export, ...], OneOrMore] = ()
 
 
 class _WithFile(SiteFolder):

@@ -53,4 +53,5 @@ def demo(port: Port = 8080) -> None:
     from teiten.config.settings import Settings
 
     with until_stopped():
-        run_demo(Settings.from_environment().home / "demo", port)
+        own = Settings.from_environment()
+        run_demo(own.home / "demo", port, own.allow_private)

@@ -54,7 +54,9 @@ def checked_database(settings: Settings) -> str:
     return str(url.set(drivername="postgresql", query={}))
 
 
-def airflow_environment(settings: Settings, port: int, inherited: Mapping[str, str]) -> dict[str, str]:
+def airflow_environment(
+    settings: Settings, port: int, inherited: Mapping[str, str], roles: Mapping[str, str]
+) -> dict[str, str]:
     home = airflow_home(settings)
     fixed = {
         "TEITEN_HOME": str(settings.home),
@@ -77,7 +79,7 @@ def airflow_environment(settings: Settings, port: int, inherited: Mapping[str, s
         "AIRFLOW__CORE__PLUGINS_FOLDER": str(settings.root / "plugins"),
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "False",
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(password_file(settings)),
-        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": f"{USER}:admin",
+        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": ",".join(f"{name}:{role}" for name, role in roles.items()),
         # airflow.cfg holds these as absolute paths, which go stale when the deployment is moved.
         "AIRFLOW__LOGGING__BASE_LOG_FOLDER": str(home / "logs"),
         "AIRFLOW__LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY": str(home / "logs" / "dag_processor"),

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from http.client import HTTPConnection, HTTPException
@@ -41,9 +42,11 @@ PATIENCE = 600
 class LocalAirflow:
     """The Airflow of `teiten up`. It starts without waiting, so that the caller can work between calls to `tend`."""
 
-    def __init__(self, settings: Settings, port: int) -> None:
+    def __init__(self, settings: Settings, port: int, others: Mapping[str, str] | None = None) -> None:
+        """`others` are more logins, with their roles. They share the administrator's password."""
+        self._roles = {USER: "admin", **(others or {})}
         self._settings, self._port, self._home = settings, port, airflow_home(settings)
-        self._environment = airflow_environment(settings, port, os.environ)
+        self._environment = airflow_environment(settings, port, os.environ, self._roles)
         self._migrated = self._home / f"migrated-to-{version('apache-airflow')}"
         self._processes = ProcessTree(self._home / "processes.json")
         self._supervisor = Supervisor(self._processes, self._environment, self._home)
@@ -62,7 +65,7 @@ class LocalAirflow:
                 raise UsageError(f"Airflow is already running on {self._settings.root}. Stop it first.") from None
             self._processes.end_strays()
             _check_free(self._port)
-            self._password = _password(password_file(self._settings))
+            self._password = _password(password_file(self._settings), self._roles)
             database = checked_database(self._settings)
             typer.echo(f"Starting Airflow. Its runs are kept in {database}, and its logs in {self._home}.", err=True)
             stack.callback(self._processes.end)
@@ -158,13 +161,16 @@ def _check_free(port: int) -> None:
         raise UsageError(f"Cannot listen on {HOST}:{port}: {reason}. Choose another port with --port.") from None
 
 
-def _password(file: Path) -> str:
+def _password(file: Path, users: Iterable[str]) -> str:
     """Airflow would make the file readable by everyone, and print the password in its log."""
     file.touch(mode=0o600)
     file.chmod(0o600)
     if not file.read_bytes().strip():
         file.write_text(json.dumps({USER: secrets.token_hex(10)}))
     try:
-        return str(json.loads(file.read_bytes())[USER])
+        known = json.loads(file.read_bytes())
+        if (every := dict.fromkeys(users, known[USER]) | known) != known:
+            file.write_text(json.dumps(every))
+        return str(known[USER])
     except (ValueError, LookupError, TypeError):
         raise UsageError(f'{file} holds no password for "{USER}". Delete it to get a new one.') from None

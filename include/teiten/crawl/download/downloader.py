@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from teiten.archive.writer import CaptureWriter
 from teiten.crawl.download.browser.markup import PARTIAL
 from teiten.crawl.download.conditional import Conditions, validators_of
 from teiten.crawl.download.notices import Notices
-from teiten.crawl.download.recent_days import DISCOVERY, RecentDays
+from teiten.crawl.download.recent_days import DISCOVERY, WEEK, RecentDays
 from teiten.crawl.download.source import CacheValidators, PageSource, status_text
 from teiten.errors import DamageError
 from teiten.extract.paging import total_in
@@ -97,6 +98,22 @@ class Downloader:
             self._writer.add(entry, download.unstored)
         return capture.this_pass[entry.key]
 
+    def style_sheet(self, url: str, anew: bool) -> Page | None:
+        """It is asked for once a day at most, and once a week unless it is wanted `anew`."""
+        key = entry_key("style", url)
+        entry, copy = self._capture.best.get(key), self._copies.get(key)
+        if not entry and copy and not anew and self._now().date() - copy.read_in_full < timedelta(WEEK):
+            entry = self.keep(Download(copy))
+        response = None
+        if not entry:
+            entry, response = self._ask(Request(url), "style", fresh=True, second=False)
+            self.keep(Download(entry, None if entry.record else response))
+        if entry.outcome != "ok" or "css" not in entry.content_type:
+            return None
+        with suppress(DamageError):
+            return Page.of(response or self._records.response(entry))
+        return None
+
     def defer(self, request: Request, role: Role, listed: bool = True) -> Entry:
         """Note a page that there was no time for, unless the pass has an answer already."""
         entry = self._capture.this_pass.get(entry_key(role, request.id)) or self._entry(request, role, "deferred")
@@ -137,7 +154,7 @@ class Downloader:
             modified=modified,
             total=total_in(response.headers.get(self._total_header, "")) if role == "list" else None,
         )
-        if outcome == "ok" and (fault := self.notices.fault(response, role, entry.digest)):
+        if outcome == "ok" and role != "style" and (fault := self.notices.fault(response, role, entry.digest)):
             return replace(entry, outcome="failed", error=fault), response
         if self._feeds and outcome == "ok":
             entry = replace(entry, ending=self._ending(entry, response))

@@ -66,7 +66,7 @@ class Notices:
         A page that gives no item, but shows values that no other page has, only needs a mended rule. On a `past` day
         a page has to be the same as another, since an answer of today would replace it.
         """
-        served = [entry for entry in entries if entry.outcome == "ok" and entry.role != "second"]
+        served = [entry for entry in entries if entry.outcome == "ok" and entry.role not in ("second", "style")]
         copies, found = Counter(entry.digest for entry in served), dict[str, frozenset[str]]()
         for entry in served:
             if entry.role == "follow" or (past and copies[entry.digest] < 2):

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass
 from typing import Protocol
 
-from teiten.model import Origin, Request, Response, Role
+from teiten.model import Origin, Request, Response, Role, printable
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,4 +38,4 @@ class PageSource(Protocol):
 
 
 def status_text(response: Response) -> str:
-    return f"HTTP {response.status} {response.reason[:60]}".strip()
+    return f"HTTP {response.status} {printable(response.reason[:60])}".strip()

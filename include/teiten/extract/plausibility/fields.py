@@ -18,6 +18,7 @@ class Finding(NamedTuple):
     field: str  # empty where it concerns whole items
     cause: str
     evidence: str
+    url: str = ""  # of a page that shows it
 
 
 def emptied(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: ValuesLimits) -> Finding | None:
@@ -27,7 +28,7 @@ def emptied(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: V
     if least < limits.partly or not enough or lost <= limits.partly * least * total:
         return None
     evidence = f"{name} is empty on {today.empty:,} of {total:,} items (usually {_empty(usual, total):,.0f})"
-    return Finding(name, f"{name} went empty", f"{evidence}; for example {today.example}.")
+    return Finding(name, f"{name} went empty", f"{evidence}; for example {today.example}.", today.example)
 
 
 def constant(name: str, today: FieldStats, usual: Sequence[FieldStats], limits: ValuesLimits) -> Finding | None:
@@ -94,7 +95,8 @@ def contradicted(name: str, today: FieldStats, usual: Sequence[FieldStats], limi
         return None
     evidence = f"{name} differs from what the page shows on {today.disagreed:,} of {pages:,} sampled pages"
     both = "; ".join(f'{url} gives "{ours}" and shows "{theirs}"' for url, ours, theirs in today.disagreements)
-    return Finding(name, f"{name} differs from the page", f"{evidence} (usually {share * pages:,.0f}): {both}.")
+    said = f"{evidence} (usually {share * pages:,.0f}): {both}."
+    return Finding(name, f"{name} differs from the page", said, next((one[0] for one in today.disagreements), ""))
 
 
 def _coverage(field: FieldStats) -> float:

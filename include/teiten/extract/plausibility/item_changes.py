@@ -77,6 +77,7 @@ def replaced_keys(before: Sample, after: Sample, earlier: Earlier, limits: Value
         "",
         "most keys were replaced",
         f"{evidence} If addresses moved, set key to a field that stays.",
+        new,
     )
 
 
@@ -93,7 +94,7 @@ def swapped(before: Sample, after: Sample, limits: ValuesLimits, names: Sequence
         ]
         if len(crossed) > limits.partly * len(both):
             said = f"{a} and {b} have changed places on {len(crossed):,} of {len(both):,} items; {crossed[0]}."
-            yield from (Finding(name, f"{a} and {b} are swapped", said) for name in (a, b))
+            yield from (Finding(name, f"{a} and {b} are swapped", said, crossed[0].url) for name in (a, b))
 
 
 def changed_field(
@@ -149,6 +150,7 @@ def changed_field(
                 name,
                 f"{name} {verb.rstrip(',')}",
                 f"{name} {verb} on {len(hit):,} of {len(compared):,} items; {hit[0]}.",
+                hit[0].url,
             )
     return None
 

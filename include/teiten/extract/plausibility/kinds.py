@@ -24,7 +24,7 @@ def lost_within_a_kind(
     evidence = (
         f"{name} is gone from {len(found[kind]):,} {kind}, nearly all that had it, with no change of price or stock"
     )
-    return Finding(name, f"{name} went empty", f'{evidence}; for example {url} had "{shown(value)}".')
+    return Finding(name, f"{name} went empty", f'{evidence}; for example {url} had "{shown(value)}".', url)
 
 
 def _losses(name: str, before: Sample, after: Sample, limits: ValuesLimits) -> dict[str, list[tuple[str, object]]]:

@@ -16,15 +16,13 @@ def crawl(night: CheckInputs, limits: CrawlLimits) -> Verdict:
     lost, asked = stats.unserved + stats.gone, _asked(stats)
     too_many = lost >= limits.at_least or lost > asked / 2
     if too_many and _lost_share(stats) > limits.lost + night.tolerated(_lost_share):
-        detail = (
-            f"{lost:,} of {count(asked, 'item page')} could not be had; for example {stats.examples.get('server')}."
-        )
-        return Verdict("crawl", "alert", detail, "many pages did not arrive")
+        detail = f"{lost:,} of {count(asked, 'item page')} did not arrive; for example {stats.examples.get('server')}."
+        return Verdict("crawl", "alert", detail, "many pages did not arrive", stats.page_with("server"))
     if stats.overdue and _unreached_share(stats) > max(0.5, night.tolerated(_unreached_share) + 0.1):
         said = night.steps["fetch"].message if "fetch" in night.steps else ""
         detail = f"The day ended with {stats.deferred:,} of {count(asked + stats.deferred, 'item page')} not asked for."
         return Verdict("crawl", "alert", f"{detail} {said}".strip(), "the crawl is too slow")
-    caveat = f" Discovery was incomplete: {stats.incomplete}." if stats.incomplete else ""
+    caveat = f" The lists were not read in full: {stats.incomplete}." if stats.incomplete else ""
     if night.loaded and night.loaded.stale:
         caveat += f" Stale, after a week unread: {count(night.loaded.stale, 'item')}."
     return Verdict("crawl", "ok", f"{asked - lost:,} of {count(asked, 'item page')} arrived.{caveat}")

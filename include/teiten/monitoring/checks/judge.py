@@ -4,7 +4,7 @@ from teiten.config.monitoring import Health
 from teiten.model import CHECKS, Verdict
 from teiten.monitoring.checks.crawl import crawl
 from teiten.monitoring.checks.inputs import CheckInputs
-from teiten.monitoring.checks.lists import lost_lists
+from teiten.monitoring.checks.lists import lost_lists, with_changed_page
 from teiten.monitoring.checks.new_items import new_items
 from teiten.monitoring.checks.pages import pages, shortfall
 from teiten.monitoring.checks.parse import parse
@@ -32,6 +32,8 @@ def judge(night: CheckInputs, settings: Health) -> list[Verdict]:
             and (lost := lost_lists(night.good, night.day, today, night.sample, settings.pages))
         ):
             found[-1] = Verdict("pages", "alert", lost, "a list is lost")
+        if found[-1].status == "alert":
+            found[-1] = with_changed_page(found[-1], night.good, today)
         found += [parse(night, today, settings.parse)]
         if loaded and (step := night.steps.get("parse")) and step.status == "failed":
             # The statistics are the failed reading's, and the items an earlier one's.

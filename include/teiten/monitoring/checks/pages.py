@@ -27,7 +27,7 @@ def pages(
     if shortfall(today) > tolerated + SHORTFALL:
         detail = f"Lists fall {count(today.short, 'item')} short of their totals; for example {today.shortest}."
         return Verdict("pages", "alert", detail, "lists fall short of their totals")
-    found = f"Discovery reached {count(today.discovered, 'page')}"
+    found = f"The crawl found {count(today.discovered, 'page')}"
     if today.any_size:
         return Verdict("pages", "ok", f"{found}. The site may be empty, so any number is normal.")
     if band := expected_pages(good, limits, arriving, batch):

@@ -1,7 +1,9 @@
 """The check `parse`: do the rules still read the pages?"""
 
 from collections.abc import Callable
+from functools import partial
 from statistics import median
+from typing import NamedTuple
 
 from teiten.config.monitoring import ParseLimits
 from teiten.model import DayStats, Verdict, count
@@ -9,6 +11,12 @@ from teiten.monitoring.checks.inputs import CheckInputs
 
 FIELDS_NAMED = 4
 FEWEST = 3
+
+
+class _Cause(NamedTuple):
+    field: str
+    words: str
+    pages: Callable[[DayStats], int]
 
 
 def parse(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict:
@@ -24,25 +32,31 @@ def parse(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict:
         return _strayed(night, today, limits) or Verdict(
             "parse", "ok", f"{today.failed + today.partly_failed:,} of {tried} failed."
         )
-    causes = {}
-    if blank := today.problems.get("no_content", 0):
-        causes["pages hold none of the fields"] = (
-            blank,
-            f"{blank:,} of {tried} hold none of the fields{usually(lambda day: day.problems.get('no_content', 0))};"
-            f" for example {today.examples.get('no_content')}.",
-        )
-    for name, field in today.fields.items():
-        if field.failed:
-            usual = usually(lambda day: day.fields[name].failed if name in day.fields else 0)  # noqa: B023
-            causes[f"{name} cannot be read"] = (
-                field.failed,
-                f"{name} is missing or unreadable on {field.failed:,} of {tried}{usual}; for example {field.example}.",
-            )
-    worst = sorted(causes, key=lambda cause: -causes[cause][0])[:FIELDS_NAMED]
-    said = " ".join(causes[cause][1] for cause in worst if causes[cause][0] * 10 >= causes[worst[0]][0])
-    return Verdict(
-        "parse", "alert", said or f"{today.failed:,} of {tried} failed.", worst[0] if worst else "pages fail"
-    )
+    blank = _Cause("", "pages hold none of the fields", lambda day: day.problems.get("no_content", 0))
+    causes = [blank, *(_Cause(name, f"{name} cannot be read", partial(_failed, name)) for name in today.fields)]
+
+    def rise(cause: _Cause) -> float:
+        """A field that always fails on a few pages is not what broke."""
+        return cause.pages(today) - median([cause.pages(day.stats) for day in night.good] or [0])
+
+    def told(cause: _Cause) -> str:
+        pages = f"{cause.pages(today):,} of {tried}"
+        if cause is blank:
+            example = today.examples.get("no_content")
+            return f"{pages} hold none of the fields{usually(cause.pages)}; for example {example}."
+        example = today.fields[cause.field].example
+        return f"{cause.field} is missing or unreadable on {pages}{usually(cause.pages)}; for example {example}."
+
+    if not (failing := sorted((one for one in causes if one.pages(today)), key=rise, reverse=True)):
+        return Verdict("parse", "alert", f"{today.failed:,} of {tried} failed.", "pages fail", today.page_with("parse"))
+    worst, *others = failing[:FIELDS_NAMED]
+    named = [worst, *(one for one in others if rise(one) >= max(rise(worst) / 10, one.pages(today) / 2, 2))]
+    url = today.page_with("no_content") if worst is blank else today.fields[worst.field].example
+    return Verdict("parse", "alert", " ".join(map(told, named)), worst.words, url, worst.field)
+
+
+def _failed(name: str, stats: DayStats) -> int:
+    return stats.fields[name].failed if name in stats.fields else 0
 
 
 def _strayed(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdict | None:
@@ -60,7 +74,9 @@ def _strayed(night: CheckInputs, today: DayStats, limits: ParseLimits) -> Verdic
         f"The rule for price leads to an amount that is not paid on {field.strayed:,} of {count(today.tried, 'page')}"
         f" (usually {usual * today.tried:,.0f}); for example {field.stray}. The price beside it was taken."
     )
-    return Verdict("parse", "alert", detail, "price's rule leads to another amount")
+    return Verdict(
+        "parse", "alert", detail, "price's rule leads to another amount", field.stray.partition(" (")[0], "price"
+    )
 
 
 def allowed_rate(night: CheckInputs, limits: ParseLimits) -> float:

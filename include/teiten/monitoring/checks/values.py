@@ -35,7 +35,8 @@ def values(
     if not findings:
         return Verdict("values", "ok", f"The fields look as they did on {good[-1].day} and before.")
     said = list(dict.fromkeys(finding.evidence for finding in findings.values()))
-    return Verdict("values", "alert", " ".join(said[:FINDINGS_NAMED]), next(iter(findings.values())).cause)
+    first = next(iter(findings.values()))
+    return Verdict("values", "alert", " ".join(said[:FINDINGS_NAMED]), first.cause, first.url, first.field)
 
 
 def _findings(
@@ -63,7 +64,8 @@ def _findings(
         tests = (constant,) if edited and not any(map(field.shapes.get, NEVER_RIGHT)) else (constant, reshaped, resized)
         for found in filter(None, (test(name, field, usual, limits) for test in tests)):
             moved = next((move for move in moves(before, after, name) if move.old != move.new), None)
-            yield found._replace(evidence=f"{found.evidence}; {moved}." if moved else f"{found.evidence}.")
+            said = f"{found.evidence}; {moved}." if moved else f"{found.evidence}."
+            yield found._replace(evidence=said, url=moved.url if moved else "")
         by_item = changed_field(name, today, before, after, partial(earlier, name), limits)
         if by_item and (not edited or by_item.cause.endswith(CONVERGED)):
             yield by_item
@@ -91,7 +93,8 @@ def _shared_keys(today: DayStats, good: Sequence[GoodDay], limits: ValuesLimits)
     if today.duplicates < 2 or share(today) - max(share(one.stats) for one in good) <= limits.partly:
         return None
     evidence = f"{today.duplicates:,} of {today.items + today.duplicates:,} items repeat the key of another page"
-    return Finding("", "many addresses give one item", f"{evidence}; for example {today.examples.get('invalid')}.")
+    said = f"{evidence}; for example {today.examples.get('invalid')}."
+    return Finding("", "many addresses give one item", said, today.page_with("invalid"))
 
 
 def _went_with_price_or_stock(name: str, today: DayStats, before: Sample, after: Sample) -> bool:

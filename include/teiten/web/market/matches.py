@@ -7,7 +7,6 @@ from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from teiten.errors import UsageError
 from teiten.market.decisions import Order, decide
 from teiten.market.matches import Match, current_matches, with_items
 from teiten.market.matching.text import normal, terms_of
@@ -66,18 +65,12 @@ def listing(context: Visiting, site: str, show: Showing = "suggested", page: Pag
 def decision(context: Visiting, site: str, form: Annotated[DecisionForm, Form()]) -> RedirectResponse:
     context.may_change(site)
     deployment, (ours, rivals) = context.deployment, shops_of(context, site)
-    order, last = Order(form.key.strip(), form.other_site, form.other_key.strip(), form.choice), {}
-    try:
-        refresh_items(deployment, ours, rivals, decide(deployment, ours, rivals, [order], context.user.name))
-    except UsageError as error:
-        said = str(error)
-    else:
-        said = "The decision was taken back." if form.choice == "forgotten" else f"The match was {form.choice}."
-        last = (
-            {"key": order.item, "other_site": order.other_site, "other_key": order.other}
-            if form.choice != "forgotten"
-            else {}
-        )
+    order = Order(form.key.strip(), form.other_site, form.other_key.strip(), form.choice)
+    refresh_items(deployment, ours, rivals, decide(deployment, ours, rivals, [order], context.user.name))
+    said, last = "The decision was taken back.", {}
+    if form.choice != "forgotten":
+        said = f"The match was {form.choice}."
+        last = {"key": order.item, "other_site": order.other_site, "other_key": order.other}
     if form.item:
         return context.redirect(f"sites/{site}/rivals/{form.item}", said)
     return context.redirect(f"sites/{site}/matches", said, show=form.show, page=str(form.page), at=str(form.at), **last)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from fastapi import HTTPException
+
 from teiten.authoring.workbench.revision import Revision
 from teiten.config.editing import save, why_read_only, write_lock
 from teiten.errors import TeitenError, UsageError
@@ -11,13 +13,7 @@ from teiten.model import count
 from teiten.net.address_policy import AddressPolicy
 from teiten.web.context import RequestContext, User
 
-
-@dataclass(frozen=True)
-class Refusal:
-    """Why a text was not saved."""
-
-    status: int
-    reasons: list[str]
+THROUGH_GIT = "Copy the diff to make the change through git."
 
 
 @dataclass
@@ -45,24 +41,27 @@ def why_unwritable(context: RequestContext, revision: Revision) -> str:
     return revision.unreadable or why_read_only(context.deployment.settings, [revision.file])
 
 
-def try_to_save(context: RequestContext, revision: Revision, *, new: bool = False) -> Refusal | None:
+def save_revision(context: RequestContext, revision: Revision, *, new: bool = False) -> None:
     settings = context.deployment.settings
     if why := why_unwritable(context, revision):
-        return Refusal(403, [why])
+        raise not_saved(403, why, THROUGH_GIT)
     try:
         revision = revision.guarded()
         if reasons := revision.refusals(AddressPolicy(settings.allow_private)):
-            return Refusal(403, reasons)
+            raise not_saved(403, *reasons, THROUGH_GIT)
     except UsageError as error:
-        return Refusal(400, str(error).splitlines())
+        raise not_saved(400, str(error)) from None
     try:
         with write_lock(settings.sites):
             if new and revision.file.exists():
-                return Refusal(409, [f"{revision.file.name} has just been made by someone else."])
+                raise not_saved(409, f"{revision.file.name} has just been made by someone else.")
             save([revision.edit])
     except TeitenError as error:
-        return Refusal(409, [str(error)])
-    return None
+        raise not_saved(409, str(error)) from None
+
+
+def not_saved(status: int, *reasons: str) -> HTTPException:
+    return HTTPException(status, "\n".join(["Not saved.", *reasons]))
 
 
 def why_forbidden(user: User, site: str, users: Collection[str]) -> str:

@@ -1,17 +1,19 @@
-"""A new site, drafted from an address."""
+"""A new site, drafted from an address. The browser keeps the draft until it is saved."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Response
 from pydantic import BaseModel
 
 from teiten.authoring.drafting.draft import draft_site, site_name
 from teiten.authoring.drafting.examples import examples_in
-from teiten.authoring.drafting.result import Draft
+from teiten.authoring.workbench.live_trial import try_on_the_shop
 from teiten.authoring.workbench.revision import Revision
-from teiten.errors import TeitenError, UsageError
+from teiten.config.editing import why_read_only
+from teiten.errors import UsageError
 from teiten.web.context import RequestContext, Visiting
-from teiten.web.workbench.editor import Refusal, review_of, try_to_save, why_unwritable
+from teiten.web.workbench.editor import review_of, save_revision
+from teiten.web.workbench.progress import Asking, with_progress
 
 
 def _may_add_sites(context: Visiting) -> None:
@@ -39,55 +41,50 @@ class SiteForm(BaseModel):
 
 @router.get("")
 def ask(context: Visiting) -> Response:
-    return context.page("workbench/new.html", asked=DraftForm(), trouble="")
+    settings = context.deployment.settings
+    return context.page("workbench/new.html", locked=why_read_only(settings, [settings.sites / "_new.yaml"]))
 
 
-@router.post("")
+@router.post("/draft")
 def draft(context: Visiting, asked: Annotated[DraftForm, Form()]) -> Response:
-    try:
-        examples = examples_in(line for line in asked.examples.splitlines() if line.strip())
-        made = draft_site(context.deployment, asked.address, None, examples, render=asked.render)
-    except TeitenError as error:
-        return context.page("workbench/new.html", 400, asked=asked, trouble=str(error))
-    return _editor(context, SiteForm(name=made.name, text=made.text), draft=made)
+    examples = examples_in(line for line in asked.examples.splitlines() if line.strip())
+
+    def work(asking: Asking) -> dict[str, str]:
+        made = draft_site(context.deployment, asked.address, None, examples, render=asked.render, asking=asking)
+        return {"name": made.name, "text": made.text, "read": context.part("workbench/drafted.html", draft=made)}
+
+    return with_progress(work)
+
+
+@router.post("/try")
+def try_draft(context: Visiting, given: Annotated[SiteForm, Form()]) -> Response:
+    revision = _revision(context, given)
+
+    def work(asking: Asking) -> dict[str, str]:
+        return {
+            "read": context.part("workbench/tried.html", trial=try_on_the_shop(context.deployment, revision, asking))
+        }
+
+    return with_progress(work)
 
 
 @router.post("/preview")
 def check(context: Visiting, given: Annotated[SiteForm, Form()]) -> Response:
-    revision = _revision(context, given.name, given.text)
+    revision = _revision(context, given)
     return context.page("workbench/trial.html", review=review_of(revision), trial=None, revision=revision)
 
 
 @router.post("/save")
 def save_site(context: Visiting, given: Annotated[SiteForm, Form()]) -> Response:
-    try:
-        refusal = try_to_save(context, _revision(context, given.name, given.text), new=True)
-    except UsageError as error:
-        refusal = Refusal(400, [str(error)])
-    if refusal:
-        return _editor(context, given, refusal=refusal)
-    return context.redirect(
-        f"sites/{given.name}/rules", f"{given.name}.yaml is saved. Its DAG shows in Airflow shortly."
-    )
+    save_revision(context, _revision(context, given), new=True)
+    said = f"{given.name}.yaml is saved. Its DAG shows in Airflow shortly."
+    return context.redirect(f"sites/{given.name}/rules", said, saved="new")
 
 
-def _revision(context: RequestContext, name: str, text: str) -> Revision:
+def _revision(context: RequestContext, given: SiteForm) -> Revision:
     folder = context.deployment.sites
-    file = folder.path / f"{site_name('', name)}.yaml"
+    file = folder.path / f"{site_name('', given.name)}.yaml"
     # Some file systems and databases do not tell capitals apart.
-    if name.lower() in map(str.lower, folder.names()):
-        raise UsageError(f'There is a site named "{name}" already. Choose another name.')
-    return Revision(folder, file, text, context.user.visible)
-
-
-def _editor(
-    context: RequestContext, given: SiteForm, draft: Draft | None = None, refusal: Refusal | None = None
-) -> Response:
-    values: dict[str, Any] = {"given": given, "draft": draft, "refusal": refusal}
-    try:
-        revision = _revision(context, given.name, given.text)
-    except UsageError:  # the page's first preview says what is wrong with the name
-        values |= {"revision": None, "locked": ""}
-    else:
-        values |= {"revision": revision, "locked": why_unwritable(context, revision), "review": review_of(revision)}
-    return context.page("workbench/draft.html", refusal.status if refusal else 200, trial=None, **values)
+    if given.name.lower() in map(str.lower, folder.names()):
+        raise UsageError(f'There is a site named "{given.name}" already. Choose another name.')
+    return Revision(folder, file, given.text, context.user.visible)

@@ -8,15 +8,25 @@ from pydantic import BaseModel, Field, Json
 
 from teiten.archive.manifest import Entry
 from teiten.authoring.workbench.day_pages import DayPages, day_pages
+from teiten.authoring.workbench.effects import EditEffects
 from teiten.authoring.workbench.page_choice import choose_page
-from teiten.authoring.workbench.picking import suggestions_for, text_for_all_days
+from teiten.authoring.workbench.picking import suggestions_for
 from teiten.authoring.workbench.results import RuleResults, rule_results
 from teiten.authoring.workbench.revision import Revision
+from teiten.authoring.workbench.rule_placing import edited_rules, text_for_all_days, text_limited
+from teiten.authoring.workbench.saving import digest_of_edits
 from teiten.config.rule import Type
 from teiten.errors import UsageError
-from teiten.model import digest
 from teiten.web.context import RequestContext, Visiting
-from teiten.web.workbench.editor import Refusal, Review, review_of, try_to_save, why_forbidden, why_unwritable
+from teiten.web.workbench.editor import (
+    THROUGH_GIT,
+    Review,
+    not_saved,
+    review_of,
+    save_revision,
+    why_forbidden,
+    why_unwritable,
+)
 
 router = APIRouter(prefix="/sites/{site}")
 
@@ -25,7 +35,8 @@ class EditorForm(BaseModel):
     """The editor's text, and the page beside it."""
 
     text: str = ""
-    began: str = ""  # the digest of the file's text when the editor opened
+    base: str = ""  # the file's text when the edit began
+    agreed: str = ""  # the digest of the edit whose effects the person has seen
     day: str = ""
     url: str = ""
 
@@ -46,49 +57,86 @@ class ClickForm(FieldForm):
 class PickForm(FieldForm):
     """The same, with the rule that was chosen."""
 
-    rule: Json[dict[str, str]]
+    rule: Json[dict[str, str | bool]]
+
+
+class DaysForm(EditorForm):
+    """The editor, and the days that its edited rules are to hold on."""
+
+    since: str = ""
+    until: str = ""
 
 
 @router.get("/rules")
 def open_rules(context: Visiting, site: str, url: str = "", day: str = "") -> Response:
     revision = _revision(context, site, None)
-    return _page(context, revision, EditorForm(began=digest(revision.saved), day=day, url=url))
-
-
-@router.post("/rules/day")
-def change_day(context: Visiting, site: str, work: Annotated[EditorForm, Form()]) -> Response:
-    """A POST, so that the text comes along."""
-    return _page(context, _revision(context, site, work.text), work)
+    choice = choose_page(context.deployment, site, context.day(site, day), url)
+    review, trial = _tried(context, revision, EditorForm(day=str(choice.day or ""), url=choice.url))
+    return context.page(
+        "workbench/rules.html",
+        site=site,
+        tab="Rules",
+        revision=revision,
+        choice=choice,
+        url=choice.url,
+        review=review,
+        trial=trial,
+        types=get_args(Type),
+        locked=_why_locked(context, revision),
+    )
 
 
 @router.post("/rules")
 def save_rules(context: Visiting, site: str, work: Annotated[EditorForm, Form()]) -> Response:
     context.may_change(site)
-    revision = _revision(context, site, work.text)
+    revision = _revision(context, site, work)
     name, here = revision.file.name, f"sites/{site}/rules"
+    view = {"url": work.url, "day": work.day, "saved": "rules"}
     if revision.text == revision.saved:
-        return context.redirect(here, f"{name} already says this.", url=work.url, day=work.day)
-    if work.began != digest(revision.saved):
-        clash = Refusal(409, [f"Someone has changed {name} since you began. The editor now holds their version."])
-        theirs = work.model_copy(update={"began": digest(revision.saved)})
-        return _page(context, revision.with_text(revision.saved), theirs, clash, revision)
-    why = why_forbidden(context.user, site, revision.users)
-    if refusal := Refusal(403, [why]) if why else try_to_save(context, revision):
-        return _page(context, revision, work, refusal)
-    said = f"{name} is saved. To correct the history, re-read the days under Health."
-    return context.redirect(here, said, url=work.url, day=work.day)
+        return context.redirect(here, f"{name} already says this.", **view)
+    if why := why_forbidden(context.user, site, revision.users):
+        raise not_saved(403, why, THROUGH_GIT)
+    if work.agreed != digest_of_edits([revision.edit]) and not review_of(revision).mistakes:
+        effects = EditEffects(context.deployment, revision, context.day(site, work.day))
+        if effects.needs_a_yes:
+            raise not_saved(409, *effects.failing, "Press Save again to see what would change on the archived days.")
+    save_revision(context, revision)
+    both = ", with what someone else saved meanwhile" * revision.is_merged
+    return context.redirect(
+        here, f"{name} is saved{both}. To correct the history, re-read the days under Health.", **view
+    )
+
+
+@router.post("/rules/effects")
+def show_effects(context: Visiting, site: str, work: Annotated[EditorForm, Form()]) -> Response:
+    revision = _revision(context, site, work)
+    effects = EditEffects(context.deployment, revision, context.day(site, work.day))
+    return context.page(
+        "workbench/effects.html",
+        site=site,
+        effects=effects,
+        limits=effects.limits() if effects.other_days and any(edited_rules(revision)) else None,
+        agreed=digest_of_edits([revision.edit]),
+        locked=_why_locked(context, revision),
+    )
+
+
+@router.post("/rules/limit")
+def limit_rules(context: Visiting, site: str, work: Annotated[DaysForm, Form()]) -> Response:
+    revision = _revision(context, site, work)
+    return _edited(revision, text_limited(revision, context.day(site, work.since), context.day(site, work.until)))
 
 
 @router.post("/rules/preview")
 def preview_rules(context: Visiting, site: str, work: Annotated[EditorForm, Form()]) -> Response:
-    revision = _revision(context, site, work.text)
+    revision = _revision(context, site, work)
     review, trial = _tried(context, revision, work)
     return context.page("workbench/trial.html", review=review, trial=trial, revision=revision, url=work.url)
 
 
 @router.post("/rules/offers")
 def offer_rules(context: Visiting, site: str, click: Annotated[ClickForm, Form()]) -> Response:
-    revision = _revision(context, site, click.text)
+    revision = _revision(context, site, click)
     archived, entry = _on_the_bench(context, site, click)
     if not (archived and entry):
         raise UsageError("That page is not in the archive.")
@@ -99,14 +147,24 @@ def offer_rules(context: Visiting, site: str, click: Annotated[ClickForm, Form()
 @router.post("/rules/put")
 def put_rule(context: Visiting, site: str, pick: Annotated[PickForm, Form()]) -> Response:
     """Into the editor's text, and not into the file."""
-    revision, day = _revision(context, site, pick.text), context.day(site, pick.day)
-    return JSONResponse(text_for_all_days(context.deployment, revision, pick.field.strip(), pick.type, pick.rule, day))
+    revision, day = _revision(context, site, pick), context.day(site, pick.day)
+    return _edited(
+        revision, text_for_all_days(context.deployment, revision, pick.field.strip(), pick.type, pick.rule, day)
+    )
 
 
-def _revision(context: RequestContext, site: str, text: str | None) -> Revision:
+def _edited(revision: Revision, text: str) -> JSONResponse:
+    return JSONResponse({"text": text, "base": revision.saved})
+
+
+def _revision(context: RequestContext, site: str, work: EditorForm | None) -> Revision:
     context.may_see(site)
-    folder = context.deployment.sites
-    return Revision(folder, folder.file(site), text, context.user.visible)
+    folder, (text, base) = context.deployment.sites, (work.text, work.base) if work else (None, None)
+    return Revision(folder, folder.file(site), text, context.user.visible, base)
+
+
+def _why_locked(context: RequestContext, revision: Revision) -> str:
+    return why_forbidden(context.user, revision.name, ()) or why_unwritable(context, revision)
 
 
 def _on_the_bench(context: RequestContext, site: str, work: EditorForm) -> tuple[DayPages | None, Entry | None]:
@@ -119,32 +177,4 @@ def _tried(context: RequestContext, revision: Revision, work: EditorForm) -> tup
     review = review_of(revision)
     return review, None if review.mistakes else rule_results(
         revision.runnable(), *_on_the_bench(context, revision.name, work)
-    )
-
-
-def _page(
-    context: RequestContext,
-    revision: Revision,
-    work: EditorForm,
-    refusal: Refusal | None = None,
-    unsaved: Revision | None = None,
-) -> Response:
-    site = revision.name
-    choice = choose_page(context.deployment, site, context.day(site, work.day), work.url)
-    review, trial = _tried(context, revision, EditorForm(day=str(choice.day or ""), url=choice.url))
-    return context.page(
-        "workbench/rules.html",
-        refusal.status if refusal else 200,
-        site=site,
-        tab="Rules",
-        revision=revision,
-        began=work.began,
-        choice=choice,
-        url=choice.url,
-        review=review,
-        trial=trial,
-        types=get_args(Type),
-        locked=why_forbidden(context.user, site, ()) or why_unwritable(context, revision),
-        refusal=refusal,
-        unsaved=unsaved,
     )

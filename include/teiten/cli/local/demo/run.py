@@ -22,7 +22,7 @@ from teiten.private import make_private_folder
 DEFAULTS = """\
 health:
   schedule: "*/5 * * * *"    # so that there is a run to look at; once a night is usual
-  team: [admin]
+  team: [aki, noor]          # each has a login
   pages: {change: 0.3}       # these shops are small, so a few items are a large share
 """
 BRANDS = """\
@@ -38,19 +38,19 @@ fields: {title: text, brand: text, price: price, in_stock: stock}
 exports: out/everything.csv
 wait: 5m
 """
+LOGINS = {"aki": "user", "noor": "user", "viewer": "viewer"}
 SHARED = {"_defaults.yaml": DEFAULTS, "_brands.yaml": BRANDS, "catalogues/everything.yaml": CATALOGUE}
 
 
-def run_demo(root: Path, port: int) -> None:
+def run_demo(root: Path, port: int, allow_private: tuple[str, ...]) -> None:
     settings = Settings.from_environment(root, environment={})
     with writing_in(root):
         make_private_folder(root)
     with open_shops(root) as servers:
         write_demo_files(settings, servers)
-        settings = settings.model_copy(
-            update={"allow_private": tuple(one.address.partition("//")[2] for one in servers)}
-        )
-        with LocalAirflow(settings, port) as airflow:
+        reached = (*allow_private, *(one.address.partition("//")[2] for one in servers))
+        settings = settings.model_copy(update={"allow_private": reached})
+        with LocalAirflow(settings, port, LOGINS) as airflow:
             if missing := missing_days(settings):
                 typer.echo(f"Meanwhile, crawling the demo shops' past: {len(missing)} runs of the pipeline.", err=True)
                 logging.getLogger("teiten").setLevel(logging.WARNING)  # four lines a run would bury the login
@@ -61,6 +61,7 @@ def run_demo(root: Path, port: int) -> None:
             compare_prices(settings)
             airflow.wait_until_ready()
             typer.echo(f"{_directions(root, servers)}\n{airflow.greeting()}")
+            typer.echo("With the same password: aki and noor, who are the team, and viewer, who may only look.")
             airflow.watch()
 
 

@@ -81,7 +81,7 @@ class LoginProof:
         answered = time.monotonic()
         if (view := self._view(response, None)).walled:
             self._refuse("the shop still asks for a login", cookies, answered)
-        if role == "sitemap" or response.status >= 500 or (role == "follow" and not with_session):
+        if role in ("sitemap", "style") or response.status >= 500 or (role == "follow" and not with_session):
             return
         look = role, view.signs
         if view.served:
