@@ -100,7 +100,7 @@ def test_a_replay_that_makes_the_day_worse_fails_without_a_retry_unless_it_is_fo
     run.clear("parse")
 
     assert (run.finish(), run.states()["parse"], len(run.tries("parse"))) == ("failed", "failed", 2)
-    assert "the DAG parameter force" in "\n".join(run.messages("parse", attempt=2))
+    assert "run with force" in "\n".join(run.messages("parse", attempt=2))
     assert prices() == [100, 101, 102, 103, 104, 105]
     assert dag.trigger(force=True).finish() == "success"
     assert prices() == [5] * 6

@@ -82,7 +82,7 @@ def test_an_unchanged_page_is_only_a_line_and_a_month_stands_alone(shop, home):
 
 def test_parse_sees_nothing_until_store_raw_commits(home):
     fetch(home, home.site(), day(1))
-    with pytest.raises(NothingArchivedError, match="no committed pages"):
+    with pytest.raises(NothingArchivedError, match="holds no pages"):
         parse(home, home.site(), day(1))
 
 

@@ -65,7 +65,7 @@ def test_a_lost_list_page_removes_nothing_and_its_items_are_still_fetched(shop, 
     home.run(1)
     shop.routes |= {"/list2": answer, "/p/38": product("Item 38", "$1"), "/p/39": Answer(status=500)}
     for number in (2, 3):
-        assert "Discovery is incomplete" in home.run(number)["fetch"].summary
+        assert "The lists were not read in full" in home.run(number)["fetch"].summary
         assert home.prices() == PRICES | {38: 1}
 
 
@@ -152,7 +152,7 @@ def test_a_broken_rule_fails_parse_leaves_the_load_and_replays_once_mended(shop,
     home.run(1)
     home.write(shop.site(fields={"title": "//h1", "price": {"css": ".cost", "type": "price"}}))
     for number in (2, 1):
-        with pytest.raises(ParseError, match="40 parse errors in price, such as"):
+        with pytest.raises(ParseError, match="price not readable: 40, such as"):
             home.run(2, on=number)
     assert home.prices() == PRICES and len(home.rows("page_log", day=day(2))) == 40
     home.write(shop.site())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from teiten.errors import DeliveryError
-from teiten.model import count, digest, needed_extra
+from teiten.model import count, digest, needed_extra, trouble_named
 
 TIMEOUT = 10
 
@@ -24,7 +24,8 @@ class ErrorGroup:
 
     @property
     def title(self) -> str:
-        return f"{self.site}: {self.kind} error" + f" in {self.field}" * bool(self.field)
+        what = f"page {trouble_named(self.kind, self.message)}" if self.kind == "server" else f"{self.kind} error"
+        return f"{self.site}: {what}" + f" in {self.field}" * bool(self.field)
 
     @property
     def text(self) -> str:

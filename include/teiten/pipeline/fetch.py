@@ -98,7 +98,7 @@ def fetch(
         if rule_check.hopeless:
             remedy = "Mend the site file, then clear fetch or repeat `teiten run` before the day ends."
             raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
-        outcome.summary = _summary(site, result, outcome.figures)
+        outcome.summary = _summary(site, result, outcome.figures, live)
         if (slowest := fetcher.polite_client.slowest) >= 1 or outcome.figures["deferred"]:
             slowed = f"; the shop's refusals slowed it to one every {slowest:.1f} s at worst" * (slowest >= 1)
             outcome.summary += f" The pace was {pace:,.1f} requests a minute{slowed}."
@@ -112,8 +112,6 @@ def fetch(
             result.items or site.empty or any(entry.items for entry in result.lists.values())
         ):
             outcome.summary = f"This crawl found no item, so the day keeps its earlier pages. {outcome.summary}"
-        elif live and resumed and not outcome.figures["requests"]:
-            outcome.summary += " To ask the shop for them again, run with refetch."
         if not live:
             outcome.summary += " The day is past, so the pages that were archived stand."
     return outcome
@@ -157,7 +155,7 @@ def _figures(result: CrawlResult, polite_client: PoliteClient, rule_check: RuleC
     }
 
 
-def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
+def _summary(site: Site, result: CrawlResult, figures: dict[str, int], live: bool) -> str:
     def past_the_end(entry: Entry) -> bool:
         return site.numbered and entry.role == "list" and entry.status in PAST_THE_END and not result.plan.incomplete
 
@@ -165,7 +163,8 @@ def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
     items = sum(entry.outcome != "deferred" for entry in result.items.values())
     pages = count(items, "file" if site.feed else "item page")
     pages = f"{count(figures['lists'], 'list page')} and {pages}" if figures["lists"] else pages
-    said = [f"The archive already holds the day's {pages}, so nothing was asked for."]
+    anew = "; refetch asks for them again" * live
+    said = [f"The archive already holds the day's {pages}, so nothing was asked for{anew}."]
     if figures["requests"]:
         retried = f" (retried: {', '.join(retries)})" if retries else ""
         again = f" This is crawl {figures['pass']} of the day." * (figures["pass"] > 1)
@@ -200,7 +199,7 @@ def _summary(site: Site, result: CrawlResult, figures: dict[str, int]) -> str:
     if result.plan.shrunk:
         said.append("The lists lead to far fewer pages than the site held; check the rules under links.")
     if figures["unlisted"]:
-        said.append(f"Asked for {count(figures['unlisted'], 'known page')} that no list leads to.")
+        said.append(f"The item pages include {count(figures['unlisted'], 'known one')} that no list leads to.")
     if result.elsewhere:
         links = count(len(result.elsewhere), "link")
         said.append(f"Did not follow {links} to other hosts, such as {result.elsewhere[0]}; `hosts` adds one.")

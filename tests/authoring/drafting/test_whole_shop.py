@@ -216,3 +216,11 @@ def test_a_file_without_usable_addresses_is_refused(tmp_path, content, why):
     (tmp_path / "shops").write_bytes(content)
     with pytest.raises(UsageError, match=why):
         addresses_in(tmp_path / "shops")
+
+
+def test_a_home_page_that_is_the_first_of_its_list_is_where_the_draft_starts(home, shop):
+    address = open_shop(shop, "", f'<ul>{cards(range(6))}</ul><nav><a rel="next" href="/page/2">Next</a></nav>')
+    shop.routes["/page/2"] = f"<main><ul>{cards(range(6, 15))}</ul></main>"
+    home.write(draft_site(home, address).text)
+    home.run(1)
+    assert sorted(one["fields"]["title"] for one in home.items()) == sorted(NAMES)

@@ -73,7 +73,7 @@ def test_a_lost_or_cut_sitemap_removes_nothing(shop, home, part):
     home.write(from_sitemap(shop))
     home.run(1)
     shop.routes["/b"] = part
-    assert "Discovery is incomplete" in home.run(2)["fetch"].summary
+    assert "The lists were not read in full" in home.run(2)["fetch"].summary
     assert home.changes(2) == []
 
 

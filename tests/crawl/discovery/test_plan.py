@@ -126,7 +126,7 @@ def test_a_reply_that_cannot_be_read_is_a_failure_and_never_the_end(shop, home, 
     broken = Answer(reply, headers={"Content-Type": "application/json"})
     moving.before = lambda visit: moving.page_of(visit) == 2 and broken
     for number in range(2, 11):
-        assert "Discovery is incomplete" in home.run(number)["fetch"].summary
+        assert "The lists were not read in full" in home.run(number)["fetch"].summary
     assert held(home) == STOCK
     ((url, message),) = {(row.url, row.message) for row in home.rows("page_log", day=day(10))}
     assert url.endswith("=2") and "JSON" in message

@@ -131,17 +131,17 @@ def test_a_page_that_a_broken_rule_made_look_like_a_notice_is_read_once_it_is_me
 
 def test_a_second_pass_that_got_only_notices_says_so_and_changes_nothing(shop, home):
     shop.routes = dict.fromkeys(shop.routes, NOTICES["plain"])
-    with pytest.raises(CrawlError, match=r"a notice in place of the page.*keeps the pages of its earlier pass"):
+    with pytest.raises(CrawlError, match=r"a notice in place of the page.*keeps the pages of its earlier crawl"):
         home.run(new_pass="noon")
     shop.routes = dict.fromkeys(shop.routes, lambda visit: f"<h1>Zamknięte</h1><p>{visit.time}")
     assert "/list came back empty" in home.run(new_pass="evening")["fetch"].summary
     shop.routes["/list"] = links(f"/p/{n}" for n in PRICES)
-    assert home.run(new_pass="night")["parse"].summary.startswith("The latest pass gave no item on 8 pages")
+    assert home.run(new_pass="night")["parse"].summary.startswith("The latest crawl gave no item on 8 pages")
     assert home.prices() == PRICES
 
 
 def test_a_fetch_that_asked_for_nothing_says_so_first(home):
-    assert home.run()["fetch"].summary.startswith("Nothing was asked for")
+    assert home.run()["fetch"].summary.startswith("The archive already holds")
 
 
 def test_load_alone_after_an_edit_goes_by_the_edited_rule(shop, home, caplog):

@@ -82,8 +82,10 @@ def _by_list_of_all(visit: ShopClient, home: Page) -> Discovery | None:
 
 def _by_menus(visit: ShopClient, url: str, home: Page) -> Discovery | None:
     route, kinds, lists, left = None, list[MenuLinks](), list[Page](), _MOST_MENU_PAGES
-    unread = False
-    for kind in (kind for kind in menu_links(home, visit.scope) if not is_home(kind.urls[0])):
+    unread, further = False, set(links_by(rule, home) if (rule := pagination_rule(home)) else ())
+    for kind in (one for one in menu_links(home, visit.scope) if not is_home(one.urls[0])):
+        if further.intersection(kind.urls):
+            continue  # the home page's own next pages
         step = max(len(kind.urls) // _PAGES_OF_A_KIND, 1)
         chosen = kind.urls[::step][: min(_PAGES_OF_A_KIND, left)]
         left, unread = left - len(chosen), unread or not chosen
@@ -96,7 +98,9 @@ def _by_menus(visit: ShopClient, url: str, home: Page) -> Discovery | None:
     if not route:
         return None
     marked = any(kind.marker for kind in kinds)
-    starts = [url] * marked + [kind.urls[0] for kind in kinds if not kind.marker]
+    starts = [url] * (marked or bool(further and _items_on(route, home))) + [
+        kind.urls[0] for kind in kinds if not kind.marker
+    ]
     route = replace(route, addresses=starts, menus="in part" if unread and not marked else "whole")
     return _walked(visit, route, kinds, lists)
 
