@@ -10,8 +10,7 @@ COPY requirements.txt pyproject.toml README.md /usr/src/teiten/
 COPY dags /usr/src/teiten/dags
 COPY plugins /usr/src/teiten/plugins
 COPY include /usr/src/teiten/include
-RUN --mount=type=cache,target=/root/.cache/pip \
-    pip install --constraint /usr/src/teiten/requirements.txt \
+RUN pip install --no-cache-dir --constraint /usr/src/teiten/requirements.txt \
     "/usr/src/teiten[cluster,postgres,s3,mysql,browser,parquet,rollbar,sentry]"
 
 WORKDIR /opt/teiten

@@ -13,8 +13,7 @@ x-environment: &environment
   AWS_EC2_METADATA_DISABLED: "true"
 
   AIRFLOW_HOME: /opt/teiten/airflow
-  # The board calls this address from inside the container, so the port is the same inside and out.
-  AIRFLOW__API__BASE_URL: http://127.0.0.1:${UI_PORT:-8080}
+  AIRFLOW__API__BASE_URL: ${UI_ORIGIN:-http://127.0.0.1:${UI_PORT:-8080}}${UI_PATH:-}
   AIRFLOW__API__INSTANCE_NAME: teiten
   AIRFLOW__API__SECRET_KEY: ${API_SECRET:?run make secrets}
   AIRFLOW__API_AUTH__JWT_SECRET: ${JWT_SECRET:?run make secrets}
@@ -26,7 +25,7 @@ x-environment: &environment
   AIRFLOW__CORE__DAGS_FOLDER: /opt/teiten/dags
   # So that TASK_SLOTS is the one limit. Airflow would stop at 128.
   AIRFLOW__CORE__DEFAULT_POOL_TASK_SLOT_COUNT: "10000"
-  AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:${UI_PORT:-8080}/execution/
+  AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:${UI_PORT:-8080}${UI_PATH:-}/execution/
   AIRFLOW__CORE__EXECUTOR: CeleryExecutor
   AIRFLOW__CORE__FERNET_KEY: ${FERNET_KEY:?run make secrets}
   # The UI asks a worker for a log that is not in the volume, and a replica has no name of its own.
@@ -43,17 +42,17 @@ x-environment: &environment
   AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT: "60"
 
 x-teiten: &teiten
-  build:
-    context: .
-    args:
-      CHROMIUM: ${CHROMIUM:-false}
+  # The service init builds it, so that no service has an older one.
+  image: ${COMPOSE_PROJECT_NAME}-airflow
+  pull_policy: never
   # The owner of include/sites, so that the workbench can save there. Group 0 may write in the image and the volume.
   user: ${OWNER_UID:?run make secrets}:0
   init: true
   restart: unless-stopped
   environment: *environment
   env_file:
-    - {path: sites.env, required: false}
+    # Otherwise Compose would take a $ in a secret for a variable.
+    - {path: sites.env, required: false, format: raw}
   volumes:
     - ./include/sites:/opt/teiten/include/sites:ro
     - logs:/opt/teiten/logs
@@ -137,6 +136,10 @@ services:
   # Runs at every start, and changes only what is missing or out of date.
   init:
     <<: *teiten
+    build:
+      context: .
+      args:
+        CHROMIUM: ${CHROMIUM:-false}
     command:
       - sh
       - -ec
@@ -156,13 +159,17 @@ services:
 
   api-server:
     <<: *teiten
-    command: [airflow, api-server, --host, 0.0.0.0, --port, "${UI_PORT:-8080}"]
+    command: [airflow, api-server, --proxy-headers, --host, 0.0.0.0, --port, "${UI_PORT:-8080}"]
+    environment:
+      <<: *environment
+      # A proxy on this machine comes from Docker's gateway, whose address is not known beforehand.
+      FORWARDED_ALLOW_IPS: "*"
     ports:
       - 127.0.0.1:${UI_PORT:-8080}:${UI_PORT:-8080}
     volumes: *editing
     healthcheck:
       <<: *checked
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:${UI_PORT:-8080}/api/v2/monitor/health"]
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:${UI_PORT:-8080}${UI_PATH:-}/api/v2/monitor/health"]
 
   scheduler:
     <<: *teiten

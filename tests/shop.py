@@ -120,9 +120,9 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(payload)
+        self.wfile.write(payload * (self.command != "HEAD"))
 
-    do_POST = do_CONNECT = do_GET
+    do_POST = do_HEAD = do_CONNECT = do_GET
 
     def log_message(self, *_):
         pass

@@ -25,6 +25,10 @@ class DamageError(ArchiveError):
     """Something in the archive is missing, or is not as it was written."""
 
 
+class ColdError(DamageError):
+    """A file of the archive is in cold storage, so it cannot be read until it is restored."""
+
+
 class WarehouseError(TeitenError):
     """The warehouse cannot be read or written."""
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.airflow.proxy import Proxy
 from tests.airflow.running import Running, teiten, zone_at_noon
 
 
@@ -13,10 +14,13 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def airflow(tmp_path_factory):
-    """One `teiten up` for all tests. Each test brings sites with names of its own."""
+    """One `teiten up` for all tests, behind a proxy. Each test brings sites with names of its own."""
     root = tmp_path_factory.mktemp("deployment")
     teiten(root, "init").check_returncode()
-    with Running(root, "up") as running:
+    with (
+        Proxy(tmp_path_factory.mktemp("proxy")) as proxy,
+        Running(root, "up", proxy.behind, AIRFLOW__API__BASE_URL=proxy.url) as running,
+    ):
         running.sign_in()
         yield running
 

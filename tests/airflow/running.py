@@ -81,9 +81,9 @@ class Api:
 
 
 class Running(Api):
-    def __init__(self, root, command, **variables):
+    def __init__(self, root, command, port=None, **variables):
         super().__init__()
-        self.root, self.port = root, free_port()
+        self.root, self.port = root, port or free_port()
         self._out, self._err = root / "stdout.txt", root / "stderr.txt"
         environment = {name: value for name, value in os.environ.items() if not name.startswith("TEITEN_")}
         with self._out.open("w") as out, self._err.open("w") as err:
@@ -113,8 +113,8 @@ class Running(Api):
         """With the address and login that the command printed."""
         wait_for(lambda: "Password:" in self.printed or self.process.poll() is not None, "the login", seconds=600)
         assert self.process.poll() is None, self.said
-        address, user, self.password = re.findall(r"(?:Address|User|Password): +(\S+)", self.printed)
-        self.log_in(address, user, self.password)
+        self.public, user, self.password = re.findall(r"(?:Address|User|Password): +(\S+)", self.printed)
+        self.log_in(next(iter(re.findall(r"pass it on to (\S+)\.", self.printed)), self.public), user, self.password)
 
     def stop(self, number=signal.SIGINT):
         self.process.send_signal(number)

@@ -142,3 +142,11 @@ def test_steps_are_counted_also_when_they_fail(root, home, shop, monkeypatch):
     expected = {"pages.ok": 3, "retries.503": 1, "failures.parse": 2, "steps.parse.failed": 1, "errors.parse": 1}
     assert {name: counted["shop", f"teiten.{name}"] for name in expected} == expected
     assert counted["shop", "teiten.bytes"] > len(page)
+
+
+def test_tasks_know_that_a_bundles_checkout_does_not_last(root, monkeypatch):
+    from teiten.airflow.context import open_deployment
+
+    assert not open_deployment(root).settings.sites_in_a_checkout
+    monkeypatch.setenv("AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_STORAGE_PATH", str(root.parent))
+    assert open_deployment(root).settings.sites_in_a_checkout

@@ -67,7 +67,7 @@ def test_each_branch_the_digest_its_retry_and_a_backfill(airflow, shop, zone, ho
     mail = next(part for part in mailbox[1].walk() if part.get_content_type() == "text/plain")
     for body in (json.loads(hook.visits[-1].body)["message"], mail.get_payload(decode=True).decode()):
         assert "price is missing or unreadable on 2 of 2 pages" in body
-        assert f"assigned to aki: {airflow.address}/dags/site_redone" in body
+        assert f"assigned to aki: {airflow.public}/dags/site_redone" in body
     listed = teiten(airflow.root, "incidents", "--format", "jsonl").stdout.splitlines()
     assert "resting" not in [json.loads(line)["site"] for line in listed]
 

@@ -1,6 +1,7 @@
-"""The plugin inside a running Airflow, in a real browser."""
+"""The plugin inside a running Airflow, in a real browser, through nginx with TLS and a path prefix."""
 
 import re
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,6 +9,8 @@ import requests
 from playwright.sync_api import expect, sync_playwright
 
 from teiten.crawl.download.browser.installation import find_chromium
+from teiten.warehouse.database import Warehouse
+from teiten.warehouse.site_files import stored_site_files
 from tests.airflow.running import teiten, wait_for
 from tests.web.test_guards import every_route
 
@@ -34,7 +37,7 @@ def test_the_morning(airflow, shop, zone, chromium, monkeypatch):
 
     expect.set_options(timeout=120_000)
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=find_chromium(None)) as browser:
-        page = browser.new_page(viewport={"width": 1500, "height": 900})
+        page = browser.new_page(viewport={"width": 1500, "height": 900}, ignore_https_errors=True)
         page.set_default_timeout(120_000)
 
         def sign_in():
@@ -42,7 +45,7 @@ def test_the_morning(airflow, shop, zone, chromium, monkeypatch):
             page.locator("input[name=password]").fill(airflow.password)
             page.locator("button[type=submit]").click()
 
-        page.goto(airflow.address)
+        page.goto(f"{airflow.public}/")
         sign_in()
         page.get_by_role("link", name="Shops").click()
         frame = page.frame_locator("iframe")
@@ -77,9 +80,11 @@ def test_the_morning(airflow, shop, zone, chromium, monkeypatch):
         sign_in()
         expect(frame.locator("h1")).to_contain_text("morning")
 
-        page.goto(f"{airflow.address}/dags/site_morning/plugin/teiten-site")
+        page.goto(f"{airflow.public}/dags/site_morning/plugin/teiten-site")
         expect(frame.locator("h1")).to_contain_text("morning")
 
+    with closing(Warehouse(f"sqlite:///{airflow.root}/.teiten/warehouse.db")) as warehouse:
+        assert ".amount" in stored_site_files(warehouse)["morning.yaml"]
     shop.reset()
     assert asked == [] and ".amount" in airflow.site_file("morning").read_text()
     assert len(dag.first_run().tries("parse")) == 3

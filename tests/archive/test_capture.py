@@ -38,7 +38,8 @@ def responses(home):
         with io.BytesIO(home.archive.read(segment)) as stream:
             for record in ArchiveIterator(stream, check_digests="raise"):
                 content = record.content_stream().read()
-                assert record.rec_headers.protocol == "WARC/1.1" and record.digest_checker.passed
+                assert record.rec_headers.protocol == "WARC/1.1"
+                assert record.digest_checker.passed or record.rec_type == "revisit"  # which has no content to check
                 if record.rec_type == "response":
                     found.append((record.rec_headers["WARC-Target-URI"], content))
     return found
@@ -59,7 +60,7 @@ def test_an_independent_reader_accepts_the_segments(shop, home):
     assert home.prices() == PRICES
 
 
-def test_an_unchanged_page_is_only_a_line_and_a_month_stands_alone(shop, home):
+def test_an_unchanged_page_is_not_stored_again_and_a_month_stands_alone(shop, home):
     def tagged(visit):
         same = visit.headers["If-None-Match"] == '"a"'
         return Answer(status=304) if same else Answer(product("Item 0", "$10"), headers={"ETag": '"a"'})

@@ -59,7 +59,7 @@ def project(tmp_path_factory, mall, statsd):
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, project):
     project.make_secrets()
-    with Cluster(project.config(WORKER_SLOTS="1"), tmp_path_factory.mktemp("cluster")) as running:
+    with Cluster(project.config(WORKER_SLOTS="1", UI_PATH="/shops"), tmp_path_factory.mktemp("cluster")) as running:
         running.up("demo-shops")
         running.wait("demo-shops")
         running.up()

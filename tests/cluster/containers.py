@@ -185,6 +185,6 @@ class Seaweed(Container):
 
 
 def container_class(service):
-    if "build" in service:
+    if service["image"] == "teiten-airflow":
         return Teiten
     return {"postgres": Postgres, "redis": Redis, "chrislusf/seaweedfs": Seaweed}[service["image"].partition(":")[0]]

@@ -211,4 +211,6 @@ def test_every_health_check_passes_and_nothing_listens_beyond_loopback(cluster):
 
 
 def post(user, path, **form):
-    return user.plugin("POST", path, data=form, headers={"Origin": user.address}, allow_redirects=False)
+    return user.plugin(
+        "POST", path, data=form, headers={"Origin": user.address.removesuffix("/shops")}, allow_redirects=False
+    )

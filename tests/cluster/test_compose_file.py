@@ -55,3 +55,27 @@ def test_the_demo_runs_only_when_asked_for_and_gets_no_secret(project):
     assert "demo-shops" not in project.compose("config", "--services").stdout.split()
     assert "demo-shops" in project.compose("--profile", "demo", "config", "--services").stdout.split()
     assert not project.config()["services"]["demo-shops"].get("environment")
+
+
+def test_one_service_builds_the_image_that_all_run_and_needs_no_buildx(project):
+    project.make_secrets()
+    services = project.config()["services"]
+
+    assert [name for name, one in services.items() if "build" in one] == ["init"]
+    assert {services[name]["image"] for name in ("init", "cli", "worker", "demo-shops")} == {"teiten-airflow"}
+    assert "--mount" not in (project.folder / "Dockerfile").read_text()
+
+
+def test_a_secret_in_sites_env_arrives_as_it_is_written(project):
+    project.make_secrets()
+    (project.folder / "sites.env").write_text("# For the shop.\nKEY=pa$word${x} #1\n")
+
+    assert project.config()["services"]["worker"]["environment"]["KEY"] == "pa$word${x} #1"
+
+
+def test_a_proxys_address_reaches_airflow(project):
+    project.make_secrets()
+    server = project.config(UI_ORIGIN="https://tools.example", UI_PATH="/shops")["services"]["api-server"]
+
+    assert server["environment"]["AIRFLOW__API__BASE_URL"] == "https://tools.example/shops"
+    assert "--proxy-headers" in server["command"] and server["environment"]["FORWARDED_ALLOW_IPS"] == "*"

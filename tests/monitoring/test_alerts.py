@@ -1,9 +1,7 @@
-import gzip
 import json
 import socket
 from contextlib import suppress
 
-import brotli
 import pytest
 
 from teiten.errors import CrawlError, DeliveryError
@@ -114,8 +112,8 @@ def test_errors_reach_sentry_and_rollbar_grouped_and_once(shop, home, hook, monk
     shop.routes |= {f"/p/{n}": f"<h1>Item {n}</h1>" for n in range(9)}
     home.run(), home.run(), home.run(5, on=1)
     sentry, rollbar = hook.visits
-    unpack = gzip.decompress if sentry.headers["Content-Encoding"] == "gzip" else brotli.decompress
-    event = json.loads(unpack(sentry.body).splitlines()[-1])
+    assert sentry.path == "/api/1/envelope/" and "sentry_key=key" in sentry.headers["X-Sentry-Auth"]
+    event = json.loads(sentry.body.splitlines()[-1])
     assert event["fingerprint"] == ["teiten", "shop", "parse", "price"] and event["extra"]["pages"] == 9
     item = json.loads(rollbar.body)["data"]
     assert (item["title"], item["custom"]["address"]) == ("shop: parse error in price", f"{shop.url}/p/0")
@@ -130,3 +128,18 @@ def test_a_tracker_that_is_not_set_up_fails_no_step(shop, home, caplog):
     shop.sell({1: 5, 2: 5, 3: "ask"})
     home.run()
     assert "NO_SUCH_DSN is not set" in caplog.text
+
+
+@pytest.mark.parametrize("status", [401, 429])
+def test_what_a_tracker_refuses_is_logged_and_sent_again(shop, home, hook, monkeypatch, caplog, status):
+    monkeypatch.setenv("DSN", hook.url.replace("://", "://key@") + "/1")
+    monkeypatch.setenv("TOKEN", "hush-hush")
+    home.write(
+        shop.site(alerts={"sentry": "${env:DSN}", "rollbar": "${env:TOKEN}", "rollbar_endpoint": f"{hook.url}/"})
+    )
+    shop.sell({1: 5, 2: 5, 3: "ask"})
+    for answer in (Answer('{"err": 1}', status), Answer('{"err": 1}', status), Answer('{"err": 0}'), None):
+        hook.fallback = answer
+        home.run()
+    assert len(hook.visits) == 6 and "hush" not in caplog.text
+    assert [caplog.text.count(f"not reported to {name}") for name in ("Sentry", "Rollbar")] == [2, 2]

@@ -4,7 +4,9 @@ import os
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
+from urllib.parse import urlsplit
 
 from airflow.sdk import Connection, Context
 from airflow.sdk.exceptions import AirflowNotFoundException, AirflowRuntimeError
@@ -15,14 +17,22 @@ from teiten.pipeline.deployment import Deployment
 
 
 def open_deployment(root: Path) -> Deployment:
-    deployment = Deployment.from_environment(root, _connection)
+    deployment = Deployment(_settings_at(root), _connection)
     check_executor(deployment.settings)
     deployment.on_step = count_step
     return deployment
 
 
 def settings_of(dag_file: str) -> Settings:
-    return Settings.from_environment(find_root(Path(dag_file).absolute().parent.parent))
+    return _settings_at(find_root(Path(dag_file).absolute().parent.parent))
+
+
+def _settings_at(root: Path) -> Settings:
+    from airflow.sdk.configuration import conf
+
+    given = conf.get("dag_processor", "dag_bundle_storage_path", fallback="")
+    bundles = Path(given) if given else Path(gettempdir(), "airflow", "dag_bundles")
+    return Settings.from_environment(root).model_copy(update={"bundles": bundles})
 
 
 def check_executor(settings: Settings) -> None:
@@ -38,6 +48,16 @@ def base_url() -> str:
 
     given = conf.get("api", "base_url", fallback="") or ""
     return given.rstrip("/") if "://" in given else f"http://localhost:{conf.get('api', 'port', fallback='8080')}"
+
+
+def own_url(server: tuple[str, int | None] | None) -> str:
+    """Of the API server that was reached at this socket. Its public address may be a proxy that it cannot reach."""
+    from airflow.sdk.configuration import conf
+
+    if not (server and server[1]) or conf.get("api", "ssl_cert", fallback=""):
+        return base_url()
+    host = f"[{server[0]}]" if ":" in server[0] else server[0]
+    return f"http://{host}:{server[1]}{urlsplit(conf.get('api', 'base_url', fallback='') or '').path.rstrip('/')}"
 
 
 def link_to(dag_id: str) -> str:

@@ -28,12 +28,14 @@ class PlannedHealth:
         from teiten.admin.retire import retire_deleted
         from teiten.monitoring.digest import night_summary, red_sites
         from teiten.monitoring.verdicts import CheckRunner
+        from teiten.pipeline.site_file_copy import leave_copy
         from teiten.warehouse.sites import record_paused
 
         context = get_current_context()
         task, wakes = context["ti"], not is_backfill(context)
         with task_errors(), open_deployment(self.root) as deployment:
             retire_deleted(deployment)
+            leave_copy(deployment)
             names, dag_id_of = deployment.sites.chosen(None), deployment.settings.dag_id
             paused = {name for name in names if is_paused(context, dag_id_of(name))}
             with deployment.warehouse.writing() as connection:

@@ -11,7 +11,7 @@ from airflow.models.connection import Connection
 from airflow.sdk.exceptions import AirflowNotFoundException
 from fastapi import FastAPI, Request
 
-from teiten.airflow.context import connection_parts
+from teiten.airflow.context import connection_parts, own_url
 from teiten.airflow.reread import RestApi, reread
 from teiten.config.monitoring import MonitoringConfig
 from teiten.config.settings import Settings
@@ -28,7 +28,7 @@ class AirflowUser:
 
     _settings: Settings
     _user: Any
-    _token: str
+    _api: RestApi
 
     @property
     def name(self) -> str:
@@ -45,7 +45,7 @@ class AirflowUser:
         return get_auth_manager().is_authorized_dag(method="PUT", user=self._user)
 
     def reread(self, site: MonitoringConfig, days: Sequence[date]) -> None:
-        reread(RestApi(self._token), self._settings.dag_id(site.name), site, days)
+        reread(self._api, self._settings.dag_id(site.name), site, days)
 
     def _permitted(self, sites: Collection[str], method: "ResourceMethod") -> set[str]:
         dag_ids = {self._settings.dag_id(site) for site in sites}
@@ -56,7 +56,8 @@ class AirflowUser:
 def airflow_app(settings: Settings) -> FastAPI:
     def identify(request: Request, user: GetUserDep) -> AirflowUser:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        return AirflowUser(settings, user, token if scheme.lower() == "bearer" else request.cookies.get("_token", ""))
+        token = token if scheme.lower() == "bearer" else request.cookies.get("_token", "")
+        return AirflowUser(settings, user, RestApi(own_url(request.scope.get("server")), token))
 
     return create_app(Deployment(settings, _stored_connection), identify)
 

@@ -10,7 +10,6 @@ from urllib.error import HTTPError
 from urllib.parse import quote, urlencode
 from urllib.request import ProxyHandler, Request, build_opener
 
-from teiten.airflow.context import base_url
 from teiten.config.days import day_at
 from teiten.config.monitoring import MonitoringConfig
 from teiten.errors import TeitenError, UsageError
@@ -22,11 +21,12 @@ MOST_CLEARED = 10  # more days than this are a backfill
 class RestApi:
     """Airflow's REST API, called with a user's token."""
 
-    def __init__(self, token: str) -> None:
+    def __init__(self, url: str, token: str) -> None:
+        self._url = url
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
     def call(self, path: str, body: dict[str, Any] | None = None) -> Any:
-        request = Request(f"{base_url()}/api/v2{path}", json.dumps(body).encode() if body else None, self._headers)
+        request = Request(f"{self._url}/api/v2{path}", json.dumps(body).encode() if body else None, self._headers)
         try:
             with build_opener(ProxyHandler({})).open(request, timeout=60) as reply:
                 return json.load(reply)
@@ -37,7 +37,7 @@ class RestApi:
             kind = UsageError if error.code < 500 else TeitenError
             raise kind(_explained(error.code, path, said)) from None
         except OSError as error:
-            raise TeitenError(f"Airflow's REST API at {base_url()} cannot be reached: {error}") from None
+            raise TeitenError(f"Airflow's REST API at {self._url} cannot be reached: {error}") from None
 
 
 def _explained(status: int, path: str, said: str) -> str:

@@ -41,7 +41,7 @@ class SiteTasks:
             slot = None if is_backfill(context) else slot_at(site, moment_of(context))
             return fetch(deployment, site, day, new_pass=refetch or slot, refetch=bool(refetch))
 
-        return self._run(fetch_the_slot)
+        return self._run(fetch_the_slot, shows_files=True)
 
     def store_raw(self) -> dict[str, int]:
         from teiten.pipeline.store_raw import store_raw
@@ -51,7 +51,7 @@ class SiteTasks:
     def parse(self) -> dict[str, int]:
         from teiten.pipeline.parse import parse
 
-        return self._run(partial(parse, force=_forced()))
+        return self._run(partial(parse, force=_forced()), shows_files=True)
 
     def load(self) -> dict[str, int]:
         from teiten.monitoring.recheck import recheck
@@ -77,7 +77,8 @@ class SiteTasks:
         with suppress(TeitenError), open_deployment(self.root) as deployment:  # the task's log has said what is wrong
             recheck(deployment, self.name, day_at(deployment.sites.monitoring(self.name), moment_of(context)))
 
-    def _run(self, step: Callable[[Deployment, Site, date], "StepResult"]) -> dict[str, int]:
+    def _run(self, step: Callable[[Deployment, Site, date], "StepResult"], shows_files: bool = False) -> dict[str, int]:
+        from teiten.pipeline.site_file_copy import leave_copy
         from teiten.pipeline.site_use import using_site
 
         context = get_current_context()
@@ -86,6 +87,8 @@ class SiteTasks:
             open_deployment(self.root) as deployment,
             using_site(deployment, self.name, backfill=is_backfill(context)),
         ):
+            if shows_files:
+                leave_copy(deployment)
             site = deployment.sites.load_to_run(self.name)
             return step(deployment, site, day_at(site, moment_of(context))).figures
 

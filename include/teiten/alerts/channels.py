@@ -3,16 +3,20 @@
 import logging
 import re
 from dataclasses import dataclass
+from logging.handlers import BufferingHandler
+from threading import Thread
 from typing import Literal
 
+from teiten.alerts.fitting import fitted, room_in
 from teiten.config.secrets import Secrets
 from teiten.errors import DeliveryError, UsageError
 from teiten.extract.shapes import shown
 from teiten.model import printable
 
-TIMEOUT = 60
+TIMEOUT, TITLE_MARKUP = 60, 12
 # Apprise logs the address that it could not use, token and all.
 logging.getLogger("apprise").propagate = False
+logging.getLogger("apprise").setLevel(logging.WARNING)
 log = logging.getLogger(__name__)
 
 
@@ -52,13 +56,26 @@ def send(address: str, message: Message) -> None:
     notifier = apprise.Apprise()
     if not notifier.add(address):
         raise DeliveryError("it is not an address that Apprise knows")
-    if "overflow=" not in address:
-        for service in notifier:
-            service.overflow_mode = apprise.OverflowMode.SPLIT  # or a chat would refuse a long message
-    kind, form = apprise.NotifyType(message.kind), apprise.NotifyFormat.TEXT
-    with notifier.notify(message.body, message.title, kind, form, timeout=TIMEOUT) as result:
-        if not result:
-            raise DeliveryError(next((entry.message for entry in result.logs()), "it did not take the message"))
+    body = message.body
+    for service in notifier if "overflow=" not in address else ():
+        room, in_parts = room_in(type(service).__module__.split(".")[2], service.body_maxlen)
+        service.overflow_mode = apprise.OverflowMode.SPLIT if in_parts else apprise.OverflowMode.TRUNCATE
+        shared = service.title_maxlen <= 0 or service.overflow_amalgamate_title
+        body = fitted(body, room - (len(message.title) + TITLE_MARKUP) * shared)
+    kind, form = getattr(apprise.NotifyType, message.kind.upper()), apprise.NotifyFormat.TEXT
+    # Apprise 1 has no time limit for a whole call, and tells its trouble only to its log.
+    sent, complaints, its_log = list[bool](), BufferingHandler(1000), logging.getLogger("apprise")
+    call = Thread(target=lambda: sent.append(bool(notifier.notify(body, message.title, kind, form))), daemon=True)
+    its_log.addHandler(complaints)
+    try:
+        call.start()
+        call.join(TIMEOUT)
+    finally:
+        its_log.removeHandler(complaints)
+    if call.is_alive():
+        raise DeliveryError(f"it did not answer within {TIMEOUT} s")
+    if not any(sent):
+        raise DeliveryError(next((one.getMessage() for one in complaints.buffer), "it did not take the message"))
 
 
 def deliver(secrets: Secrets, channel: str, message: Message) -> str:

@@ -11,7 +11,7 @@ from teiten.archive.lines import check_format, damage_error, read_lines, write_l
 from teiten.archive.manifest import FORMAT, Capture, End, Entry, Header, Line, decode_line, encode_line
 from teiten.archive.store import Archive
 from teiten.archive.warc import whole_members
-from teiten.errors import DamageError
+from teiten.errors import ColdError, DamageError
 
 MANIFEST = "manifest.jsonl.gz"
 JOURNAL = ".journal.jsonl"
@@ -75,6 +75,8 @@ class ArchivedDay:
     def _manifest_lines(self) -> Iterator[Line]:
         try:
             yield from map(decode_line, read_lines(self.archive, self.manifest, FORMAT))
+        except ColdError:
+            raise
         except (ValueError, DamageError) as error:
             cause = error if isinstance(error, DamageError) else damage_error(self.archive, self.manifest, error)
             raise DamageError(f"{cause} Restore it from a backup.") from None

@@ -12,6 +12,7 @@ from typing import IO, Any
 from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeaders
 
 from teiten.errors import UsageError
 from teiten.page.compression import MAX_BODY
@@ -51,7 +52,7 @@ def _records(stream: IO[bytes]) -> Iterator[ForeignRecord]:
     stream.seek(0)
     # Unpacked here, since warcio refuses a file that was gzipped whole and keeps quiet about one that is cut.
     for record in ArchiveIterator(_Strict(gzip.GzipFile(fileobj=stream)) if packed else stream):
-        if record.rec_type in ("response", "revisit", "request") and record.http_headers:
+        if record.rec_type == "revisit" or (record.rec_type in ("response", "request") and record.http_headers):
             yield _record(record)
 
 
@@ -69,7 +70,7 @@ class _Strict:
 
 
 def _record(record: Any) -> ForeignRecord:
-    own, http = record.rec_headers, record.http_headers
+    own, http = record.rec_headers, record.http_headers or StatusAndHeaders("", [])  # a revisit need have none
     headers = {name.lower(): value for name, value in http.headers}
     chunked = "chunked" in headers.get("transfer-encoding", "").lower()
     body = (ChunkedDataReader(record.raw_stream) if chunked else record.raw_stream).read(MAX_BODY + 1)

@@ -6,7 +6,7 @@ from typing import IO, Self
 from teiten.archive.day import ArchivedDay
 from teiten.archive.lines import damage_error
 from teiten.archive.manifest import Entry, Record
-from teiten.archive.warc import digest_holds, read_response, unpack
+from teiten.archive.warc import digest_holds, read_response, reference_to, unpack
 from teiten.errors import DamageError
 from teiten.model import Response, count, digest
 
@@ -14,9 +14,19 @@ from teiten.model import Response, count, digest
 class RecordReader:
     """Reads responses, for any thread. It is quickest in the order of `Capture.entries`; else say `scattered`."""
 
-    def __init__(self, day: ArchivedDay, encoding: str | None = None, *, scattered: bool = False) -> None:
+    def __init__(
+        self,
+        day: ArchivedDay,
+        encoding: str | None = None,
+        *,
+        scattered: bool = False,
+        references: dict[Record, str] | None = None,
+    ) -> None:
+        """`references` is filled by `damage`, which spares `reference` from reading those records again."""
         self._archive, self._month, self._scattered = day.archive, day.month, scattered
         self._encoding, self._lock = encoding, threading.Lock()
+        self.references: dict[Record, str] = {} if references is None else references
+        self._noting = references is not None
         self._open: tuple[str, IO[bytes]] | None = None
 
     def response(self, entry: Entry) -> Response:
@@ -28,6 +38,11 @@ class RecordReader:
             raise DamageError(f"The archive holds no response for {entry.url}.")
         return self._record(entry.record)
 
+    def reference(self, entry: Entry) -> str:
+        """To the entry's record, for a revisit record. An address that is the entry's own is not kept twice."""
+        known = self.references.get(entry.record) if entry.record else None
+        return known + entry.url * known.endswith(" ") if known else reference_to(self.record(entry))
+
     def damage(self, entries: list[Entry], *, deep: bool = False) -> dict[str, str]:
         """What is wrong with the records of good answers, by the entry's key. `deep` checks digests too."""
         found = {}
@@ -35,6 +50,8 @@ class RecordReader:
             try:
                 if entry.record and entry.outcome == "ok":
                     record = self._record(entry.record)
+                    if self._noting:
+                        self.references[entry.record] = reference_to(record).removesuffix(entry.url)
                     if deep and not (
                         digest_holds(record) and digest(read_response(record, "").content) == entry.digest
                     ):

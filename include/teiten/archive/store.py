@@ -11,7 +11,7 @@ from typing import IO, Any
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from teiten.errors import ArchiveError, DamageError, TeitenError, UsageError
+from teiten.errors import ArchiveError, ColdError, DamageError, TeitenError, UsageError
 from teiten.locks import file_lock
 from teiten.model import digest, needed_extra
 from teiten.private import make_private_folder
@@ -52,6 +52,10 @@ class Archive:
             raise self._error(action, path, error) from error
 
     def _error(self, action: str, path: str, error: Exception) -> ArchiveError:
+        if "InvalidObjectState" in str(error.__cause__):
+            return ColdError(
+                f"{self.full(path)} has been moved to cold storage, as by a lifecycle rule. Restore it to read it."
+            )
         cause, remedy = str(getattr(error, "strerror", None) or error).rstrip("."), "Put that right and try again."
         if self.root.startswith("s3") and isinstance(error, PermissionError | ValueError):
             remedy = "Check the keys, and the endpoint with its https://, in the connection or the AWS_ variables."

@@ -8,12 +8,12 @@ from base64 import b32encode
 from datetime import UTC, datetime
 from hashlib import sha1
 from io import BytesIO
-from typing import cast
+from typing import NamedTuple, cast
 from uuid import UUID
 
 from isal import isal_zlib
 
-from teiten.model import Response
+from teiten.model import Request, Response
 from teiten.page.compression import decompress
 
 GZIP = 31
@@ -24,6 +24,19 @@ _LEFT_OUT = re.compile(r"^(transfer-encoding|content-length)$|cookie|token|auth|
 _IDS = random.Random()  # uuid4 asks the kernel each time
 os.register_at_fork(after_in_child=_IDS.seed)
 _LINE_BREAKS = re.compile(r"[\r\n]+[ \t]*")
+_REFERRING = {
+    "WARC-Refers-To-Date": "WARC-Date",
+    "WARC-Payload-Digest": "WARC-Payload-Digest",
+    "WARC-Refers-To-Target-URI": "WARC-Target-URI",
+}
+
+
+class Revisit(NamedTuple):
+    """An answer whose content an earlier record holds."""
+
+    url: str
+    original: str  # as `reference_to` gives it
+    not_modified: bool
 
 
 def info_record(filename: str, moment: datetime) -> bytes:
@@ -32,16 +45,58 @@ def info_record(filename: str, moment: datetime) -> bytes:
     return _record("warcinfo", moment, own, [block], level=1)
 
 
-def response_record(response: Response, moment: datetime) -> bytes:
+def exchange_records(
+    request: Request, answer: Response | Revisit, moment: datetime, moved: bool = False
+) -> tuple[bytes, bytes]:
+    """What leads up to the answer's record, and that record.
+
+    The request has none of its headers, and several redirects stand as one, since both may hold a session.
+    """
+    before = b""
+    if answer.url != request.url:
+        status = (301, "Moved Permanently") if moved else (302, "Found")
+        before = b"".join(
+            exchange_records(request, Response(request.url, *status, {"location": answer.url}, b"", b""), moment)
+        )
+        request = Request(answer.url)
+    own = {"WARC-Target-URI": answer.url}
+    if answer.url.startswith("http"):
+        own["WARC-Concurrent-To"] = _new_id()  # pywb pairs two records only if the second names the first
+        before += _request_record(request, own["WARC-Concurrent-To"], moment)
+    if isinstance(answer, Revisit):
+        profile = "server-not-modified" if answer.not_modified else "identical-payload-digest"
+        own |= {"WARC-Profile": f"http://netpreserve.org/warc/1.1/revisit/{profile}"}
+        own |= dict(zip(_REFERRING, answer.original.split(" ", 2), strict=True))
+        return before, _record("revisit", moment, own, [b""], level=1)
+    return before, _response_record(answer, own, moment)
+
+
+def reference_to(record: bytes) -> str:
+    """What a revisit record has to say of this response record."""
+    head = record[: record.index(b"\r\n\r\n") + 2].decode()
+    return " ".join(head.partition(f"\r\n{name}: ")[2].partition("\r\n")[0] for name in _REFERRING.values())
+
+
+def _request_record(request: Request, its_id: str, moment: datetime) -> bytes:
+    _, _, host, path = request.url.split("/", 3)
+    head = f"{request.method} /{path} HTTP/1.1\r\nHost: {host}\r\n"
+    if request.body:
+        kind = "application/json" if request.body.lstrip()[:1] in b"{[" else "application/x-www-form-urlencoded"
+        head += f"Content-Type: {kind}\r\nContent-Length: {len(request.body)}\r\n"
+    own = {
+        "WARC-Target-URI": request.url,
+        "WARC-Record-ID": its_id,
+        "Content-Type": "application/http; msgtype=request",
+    }
+    return _record("request", moment, own, [f"{head}\r\n".encode(), request.body], level=1)
+
+
+def _response_record(response: Response, own: dict[str, str], moment: datetime) -> bytes:
     lines = [f"HTTP/1.1 {response.status} {response.reason}"]
     lines += [f"{name}: {value}" for name, value in response.headers.items() if not _LEFT_OUT.search(name)]
     lines += [f"content-length: {len(response.wire)}"]
     head = "".join(_LINE_BREAKS.sub(" ", line) + "\r\n" for line in lines).encode("latin-1", "replace")
-    own = {
-        "WARC-Target-URI": response.url,
-        "WARC-Payload-Digest": _digest(response.wire),
-        "Content-Type": "application/http; msgtype=response",
-    }
+    own |= {"WARC-Payload-Digest": _digest(response.wire), "Content-Type": "application/http; msgtype=response"}
     packed_already = "content-encoding" in response.headers or response.wire.startswith((b"\x1f\x8b", b"PK"))
     return _record("response", moment, own, [head, b"\r\n", response.wire], level=0 if packed_already else 2)
 
@@ -88,7 +143,7 @@ def read_response(record: bytes, url: str, encoding: str | None = None) -> Respo
 def _record(kind: str, moment: datetime, own: dict[str, str], block: list[bytes], level: int) -> bytes:
     fields = {
         "WARC-Type": kind,
-        "WARC-Record-ID": f"<urn:uuid:{UUID(int=_IDS.getrandbits(128), version=4)}>",
+        "WARC-Record-ID": own.get("WARC-Record-ID") or _new_id(),
         "WARC-Date": moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         **own,
         "WARC-Block-Digest": _digest(*block),
@@ -105,6 +160,10 @@ def _record(kind: str, moment: datetime, own: dict[str, str], block: list[bytes]
         out.writelines(packer.compress(part[at : at + _PIECE]) for at in range(0, len(part), _PIECE))
     out.write(packer.flush())
     return out.getvalue()
+
+
+def _new_id() -> str:
+    return f"<urn:uuid:{UUID(int=_IDS.getrandbits(128), version=4)}>"
 
 
 def _digest(*parts: bytes) -> str:

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from teiten.archive.day import JOURNAL, SEGMENT, ArchivedDay
 from teiten.archive.manifest import FORMAT, Capture, End, Entry, Header, Line, Pass, Record, encode_line
 from teiten.archive.plan import Plan
-from teiten.archive.warc import info_record, response_record
+from teiten.archive.warc import Revisit, exchange_records, info_record
 from teiten.errors import ArchiveError
-from teiten.model import Response
+from teiten.model import Request, Response
 
 SEGMENT_BYTES = 128 << 20
 SEGMENT_SECONDS = 900  # bounds what a killed crawl loses where nothing lands until a segment closes
@@ -40,9 +40,11 @@ class CaptureWriter:
     def begin_pass(self, token: str, settings: str = "") -> None:
         self._append(Pass(len(self.capture.passes) + 1, token, self._now().isoformat(timespec="seconds"), settings))
 
-    def add(self, entry: Entry, response: Response | None = None) -> None:
-        """Without a response the entry is only a line, which may point to an earlier record."""
-        self._append(entry, response_record(response, self._now()) if response else b"")
+    def add(self, entry: Entry, answer: Response | Revisit | None = None, body: bytes = b"") -> None:
+        """Without a response, the entry keeps the earlier record that it points to. `body` is the request's."""
+        request = Request(entry.url, entry.method, body)
+        before, member = exchange_records(request, answer, self._now(), entry.moved) if answer else (b"", b"")
+        self._append(entry, *((before, member) if isinstance(answer, Response) else (before + member, b"")))
 
     def end(self, plan: Plan, dropped: list[str], overdue: bool = False, false_304: date | None = None) -> None:
         self._append(plan)
@@ -62,19 +64,19 @@ class CaptureWriter:
                     with suppress(OSError):  # the failure has been raised already
                         stream.close()
 
-    def _append(self, line: Line, member: bytes = b"") -> None:
+    def _append(self, line: Line, before: bytes = b"", member: bytes = b"") -> None:
         with self._lock:
             # After a failed write the files may end in half a record, and nothing can safely follow it.
             if self._failure or self._closed:
                 raise self._failure or ArchiveError("The crawl has ended.")
             try:
                 with self._archive.trying("write to", self._day.folder):
-                    self.capture.apply(self._write(line, member))
+                    self.capture.apply(self._write(line, before, member))
             except ArchiveError as error:
                 self._failure = error
                 raise
 
-    def _write(self, line: Line, member: bytes) -> Line:
+    def _write(self, line: Line, before: bytes, member: bytes) -> Line:
         stale = not self._archive.is_folder and time.monotonic() - self._opened > SEGMENT_SECONDS
         if self._journal is None or self._size > SEGMENT_BYTES or stale:
             self._close_files()
@@ -82,11 +84,15 @@ class CaptureWriter:
             self._stem = f"{self._serial:05}-{os.urandom(4).hex()}"
             self._journal = self._archive.begin(self._path(JOURNAL))
             self._journal.write(encode_line(Header(FORMAT)) + b"\n")
-        if member and isinstance(line, Entry):
+        if (before or member) and isinstance(line, Entry):
             if self._segment is None:
                 self._segment = self._archive.begin(self._path(SEGMENT))
                 self._size = self._segment.write(info_record(self._stem + SEGMENT, self._now()))
-            line = replace(line, record=Record(f"{self._day.day:%d}/{self._stem}{SEGMENT}", self._size, len(member)))
+            self._size += self._segment.write(before)
+            if member:
+                line = replace(
+                    line, record=Record(f"{self._day.day:%d}/{self._stem}{SEGMENT}", self._size, len(member))
+                )
             self._size += self._segment.write(member)
             self._segment.flush()
         self._journal.write(encode_line(line) + b"\n")

@@ -161,6 +161,8 @@ def why_read_only(settings: Settings, files: Sequence[Path]) -> str:
     """Empty if they can all be written."""
     if settings.sites_read_only:
         return "Site files are read-only in this deployment."
+    if settings.sites_in_a_checkout:
+        return "The site files are in a checkout that Airflow replaces, so a save would not last."
     for file in files:
         real = file.resolve()
         if not real.is_relative_to(settings.sites.resolve()):

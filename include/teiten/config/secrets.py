@@ -50,12 +50,15 @@ def connection_from_environment(name: str) -> Mapping[str, Any] | None:
         if text.lstrip().startswith("{"):
             parts = dict(json.loads(text))
             return parts | {"extra": json.loads(extra) if isinstance(extra := parts.get("extra"), str) else extra}
-        uri = urlsplit(text)
-        named = {"login": uri.username, "password": uri.password, "host": uri.hostname, "schema": uri.path[1:]}
-        extra = dict(parse_qsl(uri.query))
+        kind, _, rest = text.partition("://")
+        uri = urlsplit(rest if re.match(r"\w+://", rest) else f"//{rest}")  # a host may come with its own scheme
+        host = unquote(uri.netloc.rpartition("@")[2]).partition(":")[0]
+        host = host if "/" in host else f"{uri.scheme}{'://' * bool(uri.scheme)}{unquote(uri.hostname or '')}"
+        named = {"login": uri.username, "password": uri.password, "schema": uri.path[1:]}
+        extra = dict(parse_qsl(uri.query, keep_blank_values=True))
         extra = json.loads(extra["__extra__"]) if "__extra__" in extra else extra
         given = {part: unquote(value or "") for part, value in named.items()}
-        return given | {"conn_type": uri.scheme, "port": uri.port, "extra": extra}
+        return given | {"conn_type": kind, "host": host, "port": uri.port, "extra": extra}
     except ValueError:
         raise UsageError(f"{variable} is neither JSON nor a URI.") from None
 

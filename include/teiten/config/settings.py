@@ -38,6 +38,7 @@ class Settings(BaseModel):
     allow_private: Words = ()  # hosts, host:port and networks that the web pages may lead a crawl to
     dag_prefix: str = Field("", pattern=r"^[A-Za-z0-9_-]{0,50}$", description="up to 50 of A-Z, a-z, 0-9, - and _")
     shared_disk: Flag = False  # every worker sees the same files
+    bundles: Path | None = Field(None, alias="bundles")  # where Airflow keeps its checkouts of DAG bundles
     airflow_database: str = ""  # where `teiten up` keeps Airflow's own data, if not in SQLite
 
     @classmethod
@@ -51,6 +52,12 @@ class Settings(BaseModel):
 
     def now(self) -> datetime:
         return self.fixed_now or datetime.now(UTC)
+
+    @property
+    def sites_in_a_checkout(self) -> bool:
+        """Of a DAG bundle or of git-sync. It can be written to, and is replaced whole at the next commit."""
+        path = self.sites.resolve()
+        return ".worktrees" in path.parts or bool(self.bundles and path.is_relative_to(self.bundles.resolve()))
 
     def dag_id(self, site: str) -> str:
         return f"{self.dag_prefix}site_{site}"
@@ -70,7 +77,9 @@ class Settings(BaseModel):
             )
 
 
-VARIABLES = {str(one.alias): one.description for one in Settings.model_fields.values() if one.alias != "root"}
+VARIABLES = {
+    str(one.alias): one.description for one in Settings.model_fields.values() if one.alias not in ("root", "bundles")
+}
 
 
 def find_root(start: Path) -> Path:

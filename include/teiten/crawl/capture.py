@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from teiten.archive.day import ArchivedDay
-from teiten.archive.manifest import Capture
+from teiten.archive.manifest import Capture, Record
 from teiten.archive.records import RecordReader
 from teiten.archive.writer import CaptureWriter
 from teiten.config.site import Site
@@ -61,15 +61,16 @@ class DayCrawl:
         again: Iterable[str] = (),
     ) -> CrawlResult:
         site, day, capture, now = self.site, self.archived.day, self.capture, self.now
-        with RecordReader(self.archived) as in_order:
+        references: dict[Record, str] = {}
+        with RecordReader(self.archived, references=references) as in_order:
             damaged = in_order.damage(capture.entries())
         with (
             CaptureWriter(self.archived, capture, now) as writer,
-            RecordReader(self.archived, self.site.encoding, scattered=True) as records,
+            RecordReader(self.archived, self.site.encoding, scattered=True, references=references) as records,
         ):
             if self.begins_pass(token):
                 writer.begin_pass(token or "", request_settings(site.fetch))
-            recent_days = RecentDays(self.archived, capture, request_settings(site.fetch))
+            recent_days = RecentDays(self.archived, capture, request_settings(site.fetch), references)
             # A 304 does not show whether the session was still open.
             conditional = site.fetch.conditional and not (self.refetch or site.fetch.login)
             conditions = Conditions(day, conditional, recent_days.false_304)

@@ -13,7 +13,8 @@ from teiten.page.encodings import decode
 _JAPANESE = ("shift_jis", "euc-jp")
 _MULTIBYTE = (*_JAPANESE, "gbk", "gb18030", "big5", "euc-kr")
 _WESTERN = "windows-1252"
-_GUESSABLE = ["cp932", "euc_jp", "gb18030", "big5", "cp949", "cp1251", "koi8_r", "cp1253", "cp1255", "cp1256", "cp874"]
+_GUESSABLE = (*_MULTIBYTE, "koi8-r", *(f"windows-{number}" for number in (1251, 1253, 1255, 1256, 874)))
+_LABELS = {"cp874": "windows-874", "euc-jis-2004": "euc-jp", "shift-jis-2004": "shift_jis", "johab": "euc-kr"}
 _SAMPLE = 8 * 1024
 _META_WITHIN = 128 * 1024
 
@@ -118,5 +119,5 @@ def _guessed(content: bytes) -> str:
     import chardet  # slow to import, and seldom needed
 
     sample = b"\n".join(re.findall(rb"[\x80-\xff][^<>]*", content))[:_SAMPLE]
-    guess = chardet.detect(sample, include_encodings=_GUESSABLE, no_match_encoding=None)["encoding"] or ""
-    return named(guess.lower().replace("cp874", "windows-874")) or _WESTERN
+    guesses = ((one["encoding"] or "").lower() for one in chardet.detect_all(sample, ignore_threshold=True))
+    return next((name for one in guesses if (name := named(_LABELS.get(one, one))) in _GUESSABLE), None) or _WESTERN

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, false, make_url, select, update
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, false, make_url, select, update
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
@@ -16,6 +17,7 @@ from teiten.model import needed_extra
 from teiten.private import make_private_file
 from teiten.warehouse import locks, tables
 from teiten.warehouse.migrate import HEAD, migrate, version
+from teiten.warehouse.mysql_tls import refuse_plain, with_tls
 from teiten.warehouse.writes import insert_if_absent
 
 _DRIVERS = {"postgresql": "psycopg", "mysql": "pymysql", "mariadb": "pymysql"}
@@ -110,7 +112,9 @@ def database_url(backend: str, connection: Mapping[str, Any], options: Mapping[s
     login, password, host, port, name = (
         connection.get(n) or None for n in ("login", "password", "host", "port", "schema")
     )
-    url = URL.create(backend, login, password, host or "localhost", port, name, options)
+    if backend == "postgresql" and host and host.startswith("/"):  # the folder of a socket
+        host, options = "", {"host": host, **options}
+    url = URL.create(backend, login, password, "localhost" if host is None else host or None, port, name, options)
     return url.render_as_string(hide_password=False)
 
 
@@ -155,7 +159,17 @@ def _engine(address: str) -> Engine:
             raise WarehouseError(f"Cannot make the warehouse {url.database}: {error.strerror}") from None
     else:
         raise UsageError("TEITEN_DATABASE must name an SQLite file, or a PostgreSQL, MySQL or MariaDB database.")
-    return _create_engine(url, **options)
+    return _mysql_engine(url, options) if url.drivername.endswith("+pymysql") else _create_engine(url, **options)
+
+
+def _mysql_engine(url: URL, options: dict[str, Any]) -> Engine:
+    url, tls, required = with_tls(url)
+    engine = _create_engine(url, connect_args=tls, **options)
+    for unknown in sorted(url.query.keys() - signature(engine.dialect.loaded_dbapi.connect).parameters.keys()):
+        raise UsageError(f"TEITEN_DATABASE: MySQL's driver has no option {unknown}. Take it out.")
+    if required:
+        event.listen(engine, "connect", refuse_plain)
+    return engine
 
 
 def _create_engine(url: URL, **options: Any) -> Engine:

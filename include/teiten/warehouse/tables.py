@@ -412,3 +412,13 @@ price_indexes = Table(
     Column("items", Integer, nullable=False),
     **TABLE_OPTIONS,
 )
+
+site_files = Table(
+    "site_files",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("digest", Hash, nullable=False),
+    Column("in_a_checkout", Boolean, nullable=False),
+    Column("files", LongText, nullable=False),
+    **TABLE_OPTIONS,
+)

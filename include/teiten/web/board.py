@@ -26,6 +26,7 @@ def board(context: Visiting, day: str = "", q: str = "", mine: bool = False) -> 
     return context.page(
         "board.html",
         rows=rows,
+        has_folder=deployment.sites.path.is_dir(),
         any_site=bool(every),
         changeable=user.changeable([row.site for row in rows]),
         view={"day": str(picked or ""), "q": q, "mine": "1" if mine else ""},

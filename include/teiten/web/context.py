@@ -18,6 +18,7 @@ from teiten.config.monitoring import MonitoringConfig
 from teiten.extract.shapes import shown
 from teiten.model import count, without_turns
 from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.site_file_copy import for_the_pages
 
 STATIC = Path(__file__).with_name("static")
 LONGEST_MESSAGE = 2500  # in the address, which a proxy limits to a few thousand bytes
@@ -117,7 +118,7 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 
 def _context(request: Request, user: Annotated[User, Depends(signed_in)]) -> RequestContext:
-    return RequestContext(request, user, request.app.state.deployment.for_web_request())
+    return RequestContext(request, user, for_the_pages(request.app.state.deployment))
 
 
 Visiting = Annotated[RequestContext, Depends(_context)]

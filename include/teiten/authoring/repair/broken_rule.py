@@ -27,13 +27,6 @@ class BrokenRule:
         return self.path[-1] if self.path[:1] == ("fields",) else ".".join(self.path) or "the site"
 
 
-def rule_at(site: Site, path: tuple[str, ...]) -> Any:
-    found: Any = site
-    for key in path:
-        found = found[key] if isinstance(found, dict) else getattr(found, key)
-    return found
-
-
 def with_chain(site: Site, path: tuple[str, ...], chain: Chain) -> Site:
     def replaced(part: Any, rest: tuple[str, ...]) -> Any:
         if isinstance(part, Rule) and not rest:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from teiten.authoring.repair.broken_rule import THIN, BrokenRule, rule_at, with_chain
+from teiten.authoring.preview.rule_edits import rule_at
+from teiten.authoring.repair.broken_rule import THIN, BrokenRule, with_chain
 from teiten.authoring.repair.places import Places
 from teiten.authoring.repair.sampling import RepairSample
 from teiten.authoring.repair.structure_findings import of_cursor, of_follow, of_gone, of_links, of_rows

@@ -9,8 +9,8 @@ from typing import Any
 
 from teiten.archive.lookup import latest_captured
 from teiten.archive.parsed import ParsedDay
-from teiten.authoring.preview.rule_edits import with_source
-from teiten.authoring.repair.broken_rule import BrokenRule, rule_at
+from teiten.authoring.preview.rule_edits import rule_at, with_source
+from teiten.authoring.repair.broken_rule import BrokenRule
 from teiten.authoring.repair.findings import findings
 from teiten.authoring.repair.places import Places
 from teiten.authoring.repair.sampling import RepairSample, last_good_day, take_sample

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from teiten.authoring.preview.rule_edits import rule_at
 from teiten.authoring.preview.sample_pages import SamplePage
-from teiten.authoring.repair.broken_rule import THIN, BrokenRule, rule_at, with_chain
+from teiten.authoring.repair.broken_rule import THIN, BrokenRule, with_chain
 from teiten.authoring.repair.places import Places, alone, whole
 from teiten.authoring.suggest.repair.expected import FEW, ExpectedValue
 from teiten.authoring.suggest.repair.field_trial import Chain, FieldTrial, chain_of

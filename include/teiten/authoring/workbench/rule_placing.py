@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
-from teiten.authoring.preview.rule_edits import with_source
-from teiten.authoring.repair.broken_rule import rule_at
+from teiten.authoring.preview.rule_edits import rule_at, with_source
 from teiten.authoring.suggest.evaluate import Written
 from teiten.authoring.suggest.repair.field_trial import Chain, chain_of
 from teiten.authoring.workbench.effects import EditEffects

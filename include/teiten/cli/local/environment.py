@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from teiten.config.settings import Settings
 from teiten.errors import UsageError
@@ -54,6 +55,10 @@ def checked_database(settings: Settings) -> str:
     return str(url.set(drivername="postgresql", query={}))
 
 
+def prefix_of(base_url: str) -> str:
+    return urlsplit(base_url).path.rstrip("/")
+
+
 def airflow_environment(
     settings: Settings, port: int, inherited: Mapping[str, str], roles: Mapping[str, str]
 ) -> dict[str, str]:
@@ -67,14 +72,14 @@ def airflow_environment(
         "TEITEN_DAG_PREFIX": settings.dag_prefix,
         "TEITEN_NOW": settings.fixed_now.isoformat() if settings.fixed_now else "",
         "AIRFLOW_HOME": str(home),
-        "AIRFLOW__API__BASE_URL": f"http://{HOST}:{port}",
+        "AIRFLOW__API__BASE_URL": (public := inherited.get("AIRFLOW__API__BASE_URL") or f"http://{HOST}:{port}"),
         "AIRFLOW__API__HOST": HOST,
         "AIRFLOW__API__PORT": str(port),
         "AIRFLOW__API__SERVER_TYPE": "uvicorn",
         "AIRFLOW__API__WORKERS": "1",
         "AIRFLOW__CORE__AUTH_MANAGER": "airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager",
         "AIRFLOW__CORE__DAGS_FOLDER": str(settings.root / "dags"),
-        "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"http://{HOST}:{port}/execution/",
+        "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"http://{HOST}:{port}{prefix_of(public)}/execution/",
         "AIRFLOW__CORE__EXECUTOR": "LocalExecutor",
         "AIRFLOW__CORE__PLUGINS_FOLDER": str(settings.root / "plugins"),
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "False",

@@ -25,6 +25,7 @@ from teiten.cli.local.environment import (
     airflow_home,
     checked_database,
     password_file,
+    prefix_of,
     sqlite_file,
 )
 from teiten.cli.local.layout import writing_in
@@ -47,6 +48,7 @@ class LocalAirflow:
         self._roles = {USER: "admin", **(others or {})}
         self._settings, self._port, self._home = settings, port, airflow_home(settings)
         self._environment = airflow_environment(settings, port, os.environ, self._roles)
+        self._public = self._environment["AIRFLOW__API__BASE_URL"].rstrip("/")
         self._migrated = self._home / f"migrated-to-{version('apache-airflow')}"
         self._processes = ProcessTree(self._home / "processes.json")
         self._supervisor = Supervisor(self._processes, self._environment, self._home)
@@ -88,7 +90,7 @@ class LocalAirflow:
             self._supervisor.check()
             if not self._is_migrated():
                 return
-            self._start("api-server")
+            self._start("api-server", "--proxy-headers")
             self._start("dag-processor")
             self._start("triggerer", NO_LOG_SERVER)
             # Started sooner, it would hand out tasks that fail because they cannot reach the API server.
@@ -105,7 +107,8 @@ class LocalAirflow:
 
     def greeting(self) -> str:
         login = f"  User:     {USER}\n  Password: {self._password}"
-        address = f"http://{HOST}:{self._port}"
+        address, own = self._public, f"http://{HOST}:{self._port}{prefix_of(self._public)}"
+        login += f"\n  That is AIRFLOW__API__BASE_URL. Have your proxy pass it on to {own}." * (address != own)
         return f"Airflow is ready.\n  Board:    {address}/plugin/teiten\n  Address:  {address}\n{login}"
 
     def watch(self) -> NoReturn:
@@ -136,7 +139,7 @@ class LocalAirflow:
         """Empty while the API server does not answer."""
         try:
             with closing(HTTPConnection(HOST, self._port, timeout=5)) as connection:
-                connection.request("GET", "/api/v2/monitor/health")
+                connection.request("GET", f"{prefix_of(self._public)}/api/v2/monitor/health")
                 return dict(json.load(connection.getresponse()))
         except (OSError, HTTPException, ValueError):
             return {}

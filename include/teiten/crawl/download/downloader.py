@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from teiten.archive.manifest import Entry, Outcome, entry_key
 from teiten.archive.records import RecordReader
+from teiten.archive.warc import Revisit
 from teiten.archive.writer import CaptureWriter
 from teiten.crawl.download.browser.markup import PARTIAL
 from teiten.crawl.download.conditional import Conditions, validators_of
@@ -28,7 +29,8 @@ class Download(NamedTuple):
     """One request's entry, before it is stored."""
 
     entry: Entry
-    unstored: Response | None = None  # a response that needs a record of its own
+    unstored: Response | Revisit | None = None  # an answer that needs a record of its own
+    body: bytes = b""  # of the request
     page: Page | None = None
     partial: str = ""  # why a rendered page may hold more than it shows
 
@@ -77,15 +79,15 @@ class Downloader:
         key = entry_key("second" if second else role, request.id)
         answered = key in self._done and (self._past or not fresh)
         entry, response = (self._done[key], None) if answered else self._ask(request, role, fresh, second)
-        unstored = None if entry.record else response
+        unstored = None if answered else self._unstored(entry, response)
         if not (read and entry.outcome == "ok"):
-            return Download(entry, unstored)
+            return Download(entry, unstored, request.body)
         try:
             response = response or self._records.response(entry)
         except DamageError:
             self.forget(key)
             return self.download(request, role, read=True, second=second)
-        return Download(entry, unstored, Page.of(response), response.headers.get(PARTIAL, ""))
+        return Download(entry, unstored, request.body, Page.of(response), response.headers.get(PARTIAL, ""))
 
     def keep(
         self, download: Download, *, listed: bool = True, items: int = 0, lists: int = 0, emptied: bool = False
@@ -95,7 +97,7 @@ class Downloader:
             self._capture,
         )
         if download.unstored or entry != capture.this_pass.get(entry.key) or entry.key in capture.dropped:
-            self._writer.add(entry, download.unstored)
+            self._writer.add(entry, download.unstored, download.body)
         return capture.this_pass[entry.key]
 
     def style_sheet(self, url: str, anew: bool) -> Page | None:
@@ -103,11 +105,11 @@ class Downloader:
         key = entry_key("style", url)
         entry, copy = self._capture.best.get(key), self._copies.get(key)
         if not entry and copy and not anew and self._now().date() - copy.read_in_full < timedelta(WEEK):
-            entry = self.keep(Download(copy))
+            entry = self.keep(Download(copy, self._unstored(copy, None)))
         response = None
         if not entry:
             entry, response = self._ask(Request(url), "style", fresh=True, second=False)
-            self.keep(Download(entry, None if entry.record else response))
+            self.keep(Download(entry, self._unstored(entry, response)))
         if entry.outcome != "ok" or "css" not in entry.content_type:
             return None
         with suppress(DamageError):
@@ -123,6 +125,13 @@ class Downloader:
         """Its record is damaged, out of date or holds no content, so the page has to be asked for and stored again."""
         self._done.pop(key, None)
         self._copies.pop(key, None)
+
+    def _unstored(self, entry: Entry, response: Response | None) -> Response | Revisit | None:
+        if not entry.record:
+            return response
+        with suppress(DamageError):  # `store_raw` reports it
+            return Revisit(entry.final_url or entry.url, self._records.reference(entry), entry.status == 304)
+        return None
 
     def _ask(self, request: Request, role: Role, fresh: bool, second: bool) -> tuple[Entry, Response | None]:
         copy = self._copies.get(entry_key(role, request.id))

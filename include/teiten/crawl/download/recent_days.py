@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from msgspec.structs import replace
 
 from teiten.archive.day import ArchivedDay
-from teiten.archive.manifest import Capture, Entry, in_order
+from teiten.archive.manifest import Capture, Entry, Record, in_order
 from teiten.archive.plan import Plan
 from teiten.archive.records import RecordReader
 from teiten.errors import DamageError
@@ -19,8 +19,8 @@ DISCOVERY = ("list", "sitemap")
 
 
 class RecentDays:
-    def __init__(self, today: ArchivedDay, capture: Capture, settings: str) -> None:
-        """`settings` is the digest of those that shape today's requests."""
+    def __init__(self, today: ArchivedDay, capture: Capture, settings: str, references: dict[Record, str]) -> None:
+        """`settings` is the digest of those that shape today's requests. `references` gets those to the copies."""
         self._today, self._settings = today, settings
         self._lock = threading.Lock()
         self._todays_lists = [entry for entry in capture.best.values() if entry.role in DISCOVERY]
@@ -41,15 +41,17 @@ class RecentDays:
                 older = self._copies_in(earlier) | older
             if not earlier.plan.incomplete or (self.plan and day.month != today.day.month):
                 break
-        self.copies = self._sound([one for key, one in older.items() if key not in self.copies]) | self.copies
+        self.copies = (
+            self._sound([one for key, one in older.items() if key not in self.copies], references) | self.copies
+        )
 
     def _copies_in(self, capture: Capture) -> dict[str, Entry]:
         alike = all(one.settings == self._settings for one in capture.passes)
         served = ((key, entry) for key, entry in capture.best.items() if entry.outcome == "ok")
         return {key: entry if alike else replace(entry, etag="", modified="") for key, entry in served}
 
-    def _sound(self, entries: list[Entry]) -> dict[str, Entry]:
-        with RecordReader(self._today) as records:
+    def _sound(self, entries: list[Entry], references: dict[Record, str]) -> dict[str, Entry]:
+        with RecordReader(self._today, references=references) as records:
             damage = records.damage(in_order(entries))
         for cause in sorted(set(damage.values())):
             log.warning("%s Today's crawl goes on without it.", cause)

@@ -1,0 +1,98 @@
+"""The segments as tools that know only WARC read them."""
+
+import gzip
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import requests
+from warcio.archiveiterator import ArchiveIterator
+
+from tests.home import Home, day
+from tests.servers import HOST, Server, free_ports
+from tests.shop import Answer, links, product
+
+PYWB = "pywb==2.10.0"
+
+
+@pytest.fixture
+def two_days(home, shop, monkeypatch):
+    """On the second, one page changes, one answers 304, one is the same again, and one redirects."""
+    monkeypatch.setenv("KEY", "s3cret-value")
+    tagged = Answer(product("Item 2", "$20"), headers={"ETag": '"a"'})
+    shop.routes = {
+        "/list": lambda visit: links([f"/p/{n}" for n in json.loads(visit.body)["items"]]),
+        "/p/2": lambda visit: Answer(status=304) if visit.headers["If-None-Match"] else tagged,
+        "/p/3": product("Item 3", "$30"),
+        "/p/4": Answer(status=302, headers={"Location": "/hop?ticket=one-time-ticket"}),
+        "/hop?ticket=one-time-ticket": Answer(
+            status=302, headers={"Location": "/new/4", "Set-Cookie": "sid=a-session"}
+        ),
+        "/new/4": product("Item 4", "$40"),
+    }
+    starts = [{"url": f"{shop.url}/list", "body": json.dumps({"items": some})} for some in ([1, 2], [3, 4])]
+    home.write(shop.site(start=starts, fetch={"headers": {"X-Key": "${env:KEY}"}}))
+    for number in (1, 2):
+        shop.routes["/p/1"] = product("Item 1", f"${9 + number}")
+        home.run(number)
+    assert any(visit.headers["If-None-Match"] for visit in shop.visits)
+    return home.files("*.warc.gz")
+
+
+def test_every_answer_has_its_request_and_no_record_has_a_secret(two_days, shop):
+    with two_days[1].open("rb") as stream:
+        records = [(one.rec_type, one.rec_headers, one.content_stream().read()) for one in ArchiveIterator(stream)]
+    requests_made = {own["WARC-Record-ID"]: own["WARC-Target-URI"] for kind, own, _ in records if kind == "request"}
+    asked = [(kind, requests_made[own["WARC-Concurrent-To"]].removeprefix(shop.url)) for kind, own, _ in records[2::2]]
+    revisited = [("revisit", path) for path in ("/list", "/list", "/new/4", "/p/2", "/p/3")]
+    assert sorted(asked) == [("response", "/p/1"), ("response", "/p/4"), *revisited]
+    whole = b"".join(gzip.decompress(file.read_bytes()) for file in two_days)
+    assert not [secret for secret in (b"s3cret", b"ticket", b"a-session") if secret in whole]
+
+
+def test_the_segments_alone_give_the_same_days_again(two_days, home, tmp_path):
+    with Home(tmp_path / "other") as other:
+        other.write(home.sites.file("shop").read_text().replace("${env:KEY}", "1").replace("X-Key", "X-Shelf"))
+        other.number = 3
+        done = other.command("import", "shop", *two_days)
+        assert [other.prices(n) for n in (1, 2)] == [home.prices(n) for n in (1, 2)], done.stderr
+
+
+class Pywb(Server):
+    def __init__(self, folder, segments):
+        super().__init__(folder)
+        uv, self.bin, (self.port,) = Path(sys.executable).with_name("uv"), self.folder / "venv/bin", free_ports(1)
+        for command in (
+            [uv, "venv", "--python", sys.executable, "venv"],
+            [uv, "pip", "install", "--system-certs", "--python", self.bin / "python", PYWB, "setuptools<81"],
+            [self.bin / "wb-manager", "init", "shop"],
+            [self.bin / "wb-manager", "add", "shop", *segments],
+        ):
+            done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+
+    def launch(self, **options):
+        return subprocess.Popen([self.bin / "wayback", "--bind", HOST, "--port", str(self.port)], **options)
+
+    def answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex((HOST, self.port)) == 0
+
+
+@pytest.mark.server
+def test_pywb_replays_each_day(two_days, shop, tmp_path):
+    with Pywb(tmp_path / "pywb", two_days) as pywb, requests.Session() as client:
+        client.trust_env = False
+        shop.reset()
+        for number in (1, 2):
+            replayed = f"http://{HOST}:{pywb.port}/shop/{day(number):%Y%m%d}120000mp_/{shop.url}"
+            for n, price in {1: 9 + number, 2: 20, 3: 30, 4: 40}.items():
+                reply = client.get(f"{replayed}/p/{n}")
+                assert f"Item {n}</h1>" in reply.text and f"${price}<" in reply.text
+                assert f" {day(number):%d %b %Y} " in reply.headers["Memento-Datetime"]
+            for some in ([1, 2], [3, 4]):
+                assert f"/p/{some[0]}" in client.post(f"{replayed}/list", json={"items": some}).text
+    assert not shop.visits
