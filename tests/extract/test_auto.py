@@ -180,3 +180,10 @@ def test_no_page_raises(properties, pieces):
     named = {"name": "Steel Kettle", **properties}
     head = f'<script type="application/ld+json">{json.dumps({"@type": "Product", **named})}</script>'
     assert tuple(product(page("".join(pieces), f"{head}<script>s={json.dumps(named)}</script>"))) == FIELDS
+
+
+def test_a_line_named_for_stock_counts_though_the_button_is_always_there():
+    markup = (
+        '<main><h1>Stool</h1><p class="price">$20.00</p><p class="avail">Sold out</p><button>Add to basket</button>'
+    )
+    assert product(Page("https://shop.example/p/1", markup.encode(), "text/html"))["in_stock"] is False

@@ -222,3 +222,8 @@ def test_health_leaves_a_day_alone_while_it_is_read_again(web, home, shop, hours
     home.run(1)
     recheck(home, "shop", day(1))
     assert statuses(rows(web.get(""))["shop"])[3] == "ok"
+
+
+def test_a_site_whose_file_is_bad_is_not_read_again(web, home, morning):
+    home.write("fields: [", "zips")
+    assert "Mend the file of zips" in web.post("reread", site="zips").text and not web.people["aki"].rereads

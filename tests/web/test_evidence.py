@@ -114,3 +114,32 @@ def test_a_sites_page_speaks_plainly(web, home, shop):
         for word in ("0 requests", "manifest", "Discovery", " live", " pass", "be had", str(home.folder))
         if word in text
     ]
+
+
+def test_a_title_that_is_mended_from_the_pages_title_turns_green_though_every_heading_is_the_same(web, home, shop):
+    file = nights(home, shop, [1, 2, 3])
+    shop.routes = {
+        path: page.replace("<h1>", "<h1>Welcome</h1><template>")
+        .replace("</h1><img", "</template><img")
+        .replace("A shop", f"Item {path[3:]}")
+        if path.startswith("/p/")
+        else page
+        for path, page in shop.routes.items()
+    }
+    home.run(4)
+    list(CheckRunner(home).run(["shop"]))
+    (_, was), (_, now) = evidence(web, "values", 4)
+    assert ("other", was[0][1]) in now
+    home.write(file.read_text().replace("//h1", f"{{first_of: [{{xpath: //title, since: {day(4)}}}, //h1]}}"))
+    home.run(4)
+    list(CheckRunner(home).run(["shop"]))
+    assert not board_rows(home, ["shop"])[0].red
+
+
+def test_a_mended_link_rule_hides_no_item_that_came_meanwhile(home, shop):
+    file = nights(home, shop, [1, 2])
+    nights(home, shop, [3], pager="onward")
+    nights(home, shop, [4], pager="onward", prices={12: 9} | PRICES)
+    home.write(file.read_text().replace("{css: a.next}", "{first_of: [{css: a.onward}, {css: a.next}]}"))
+    home.run(4, on=3), home.run(4)
+    assert home.changes(4) == [("12", "added")]

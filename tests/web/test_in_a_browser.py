@@ -203,3 +203,13 @@ def test_no_page_is_wider_than_a_phone(web, shop, broken, page):
     page.get_by_label("Tick shop").check()
     page.get_by_text("Fixed…").click()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_two_tabs_keep_their_own_edits(web, broken, page):
+    tabs = {page: "# One.\n", page.context.new_page(): "# Two.\n"}
+    for tab, line in tabs.items():
+        tab.goto(f"{web.url}sites/shop/rules")
+        tab.get_by_label("Site file").fill(line + broken.read_text())
+    for tab, line in tabs.items():
+        tab.reload()
+        expect(tab.get_by_label("Site file")).to_have_value(line + broken.read_text())

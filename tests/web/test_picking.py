@@ -114,6 +114,8 @@ def test_a_typed_rule_shows_what_it_would_do_to_other_days_and_can_be_limited(we
     [
         ("a.next", "a.none", "links.lists : 1 link → lost"),
         ("fields:", "gone: //h1\nfields:", "12 lost"),
+        ("  title: //h1\n", "", "title : Item"),
+        ("fields:", "key: shelf\nfields:\n  shelf: //nav/a[3]", "12 of 12 share theirs"),
         ("//h1", "//h1\n  maker: //em", "6 lost"),
         ("//h1", "//h1\n  colour: {css: .colour, required: false}", "colour reads nothing on 12 of 12 pages"),
     ],

@@ -111,7 +111,7 @@ def test_an_edit_is_merged_with_what_someone_else_saved(web, file):
     file.write_text(file.read_text().replace("# with tax", "# theirs"))
     diff = html.fromstring(web.post("sites/shop/rules/preview", **form).text)
     assert [line.text.strip() for line in diff.find_class("removed")] == ["-  title: //h1"]
-    assert "with what someone else saved" in web.post("sites/shop/rules", **form).text
+    assert "with what else was saved" in web.post("sites/shop/rules", **form).text
     assert file.read_text() == form["text"].replace("# with tax", "# theirs")
 
 

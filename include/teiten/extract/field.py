@@ -208,7 +208,7 @@ class _FieldOption:
             if not (pieces := list(self._pieces(matches, texts))):
                 cause = "the regex finds nothing in" if self.option.pattern else "nothing is left of"
                 why = f'{cause} "{shortened(raw)}"' if any(texts) else "the rule's first match is empty"
-                none = "auto finds none that is sure" if self.option.rule.auto else "the rule finds nothing"
+                none = "auto is not sure of any value" if self.option.rule.auto else "the rule finds nothing"
                 return FieldOutcome(why=why if matches else none, missing=True, raw=raw)
             if (length := sum(len(text) for _, text in pieces)) > MAX_VALUE:
                 return FieldOutcome(

@@ -1,6 +1,7 @@
 """What people do with incidents."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -59,6 +60,12 @@ def assign(deployment: Deployment, site: str, to: str) -> Incident:
     if team and to not in team:
         raise UsageError(f'"{to}" is not in health.team ({", ".join(team)}).{nearest(to, team)}')
     return _change(deployment, site, lambda incident: replace(incident, assignee=to))
+
+
+def drop_proposal(deployment: Deployment, site: str) -> None:
+    """It was for the rules as they were."""
+    with suppress(UsageError):
+        _change(deployment, site, lambda incident: replace(incident, proposal=None, proposal_diff=None))
 
 
 def accept(deployment: Deployment, site: str, by: str) -> Incident:

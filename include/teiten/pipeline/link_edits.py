@@ -42,6 +42,10 @@ class _PlannedDay:
         self.reached = {mark: group.lists for group in plan.reached for mark in group.marks}
         self.missing = {mark for group in plan.missing for mark in group.marks}
         self.lists_read = {one.id for one in plan.lists if not one.failed}
+        # A rule that broke cut these short. The items further on were known, so one that was not is new.
+        pages = {one.id: one.pages for one in plan.lists}
+        seen = (one for group in archived.missing for one in group.lists)
+        self.lists_read |= {one.path[-1] for one in seen if one.pages > pages.get(one.path[-1], one.pages)}
 
 
 def _plans(archive: Archive, site: Site, day: date) -> tuple[Plan, Plan]:

@@ -129,11 +129,11 @@ class Readings:
         by_address = item.key in self._placeholders and not (self._site.has_rows or self._site.dated)
         wins = (by_address or winner == reading.url) and key not in given
         if item.row and (products or not wins):
-            fate = "it gets a label" if wins else "the first of them counts"
+            fate = "its key gets an ending of its own" if wins else "the first of them counts"
             said = f'{self._where(item)}other rows have the key "{shown(item.key)}" too, so {fate}'
             reading.problems += [Problem("invalid", said)] * (key != item.key or not wins)
         elif reading.listed and not (wins and first == reading.url):  # otherwise the item has moved from this address
-            said = f"is also that of {first}, so it gets a label" if wins else f"is taken from {winner}"
+            said = f"is also that of {first}, so it gets an ending of its own" if wins else f"is taken from {winner}"
             reading.problems.append(Problem("invalid", f'the key "{shown(item.key)}" {said}'))
         given.update([key] * wins)
         return Item(key, item.fields) if wins else None

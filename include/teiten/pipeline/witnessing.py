@@ -57,6 +57,8 @@ class Witness:
             self.second[url] = second_reading(page, Hints.of(pages.site), pages.day) if page else {}
         for name in self._names:
             field = stats.fields[name]
+            if self._says_one_thing(name):
+                continue
             for url, second in sorted(self.second.items()):
                 items = list(self.items[url].values())
                 if (agreed := agrees(name, items, second)) is None:
@@ -64,6 +66,12 @@ class Witness:
                 field.compared, field.disagreed = field.compared + 1, field.disagreed + (not agreed)
                 if not agreed and len(field.disagreements) < EXAMPLES:
                     field.disagreements.append((url, shown(items[0].get(name)), shown(second[name])))
+
+    def _says_one_thing(self, name: str) -> bool:
+        """Where the rule tells the pages apart, the witness has then read the shop's name or its shipping fee."""
+        said = {url: shown(second[name]) for url, second in self.second.items() if name in second}
+        ours = {shown(one.get(name)) for url in said for one in self.items[url].values()}
+        return name in ("title", "price") and len(set(said.values())) == 1 and len(ours) >= max(3, len(said) / 2)
 
 
 def _products_addresses(url: str) -> Iterator[str]:

@@ -103,9 +103,15 @@ def snooze(context: Visiting, order: Ordered) -> RedirectResponse:
 @router.post("/reread")
 def reread(context: Visiting, order: Ordered) -> RedirectResponse:
     def start(site: str) -> None:
+        try:
+            loaded = context.deployment.sites.load_leniently(site)[0]
+        except UsageError as error:
+            if not context.deployment.settings.sites_read_only:  # or it may be a copy from before the file was mended
+                raise UsageError(f"Mend the file of {site} under Rules first. {error}") from None
+            loaded = None
         monitoring = context.deployment.sites.monitoring(site)
         days = _days_to_reread(context, site, order.days.strip(), context.deployment.today(monitoring))
-        rules = rules_digest(context.deployment.sites.load_leniently(site)[0]) if order.force else ""
+        rules = rules_digest(loaded) if loaded and order.force else ""
         allow_worse(context.deployment.warehouse, context.deployment.warehouse.find_site(site) or 0, days, rules)
         context.user.reread(monitoring, days)
         mark_rereading(context.deployment, site, days)

@@ -40,7 +40,7 @@ _ATTRIBUTES = re.compile(
     "align|alt|bgcolor|border|cellpadding|cellspacing|class|color|colspan|dir|height|hidden|id|lang|open|role|rowspan"
     "|selected|size|span|start|title|valign|width|aria-[a-z]+|data-(?!teiten|stands-for|label)[a-z][a-z0-9-]*"
 )
-_DROPPED = frozenset({"script", "template", "title", "meta", "link", "base", "source", "track", "param", "area"})
+_DROPPED = frozenset({"script", "template", "meta", "link", "base", "source", "track", "param", "area"})
 _STOOD_IN_FOR = frozenset({"img", "svg", "iframe", "frame", "object", "embed", "video", "audio", "canvas", "input"})
 _RENAMED = {"form": "div", "textarea": "pre", "xmp": "pre", "plaintext": "pre"}
 _VOID = frozenset({"br", "col", "hr", "img", "wbr"})
@@ -130,6 +130,8 @@ def _disarmed(element: Element) -> tuple[str, dict[str, str], list[Element | Pie
     attributes = {str(name): str(value) for name, value in element.items() if _ATTRIBUTES.fullmatch(str(name))}
     if style := element.get("style"):
         attributes["style"] = _inert_css(style)
+    if tag == "title":  # a browser shows it on its tab, and a rule may read it
+        return "div", {"data-teiten-title": ""}, [Piece("text", element.text or "")]
     if tag == "style":
         return tag, {"media": element.get("media", "all")}, [Piece("css", _inert_css(element.text or ""))]
     if tag == "img" and _BITMAP.fullmatch(source := element.get("src", "")):

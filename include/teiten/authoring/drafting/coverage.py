@@ -58,7 +58,7 @@ def sitemap_coverage(listed: int, whole: bool, delay: float) -> Coverage:
 
 def listed_coverage(found: int, lists: int, whole: bool, stated: int, requests: int, delay: float) -> Coverage:
     """`stated` is the count of the longest list, and `whole` says that no list page was left for the run."""
-    line = f"reached {count(found, 'product')} on {count(lists, 'list page')}{', and a run reads on' * (not whole)}"
+    line = f"reached {count(found, 'product')} on {count(lists, 'list page')}{' so far' * (not whole)}"
     line += f"; {_night(requests, delay)}"
     if not stated:
         return Coverage(line, "The shop states no number of products to check the draft against.")

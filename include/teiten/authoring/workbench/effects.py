@@ -1,6 +1,7 @@
 """What an edit would make of a site's archived days, if they were read again. It is judged on a sample."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -61,10 +62,14 @@ class EditEffects:
         self.day = day if day in self._days else max(self._days, default=date.max)
         self.on = cache(self._on)
 
+    @property
+    def reads_otherwise(self) -> bool:
+        return not self._old or _reading(self._old) != _reading(self._new)
+
     @cached_property
     def sampled(self) -> list[DayEffects]:
         """Oldest first."""
-        if not self._days or (self._old and _reading(self._old) == _reading(self._new)):
+        if not (self._days and self.reads_otherwise):
             return []
         at, last = self._days.index(self.day), len(self._days) - 1
         places = {0, at, last, *(at + sign * step for step in AWAY for sign in (-1, 1))}
@@ -77,7 +82,7 @@ class EditEffects:
 
     @cached_property
     def failing(self) -> list[str]:
-        """A sentence for each edited rule that reads nothing on most of the day's pages."""
+        """A sentence for each edited rule that reads nothing on most of the day's pages, and for a key that repeats."""
         said, old, new = [], self._old.item_fields if self._old else {}, self._new
         archived = self._archived(self.day) if self.sampled else None
         pages = list(archived.sample(bool(new.rows))) if archived else []
@@ -86,6 +91,9 @@ class EditEffects:
                 unread = len(pages) - len(pages_read(new, pages, name))
                 if unread == len(pages) or (rule.required and not new.rows and 2 * unread > len(pages)):
                     said.append(f"The rule for {name} reads nothing on {unread} of {count(len(pages), 'page')}.")
+        keys = Counter(key for page in pages for key in _items(new, page)[0])
+        if self._old and self._old.key != new.key and (shared := sum(number for number in keys.values() if number > 1)):
+            said.append(f"The new key does not tell items apart: {shared} of {keys.total()} share theirs with another.")
         return said
 
     @property
@@ -137,7 +145,8 @@ class EditEffects:
             if key not in new:
                 name = failed if before.get(failed) is not None else ""
                 yield Effect(page.url, name or "the item", before.get(name) or before.get("title") or key, None)
-            for name, value in new.get(key, {}).items():
+            dropped = {name: None for name in old.get(key, ()) if key in new and name not in self._new.item_fields}
+            for name, value in (new.get(key, {}) | dropped).items():
                 if value != old.get(key, {}).get(name) and value != before.get(name):
                     yield Effect(page.url, name, before.get(name), value)
 
@@ -155,7 +164,7 @@ def _links(old: Site, new: Site, page: SamplePage) -> Iterator[Effect]:
     for name in ("items", "lists") if page.page else ():
         had, has = set(getattr(before, name)), set(getattr(after, name))
         if had - has:
-            now = f"{count(len(has), 'link')}, without {len(had - has):,} of those" if has else None
+            now = f"{len(had & has):,} of those" + f" and {len(has - had):,} new" * bool(has - had) if has else None
             yield Effect(page.url, f"links.{name}", count(len(had), "link"), now)
         elif has - had:
             yield Effect(page.url, f"links.{name}", None, len(has))

@@ -17,6 +17,7 @@ from teiten.config.site import Site
 from teiten.errors import DamageError, UnreadableError, UsageError
 from teiten.extract.hints import Hints
 from teiten.extract.links import LinkFinder
+from teiten.extract.plausibility.fields import DIFFERS
 from teiten.extract.reader import ItemReader
 from teiten.extract.shapes import shown
 from teiten.extract.witness import same_value, second_reading, witnessed
@@ -92,7 +93,7 @@ def _exhibit(
     if site and not site.feed and (page := one.page):
         of_links = entry.role == "list" and not (site.rows and alert.check in ("parse", "values"))
         with suppress(UnreadableError):
-            marks, others = (_links if of_links else _values)(exhibit, site, one, page, alert.field, known)
+            marks, others = (_links if of_links else _values)(exhibit, site, one, page, alert, known)
             numbers = {element: number for number, element in enumerate(page.tree.iter("*"))} if marks + others else {}
             exhibit.marks, exhibit.others = (
                 [numbers[element] for element in some if element in numbers][:MOST_MARKS] for some in (marks, others)
@@ -101,7 +102,7 @@ def _exhibit(
 
 
 def _links(
-    exhibit: Exhibit, site: Site, one: SamplePage, page: Page, _: str, known: dict[str, Any]
+    exhibit: Exhibit, site: Site, one: SamplePage, page: Page, _: Verdict, known: dict[str, Any]
 ) -> tuple[list[Element], list[Element]]:
     finder = LinkFinder(site, one.day)
     found = finder.find(page)
@@ -119,8 +120,9 @@ def _links(
 
 
 def _values(
-    exhibit: Exhibit, site: Site, one: SamplePage, page: Page, name: str, known: dict[str, Any]
+    exhibit: Exhibit, site: Site, one: SamplePage, page: Page, alert: Verdict, known: dict[str, Any]
 ) -> tuple[list[Element], list[Element]]:
+    name = alert.field
     names = [name] if name in site.item_fields else list(site.item_fields)[:MOST_FIELDS]
     candidates = list(islice(ItemReader(site).candidates(page, one.url, one.day, one.followed), MOST_MARKS))
     marks, others = list[Element](), list[Element]()
@@ -134,7 +136,8 @@ def _values(
         exhibit.said.append(f"{field_name}: {shown(value, 120) if value is not None else first.why or 'empty'}")
         matches = [found.match for found in outcomes if isinstance(found.match, Element)]
         marks += matches or _showing(site, page, field_name, value)
-        second = second_reading(page, Hints.of(site), one.day) if name in witnessed(site) and not site.rows else {}
+        asked = name in witnessed(site) and not site.rows and (value is None or DIFFERS in alert.cause)
+        second = second_reading(page, Hints.of(site), one.day) if asked else {}
         for words, other in (("The page seems to show", second.get(name)), ("Before, it was", known.get(field_name))):
             if (
                 other is not None

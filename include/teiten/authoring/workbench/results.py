@@ -35,6 +35,10 @@ class RuleResults:
     def failures(self) -> Counter[str | None]:
         return Counter(name for lines in self.sample.values() for name, line in lines.items() if line.fails)
 
+    def is_empty(self, name: str | None) -> bool:
+        values = [lines[name].value for lines in self.sample.values() if name and name in lines]
+        return bool(values) and all(value is None for value in values)
+
     def is_constant(self, name: str | None) -> bool:
         """A rule that reads the shop's name never fails."""
         values = [lines[name].value for lines in self.sample.values() if name in lines]

@@ -57,7 +57,7 @@ def text_limited(revision: Revision, since: date | None, until: date | None, onl
         raise UsageError("Give the first day of the new rule, or its last day, or both.")
     if since and until and until < since:
         raise UsageError(f"The last day, {until}, is before the first, {since}.")
-    for path, old, new in list(edited_rules(revision)):
+    for path, old, new in list(_edited_rules(revision)):
         if path == (only or path):
             chain = [one for option in new for one in ([option] if option in old else _within(option, since, until))]
             for option in (option for option in old if option not in new):
@@ -69,7 +69,12 @@ def text_limited(revision: Revision, since: date | None, until: date | None, onl
     return revision.text
 
 
-def edited_rules(revision: Revision) -> Iterator[tuple[Path, Chain, Chain]]:
+def has_undated_edits(revision: Revision) -> bool:
+    new_options = (one for _, old, new in _edited_rules(revision) for one in new if one not in old)
+    return any(one.keys().isdisjoint(("since", "until")) for one in new_options)
+
+
+def _edited_rules(revision: Revision) -> Iterator[tuple[Path, Chain, Chain]]:
     """Those that look in another place than the saved ones do, with the options of each."""
     saved, site = revision.saved_site, revision.site
     for path in (path for path in _paths(saved) if path in _paths(site)) if saved else ():

@@ -66,7 +66,7 @@ class JudgedList:
 
     def _mixed(self) -> str:
         tries = {page.entry.crawl for page in self._pages if page.entry and page.entry.good}
-        return f"the pages of the list {self._url} come from different tries" * (len(tries) > 1)
+        return f"the pages of the list {self._url} were fetched at different times" * (len(tries) > 1)
 
     def _repeated(self) -> str:
         """Neither one page under two addresses counts, nor a box of items that is on every page."""
@@ -150,7 +150,7 @@ def _failure(page: ListPage) -> str:
     queued, entry = page.queued, page.entry
     what = f"the {'list page' if queued.role == 'list' else 'sitemap'} {queued.request.url}"
     if entry is None:
-        return f"{what} was not asked for"
+        return f"{what} was not fetched that day, which reading the day again cannot make up for"
     if fault := unreadable(page):
         return f"{what} was not read in full ({fault})"
     # A link to a list that is not there, or is closed to robots, hides nothing unless it held links lately.

@@ -68,7 +68,7 @@ NAMES_ASIDE = re.compile(
     r"|price per|\bpoints?\b|coupon|warranty|protection|insurance|\btier|filter|facet|\baddon|gift|subtotal|\bbanner"
     r"|\bexcl?\b|excluding|without tax|\bex vat|\btrade in"
 )
-NAMES_STOCK = re.compile(r"stock|availab|sold ?out|inventory|zaiko|lager|verfueg|dispo\b|disponib|voorraad")
+NAMES_STOCK = re.compile(r"stock|availab|\bavail\b|sold ?out|inventory|zaiko|lager|verfueg|dispo\b|disponib|voorraad")
 NAMES_CHOICE = re.compile(
     r"swatch|(?<!font )(?<!text )\bsizes?\b(?! (?:mini|small|base|medium|large|xs|sm|md|lg|xl|\d))|\boptions?\b"
     r"|\bvariants?\b|pickup|pick up|\bstores?\b|collect|legend"

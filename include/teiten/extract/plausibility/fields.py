@@ -9,6 +9,7 @@ from teiten.config.monitoring import ValuesLimits
 from teiten.model import FieldStats
 
 NEVER_RIGHT = ("garbled", "markup")
+DIFFERS = "differs from the page"
 MANY_ITEMS = 8  # that must come to share a value, so that a few restocks in a small shop do not count
 
 
@@ -95,8 +96,8 @@ def contradicted(name: str, today: FieldStats, usual: Sequence[FieldStats], limi
         return None
     evidence = f"{name} differs from what the page shows on {today.disagreed:,} of {pages:,} sampled pages"
     both = "; ".join(f'{url} gives "{ours}" and shows "{theirs}"' for url, ours, theirs in today.disagreements)
-    said = f"{evidence} (usually {share * pages:,.0f}): {both}."
-    return Finding(name, f"{name} differs from the page", said, next((one[0] for one in today.disagreements), ""))
+    said = f"{evidence} (usually {share * pages:,.0f}): {both}. If the rule is right, accept the day."
+    return Finding(name, f"{name} {DIFFERS}", said, next((one[0] for one in today.disagreements), ""))
 
 
 def _coverage(field: FieldStats) -> float:

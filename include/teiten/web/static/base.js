@@ -50,8 +50,10 @@ const teiten = (() => {
   if (kept?.path === location.pathname && (kept.refreshing || query.has("refused"))) {
     const found = controls();
     for (const [key, one] of found) Object.assign(one, kept.values[key]);
-    found.get(kept.focus)?.focus({ preventScroll: true });
-    addEventListener("load", () => scrollTo(0, kept.top));
+    addEventListener("load", () => {
+      found.get(kept.focus)?.focus({ preventScroll: true });
+      scrollTo(0, kept.top);
+    });
   }
   addEventListener("submit", ({ target }) => target.method === "post" && keepPage(false));
 
@@ -90,6 +92,7 @@ const teiten = (() => {
   // Airflow leaves the frame as it is when its side bar's link to these pages is clicked again.
   if (host !== document) {
     const toTheBoard = ({ target }) => /\/plugin\/teiten\/?$/.test(target.closest?.("a")?.pathname) && location.assign(root);
+    if (host.activeElement?.pathname?.includes("/plugin/teiten")) focus(); // so that the keys work at once
     host.addEventListener("click", toTheBoard);
     addEventListener("pagehide", () => host.removeEventListener("click", toTheBoard));
   }

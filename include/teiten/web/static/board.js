@@ -37,6 +37,7 @@
     all.addEventListener("change", () => ticks.forEach((tick) => (tick.checked = all.checked)));
     all.closest("table").addEventListener("change", show);
     addEventListener("pageshow", show);
+    show();
     for (const form of bulk.querySelectorAll("form")) {
       form.addEventListener("formdata", ({ formData }) => ticked().forEach((tick) => formData.append("site", tick.value)));
     }

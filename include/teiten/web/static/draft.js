@@ -49,7 +49,6 @@
     replaced.hidden = !earlier.text || earlier.text === made.text;
     show({ ...earlier, ...made });
   });
-  form.addEventListener("submit", keep);
   form.addEventListener("click", async ({ target }) => {
     if (target.matches("[data-try]")) {
       const tried = await follow("try", form);

@@ -83,6 +83,8 @@ function editorIn(form, { edited, previewed = () => {} }) {
 }
 
 // An edit stays in the browser until it is saved or discarded, since Airflow's frame cannot ask before it is left.
+// Each tab has its own, and a new tab takes up the latest.
 function keptEdit(form, path, value) {
-  return teiten.stored("localStorage", `${form.dataset.user} ${new URL(path, location).pathname}`, value);
+  const key = `${form.dataset.user} ${new URL(path, location).pathname}`;
+  return teiten.stored("sessionStorage", key, value) ?? teiten.stored("localStorage", key, value);
 }

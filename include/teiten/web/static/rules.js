@@ -104,6 +104,7 @@
     url.value = page;
     choose(null);
     history.replaceState(null, "", `?${view()}`);
+    frameElement?.dispatchEvent(new Event("load")); // at which Airflow takes the frame's address into its own
     frame.contentWindow.location.replace(new URL(`${form.dataset.frame}?${view()}&plain=${!byId("styled").checked}`, location));
     editor.preview();
   }
@@ -140,11 +141,9 @@
     if ("close" in dataset) choose(null);
     if (dataset.rule) put(dataset.rule);
     if (dataset.check) showEffects(dataset.check === "save");
-    if ("limit" in dataset) rewrite("limit", effects).then((done) => done && showEffects(false));
+    if ("limit" in dataset) rewrite("limit", byId("limits-refused")).then((done) => done && showEffects(false));
     if ("goBack" in dataset) effects.replaceChildren(), text.focus();
   });
-  // Another tab may have kept its own edit since.
-  form.addEventListener("submit", () => keptEdit(form, form.dataset.at, { text: text.value, base: base.value }));
   find?.addEventListener("keydown", ({ key }) => key === "Enter" && find.value.trim() && chooseByText());
   restored.querySelector("button").addEventListener("click", () => editor.type(base.value));
 

@@ -9,6 +9,7 @@ from teiten.authoring.repair.proposal import Proposal, propose
 from teiten.authoring.workbench.saving import digest_of_edits, sites_using
 from teiten.config.editing import save, why_read_only, write_lock
 from teiten.errors import UsageError
+from teiten.monitoring.incidents import drop_proposal
 from teiten.web.context import RequestContext, Visiting
 from teiten.web.workbench.editor import why_forbidden
 
@@ -45,6 +46,7 @@ def apply(
         raise HTTPException(403, why)
     with write_lock(context.deployment.sites.path):
         save(proposal.edits)
+    drop_proposal(context.deployment, site)
     files = " and ".join(edit.file.name for edit in proposal.edits)
     said = f"The proposal is written to {files}. Re-read the days from {against + timedelta(1)} to correct the history."
     return context.redirect(f"sites/{site}", said)

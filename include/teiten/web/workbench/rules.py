@@ -13,10 +13,11 @@ from teiten.authoring.workbench.page_choice import choose_page
 from teiten.authoring.workbench.picking import suggestions_for
 from teiten.authoring.workbench.results import RuleResults, rule_results
 from teiten.authoring.workbench.revision import Revision
-from teiten.authoring.workbench.rule_placing import edited_rules, text_for_all_days, text_limited
+from teiten.authoring.workbench.rule_placing import has_undated_edits, text_for_all_days, text_limited
 from teiten.authoring.workbench.saving import digest_of_edits
 from teiten.config.rule import Type
 from teiten.errors import UsageError
+from teiten.monitoring.incidents import drop_proposal
 from teiten.web.context import RequestContext, Visiting
 from teiten.web.workbench.editor import (
     THROUGH_GIT,
@@ -96,15 +97,18 @@ def save_rules(context: Visiting, site: str, work: Annotated[EditorForm, Form()]
         return context.redirect(here, f"{name} already says this.", **view)
     if why := why_forbidden(context.user, site, revision.users):
         raise not_saved(403, why, THROUGH_GIT)
-    if work.agreed != digest_of_edits([revision.edit]) and not review_of(revision).mistakes:
+    try:
         effects = EditEffects(context.deployment, revision, context.day(site, work.day))
-        if effects.needs_a_yes:
-            raise not_saved(409, *effects.failing, "Press Save again to see what would change on the archived days.")
+    except UsageError as error:
+        raise not_saved(400, str(error)) from None
+    if work.agreed != digest_of_edits([revision.edit]) and effects.needs_a_yes:
+        raise not_saved(409, *effects.failing, "Press Save again to see what would change on the archived days.")
     save_revision(context, revision)
-    both = ", with what someone else saved meanwhile" * revision.is_merged
-    return context.redirect(
-        here, f"{name} is saved{both}. To correct the history, re-read the days under Health.", **view
-    )
+    said = f"{name} is saved{', with what else was saved meanwhile' * revision.is_merged}."
+    if effects.reads_otherwise:
+        drop_proposal(context.deployment, site)
+        said += " To correct the history, re-read the days under Health."
+    return context.redirect(here, said, **view)
 
 
 @router.post("/rules/effects")
@@ -115,7 +119,7 @@ def show_effects(context: Visiting, site: str, work: Annotated[EditorForm, Form(
         "workbench/effects.html",
         site=site,
         effects=effects,
-        limits=effects.limits() if effects.other_days and any(edited_rules(revision)) else None,
+        limits=effects.limits() if effects.other_days and has_undated_edits(revision) else None,
         agreed=digest_of_edits([revision.edit]),
         locked=_why_locked(context, revision),
     )
