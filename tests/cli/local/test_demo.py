@@ -17,9 +17,9 @@ from teiten.cli.local.demo.history import run_past_day
 from teiten.cli.local.demo.run import write_demo_files
 from teiten.cli.local.demo.server import open_shops
 from teiten.cli.local.demo.shops import BROKEN, PARTNER, SOUND
-from teiten.config.folder import SiteFolder
 from teiten.config.settings import Settings
 from teiten.errors import UsageError
+from teiten.pipeline.deployment import Deployment
 from tests.airflow.running import Api, Running, teiten
 from tests.servers import free_ports
 
@@ -44,9 +44,9 @@ def test_five_weeks_hold_arrivals_removals_price_moves_and_sell_outs(one):
 @each_shop
 def test_the_pipeline_reads_exactly_what_the_shop_sold_on_a_past_day(one, tmp_path):
     settings = Settings.from_environment(tmp_path, {})
-    with open_shops(tmp_path) as servers:
+    with open_shops(tmp_path) as servers, Deployment(settings) as past:
         write_demo_files(settings, servers)
-        run_past_day(settings, SiteFolder(settings.sites).load(one.name), DAY)
+        run_past_day(past, past.sites.load(one.name), DAY)
 
     rows = teiten(tmp_path, "export", one.name, "--format", "jsonl").stdout.splitlines()
     read = {
@@ -60,9 +60,9 @@ def test_the_pipeline_reads_exactly_what_the_shop_sold_on_a_past_day(one, tmp_pa
 
 def test_the_partners_price_list_is_read_and_leaves_one_maker_to_map(tmp_path):
     settings = Settings.from_environment(tmp_path, {})
-    with open_shops(tmp_path) as servers:
+    with open_shops(tmp_path) as servers, Deployment(settings) as past:
         write_demo_files(settings, servers)
-        run_past_day(settings, SiteFolder(settings.sites).load(PARTNER.name), DAY)
+        run_past_day(past, past.sites.load(PARTNER.name), DAY)
     rows = map(json.loads, teiten(tmp_path, "export", PARTNER.name, "--format", "jsonl").stdout.splitlines())
     prices = {row["key"]: Decimal(str(row["fields"]["price"]["amount"])) for row in rows}
     assert prices == {one.sku: Decimal(one.price) / 100 for one in catalogue(PARTNER, DAY)}

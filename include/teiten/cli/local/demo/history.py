@@ -34,13 +34,14 @@ def missing_days(settings: Settings) -> list[tuple[Site, date]]:
     return sorted(missing, key=lambda one: one[1])
 
 
-def run_past_day(settings: Settings, site: Site, day: date) -> None:
+def run_past_day(deployment: Deployment, site: Site, day: date) -> None:
+    """Leaves the deployment's clock on that day."""
     fetch = site.fetch.model_copy(update={"user_agent": user_agent_for_day(day)})
-    with Deployment(settings.model_copy(update={"fixed_now": due_time(site, day)})) as deployment:
-        with suppress(ParseError):  # a broken shop's day, which the checks are there to find
-            run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
-        judged = CheckRunner(deployment, days=lambda _: [day]).run([site.name])
-        attach_proposals(deployment, [(one.site, one.day) for one in judged if one.red])
+    deployment.settings = deployment.settings.model_copy(update={"fixed_now": due_time(site, day)})
+    with suppress(ParseError):  # a broken shop's day, which the checks are there to find
+        run_day(deployment, site.model_copy(update={"fetch": fetch}), day)
+    judged = CheckRunner(deployment, days=lambda _: [day]).run([site.name])
+    attach_proposals(deployment, [(one.site, one.day) for one in judged if one.red])
 
 
 def compare_prices(settings: Settings) -> None:

@@ -17,6 +17,7 @@ from teiten.cli.local.demo.shops import OURS
 from teiten.cli.local.layout import CODE, lay_out, shipped_file, writing_in
 from teiten.cli.local.runner import LocalAirflow
 from teiten.config.settings import Settings
+from teiten.pipeline.deployment import Deployment
 from teiten.private import make_private_folder
 
 DEFAULTS = """\
@@ -55,9 +56,10 @@ def run_demo(root: Path, port: int, allow_private: tuple[str, ...]) -> None:
                 typer.echo(f"Meanwhile, crawling the demo shops' past: {len(missing)} runs of the pipeline.", err=True)
                 logging.getLogger("teiten").setLevel(logging.WARNING)  # four lines a run would bury the login
                 console = Console(stderr=True)
-                for site, day in track(missing, "History", console=console, disable=not console.is_terminal):
-                    run_past_day(settings, site, day)
-                    airflow.tend(scheduling=False)  # today is to be judged against the whole of its history
+                with Deployment(settings) as past:
+                    for site, day in track(missing, "History", console=console, disable=not console.is_terminal):
+                        run_past_day(past, site, day)
+                        airflow.tend(scheduling=False)  # today is to be judged against the whole of its history
             compare_prices(settings)
             airflow.wait_until_ready()
             typer.echo(f"{_directions(root, servers)}\n{airflow.greeting()}")
