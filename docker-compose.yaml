@@ -144,6 +144,9 @@ services:
       - sh
       - -ec
       - |
+        case "${UI_ORIGIN:-}|${UI_PATH:-}" in */\|*|*\|[!/]*|*/)
+          echo "In .env, UI_PATH begins with a slash, and neither it nor UI_ORIGIN ends in one." >&2; exit 1
+        esac
         python -c 'import s3fs; s3fs.S3FileSystem().makedirs("teiten", exist_ok=True)'
         airflow db migrate
         airflow users create --username admin --password "$$ADMIN_PASSWORD" --role Admin \

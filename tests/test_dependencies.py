@@ -42,7 +42,16 @@ def test_it_works_with_the_lowest_versions(tmp_path):
         [uv, "venv", "--python", sys.executable, tmp_path / "venv"],
         [*install, "--resolution", "lowest-direct", "--editable", f".[{','.join(EXTRAS)}]"],
         [*install, "pytest", "hypothesis", "aiosmtpd", "redis", "xlwt", "trustme"],
-        [python, "-m", "pytest", "-q", "-m", "not server", *(f"tests/{path}" for path in AT_THE_FLOORS.split())],
+        [
+            python,
+            "-m",
+            "pytest",
+            "-q",
+            "-m",
+            "not server",
+            f"--basetemp={tmp_path}/tests",
+            *(f"tests/{path}" for path in AT_THE_FLOORS.split()),
+        ],
     ):
         done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout[-5000:] + done.stderr[-5000:]

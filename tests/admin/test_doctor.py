@@ -80,7 +80,7 @@ def test_deep_finds_where_the_warehouse_and_the_archive_disagree(shop, home):
     home.archive.remove(home.archived(3).manifest)
     found = failures(home)
     assert list(found) == [f"shop {day(number)}" for number in (2, 3, 4)]
-    assert "differs in 2 values" in found["shop 2025-05-02"] and "no manifest" in found["shop 2025-05-03"]
+    assert "differs in 2 values" in found["shop 2025-05-02"] and "no list of its pages" in found["shop 2025-05-03"]
 
 
 def test_a_missing_month_is_a_warning_unless_retention_explains_it(shop, home):

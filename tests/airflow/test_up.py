@@ -18,9 +18,8 @@ def test_it_listens_on_loopback_and_nowhere_else(airflow):
 
 
 def test_only_the_owner_can_read_the_password(airflow):
-    password = airflow.printed.split()[-1]
     home = airflow.root / ".teiten" / "airflow"
-    holders = [file for file in home.iterdir() if file.is_file() and password.encode() in file.read_bytes()]
+    holders = [file for file in home.iterdir() if file.is_file() and airflow.password.encode() in file.read_bytes()]
     assert [(file.name, stat.S_IMODE(file.stat().st_mode)) for file in holders] == [("passwords.json", 0o600)]
 
 

@@ -79,3 +79,11 @@ def test_a_proxys_address_reaches_airflow(project):
 
     assert server["environment"]["AIRFLOW__API__BASE_URL"] == "https://tools.example/shops"
     assert "--proxy-headers" in server["command"] and server["environment"]["FORWARDED_ALLOW_IPS"] == "*"
+
+
+@pytest.mark.parametrize(("origin", "path"), [("https://t.example/", ""), ("", "shops"), ("", "/shops/")])
+def test_a_slash_too_many_or_too_few_stops_the_start(project, origin, path):
+    project.make_secrets()
+    done = project.run(*project.config(UI_ORIGIN=origin, UI_PATH=path)["services"]["init"]["command"])
+
+    assert done.returncode == 1 and "UI_PATH begins with a slash" in done.stderr

@@ -138,7 +138,7 @@ def test_a_snooze_ends_on_its_date(shop, home):
 
 def test_accepting_a_smaller_shop_removes_the_rest_and_turns_green(shop, home):
     shop.sell({n: PRICES[n] for n in range(12)})
-    assert "reached 12 pages (usually 30" in night(home, 4)["pages"] and len(home.items()) == 30
+    assert "found 12 pages (usually 30" in night(home, 4)["pages"] and len(home.items()) == 30
     incidents.accept(home, "shop", "aki")
     assert len(home.items()) == 12 and states(home) == [("accepted", 4, 4, 0)]
     assert home.rows("verdicts", status="alert") == [] and night(home, 5) == {}

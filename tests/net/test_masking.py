@@ -14,6 +14,8 @@ from teiten.page.masks import MASK, NUMBER_MASK
         ("1000", "<b>1000円</b> /p/1000?member=1000", f"<b>1000円</b> /p/1000?member={NUMBER_MASK}"),
         ("1000", '<input name="pin" value="1000">', f'<input name="pin" value="{NUMBER_MASK}">'),
         ("eu", '//shop.eu/ {"Member": "eu"} barcode: eu', f'//shop.eu/ {{"Member": "{MASK}"}} barcode: eu'),
+        ("open up now", "?k=open+up+now&back=%3Fk%3Dopen%2Bup%2Bnow", f"?k={MASK}&back=%3Fk%3D{MASK}"),
+        ("open up now", 'href="?k=open&#43;up&#x2B;now"', f'href="?k={MASK}"'),
         ("hush-hush-hush\n", "xhush-hush-hushx", f"x{MASK}x"),
     ],
 )

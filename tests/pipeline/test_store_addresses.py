@@ -60,11 +60,29 @@ def test_a_password_and_options_survive_the_url():
         (archive_address, "s3://aws@bucket", {"login": "key"}, "without its secret"),
         (archive_address, "s3://key:secret@bucket", None, "no password"),
         (archive_address, "s3://aws@bucket", {"extra": {"role_arn": "arn"}}, "role_arn"),
+        (archive_address, "s3://aws@bucket", {"extra": {"endpointUrl": "http://x"}}, "Write endpoint_url"),
+        (archive_address, "s3://aws@bucket", {"extra": {"service_config": {"s3": {"endpoint": "x"}}}}, "endpoint_url"),
     ],
 )
 def test_a_connection_that_cannot_serve_is_explained(find, setting, connection, message):
     with pytest.raises(UsageError, match=message):
         find(setting, lambda _: connection)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        *((f"postgres://shop:Pw@s3cr{mark}et@db:5432/shops", "write @ as %40") for mark in "/?#"),
+        ("postgres://shop:s3cr/et@db/shops", "write @ as %40"),
+        ('{"conn_type": "postgres", "password": "s3cr", "extras": {"sslmode": "require"}}', 'Did you mean "extra"'),
+        ('{"conn_type": "postgres", "password": "s3cr", "extra": "{sslmode"}', '"extra" that is not JSON'),
+    ],
+)
+def test_a_mistyped_variable_is_refused_and_not_repeated(monkeypatch, text, message):
+    monkeypatch.setenv("AIRFLOW_CONN_W", text)
+    with pytest.raises(UsageError, match=message) as refusal:
+        database_address("conn:w", connection_from_environment)
+    assert "s3cr" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from airflow.sdk import Connection, Context
+from airflow.sdk.api.client import ServerResponseError
 from airflow.sdk.exceptions import AirflowNotFoundException, AirflowRuntimeError
 
 from teiten.airflow.metrics import count_step
@@ -81,7 +82,8 @@ def is_running(context: Context, dag_id: str) -> bool:
 def is_paused(context: Context, dag_id: str) -> bool:
     try:
         return bool(context["ti"].get_dag(dag_id).is_paused)
-    except AirflowRuntimeError:  # Airflow does not know the DAG, and a site that cannot run is what to look for
+    except (AirflowRuntimeError, ServerResponseError):  # the second under `airflow dags test`
+        # Airflow does not know the DAG, and a site that cannot run is what to look for.
         return False
 
 

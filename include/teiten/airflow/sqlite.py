@@ -97,7 +97,9 @@ class OneWriteAtATime:
         self._app, self._turn = app, asyncio.Lock()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["method"] != "GET" and scope["path"].startswith(AIRFLOWS_OWN):
+        prefix = scope.get("root_path", "").rstrip("/")  # behind a proxy, a path may come with it or without
+        own = (*AIRFLOWS_OWN, *(prefix + one for one in AIRFLOWS_OWN))
+        if scope["type"] == "http" and scope["method"] != "GET" and scope["path"].startswith(own):
             async with self._turn:
                 await self._app(scope, receive, send)
         else:

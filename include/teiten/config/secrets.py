@@ -9,12 +9,14 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pydantic import AfterValidator
 
-from teiten.config.section import Text
+from teiten.config.section import Text, nearest
 from teiten.errors import UsageError
 
 REFERENCE = re.compile(
     r"\$\{(?:env:(?P<variable>\w+)|conn:(?P<connection>[\w.-]+?)\.(?P<part>password|login|host|port|schema|extra\.\w+))\}"
 )
+_PARTS = ["conn_type", "login", "password", "host", "port", "schema", "extra", "conn_id", "description"]
+_ESCAPE = "In a URI's password, write @ as %40, / as %2F, ? as %3F and # as %23."
 KEEP_OUT = "keep secrets out of site files: write ${env:NAME} or ${conn:ID.password}"
 
 
@@ -47,20 +49,35 @@ def connection_from_environment(name: str) -> Mapping[str, Any] | None:
     if not (text := os.environ.get(variable)):
         return None
     try:
-        if text.lstrip().startswith("{"):
-            parts = dict(json.loads(text))
-            return parts | {"extra": json.loads(extra) if isinstance(extra := parts.get("extra"), str) else extra}
-        kind, _, rest = text.partition("://")
-        uri = urlsplit(rest if re.match(r"\w+://", rest) else f"//{rest}")  # a host may come with its own scheme
-        host = unquote(uri.netloc.rpartition("@")[2]).partition(":")[0]
-        host = host if "/" in host else f"{uri.scheme}{'://' * bool(uri.scheme)}{unquote(uri.hostname or '')}"
-        named = {"login": uri.username, "password": uri.password, "schema": uri.path[1:]}
-        extra = dict(parse_qsl(uri.query, keep_blank_values=True))
-        extra = json.loads(extra["__extra__"]) if "__extra__" in extra else extra
-        given = {part: unquote(value or "") for part, value in named.items()}
-        return given | {"conn_type": kind, "host": host, "port": uri.port, "extra": extra}
+        return _from_json(text) if text.lstrip().startswith("{") else _from_uri(text)
+    except UsageError as error:
+        raise UsageError(f"{variable} {error}") from None
     except ValueError:
-        raise UsageError(f"{variable} is neither JSON nor a URI.") from None
+        raise UsageError(f"{variable} is neither JSON nor a URI. {_ESCAPE}") from None
+
+
+def _from_json(text: str) -> Mapping[str, Any]:
+    parts = dict(json.loads(text))
+    for key in sorted(parts.keys() - set(_PARTS)):
+        raise UsageError(f'has the key "{key}", which no connection has.{nearest(key, _PARTS)} Options go in "extra".')
+    try:
+        return parts | {"extra": json.loads(extra or "{}") if isinstance(extra := parts.get("extra"), str) else extra}
+    except ValueError:
+        raise UsageError('has an "extra" that is not JSON.') from None
+
+
+def _from_uri(text: str) -> Mapping[str, Any]:
+    kind, _, rest = text.partition("://")
+    uri = urlsplit(rest if re.match(r"\w+://", rest) else f"//{rest}")  # a host may come with its own scheme
+    if "@" in uri.path + uri.query.partition("=")[0] + uri.fragment:  # so a part of the password would be the host
+        raise UsageError(f"has an @ after its host. {_ESCAPE}")
+    host = unquote(uri.netloc.rpartition("@")[2]).partition(":")[0]
+    host = host if "/" in host else f"{uri.scheme}{'://' * bool(uri.scheme)}{unquote(uri.hostname or '')}"
+    named = {"login": uri.username, "password": uri.password, "schema": uri.path[1:]}
+    extra = dict(parse_qsl(uri.query, keep_blank_values=True))
+    extra = json.loads(extra["__extra__"]) if "__extra__" in extra else extra
+    given = {part: unquote(value or "") for part, value in named.items()}
+    return given | {"conn_type": kind, "host": host, "port": uri.port, "extra": extra}
 
 
 class Secrets:

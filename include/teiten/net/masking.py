@@ -63,6 +63,9 @@ def _any_spelling(character: str) -> str:
     code, plain = ord(character), {character, escape(character), dumps(character)[1:-1], quote_plus(character)}
     percent = "".join(f"%(?:25)*{byte:02x}" for byte in character.encode())
     escapes = rf"(?i:{percent}|\\u{code:04x}|\\x{code:02x}|&#x0*{code:x};|&#0*{code};)"
+    if character == " ":  # an address within an address has the + for it escaped in turn
+        escapes += f"|{_any_spelling('+')}"
+        plain.remove("+")
     return f"(?:{escapes}|" + "|".join(r"\\?" + re.escape(one) for one in sorted(plain, key=len, reverse=True)) + ")"
 
 

@@ -5,6 +5,7 @@ A connection's extras mean what they do to its provider's hook. One that cannot 
 
 import json
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from teiten.config.secrets import Connections
@@ -20,6 +21,8 @@ _NO_ARCHIVE = dict.fromkeys(
     ("role_arn", "assume_role_method", "assume_role_kwargs", "aws_account_id", "aws_iam_role", "s3_config_file"),
     "Put the role or the file's keys in an AWS profile, and name that as profile_name",
 )
+_OF_AWS = ["aws_access_key_id", "aws_secret_access_key", "aws_session_token", "profile_name", "region_name", "verify"]
+_OF_AWS += ["endpoint_url", "service_config", "config_kwargs", "session_kwargs", "s3_config_format", *_NO_ARCHIVE]
 
 
 def database_address(setting: str, connections: Connections) -> str:
@@ -35,7 +38,7 @@ def database_address(setting: str, connections: Connections) -> str:
 
     options = {key: value for key, value in found.extra.items() if key not in (*_FOR_HOOKS, *_NO_DATABASE)}
     if backend != "postgresql" and options.pop("ssl", None):
-        options |= {f"ssl_{key}": value for key, value in found.mapping("ssl").items()}
+        options |= {f"ssl_{key.removeprefix('ssl_')}": value for key, value in found.mapping("ssl").items()}
         if not {"ssl_mode", "ssl_verify_cert", "ssl_verify_identity", "ssl_check_hostname"} & options.keys():
             options["ssl_mode"] = "VERIFY_CA" if {"ssl_ca", "ssl_capath"} & options.keys() else "REQUIRED"
     for key, value in found.mapping("sqlalchemy_query").items():
@@ -54,6 +57,12 @@ def archive_address(setting: str, connections: Connections) -> tuple[str, dict[s
         raise UsageError("TEITEN_ARCHIVE takes no password. Write s3://CONNECTION@bucket, or set the AWS_ variables.")
     found = _Connection("TEITEN_ARCHIVE", name, connections, _NO_ARCHIVE)
     extra, session, config = found.extra, found.mapping("session_kwargs"), found.mapping("config_kwargs")
+    service = found.mapping("service_config").get("s3", {})
+    # The provider passes over what it does not know, but a misspelt endpoint would send the pages to AWS.
+    for given, known in ((extra, _OF_AWS), (service, ["endpoint_url"])):
+        for other in given.keys() - set(known):
+            for meant in get_close_matches(other.lower(), known, 1, 0.8):
+                raise found.error(f"has {other}, which means nothing to it. Write {meant}, or take it out")
     pairs = [(found.parts.get("login"), found.parts.get("password"))]
     pairs += [(one.get("aws_access_key_id"), one.get("aws_secret_access_key")) for one in (extra, session)]
     key, secret = next((pair for pair in pairs if all(pair)), (None, None))
@@ -67,7 +76,7 @@ def archive_address(setting: str, connections: Connections) -> tuple[str, dict[s
         "secret": secret,
         "token": extra.get("aws_session_token") or session.get("aws_session_token"),
         "profile": extra.get("profile_name"),
-        "endpoint_url": found.mapping("service_config").get("s3", {}).get("endpoint_url", extra.get("endpoint_url")),
+        "endpoint_url": service.get("endpoint_url", extra.get("endpoint_url")),
         "anon": config.get("signature_version") == "unsigned" and bool(config.pop("signature_version")),
         "client_kwargs": client,
         "config_kwargs": config,

@@ -166,7 +166,8 @@ def _mysql_engine(url: URL, options: dict[str, Any]) -> Engine:
     url, tls, required = with_tls(url)
     engine = _create_engine(url, connect_args=tls, **options)
     for unknown in sorted(url.query.keys() - signature(engine.dialect.loaded_dbapi.connect).parameters.keys()):
-        raise UsageError(f"TEITEN_DATABASE: MySQL's driver has no option {unknown}. Take it out.")
+        remedy = "For TLS, write ssl_mode and ssl_ca" if re.search("ssl|tls", unknown, re.I) else "Take it out"
+        raise UsageError(f"TEITEN_DATABASE: MySQL's driver has no option {unknown}. {remedy}.")
     if required:
         event.listen(engine, "connect", refuse_plain)
     return engine

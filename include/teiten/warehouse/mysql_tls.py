@@ -53,9 +53,8 @@ def _context(mode: str, given: dict[str, str]) -> ssl.SSLContext:
         if "cipher" in given:
             context.set_ciphers(given["cipher"])
     except OSError as error:
-        raise UsageError(
-            f"TEITEN_DATABASE: the files or ciphers that it names for TLS cannot be used: {error}"
-        ) from None
+        named = ", ".join(given[key] for key in ("ca", "capath", "cert", "key", "cipher") if key in given)
+        raise UsageError(f"TEITEN_DATABASE: what it names for TLS ({named}) cannot be used: {error}") from None
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # the certificates that MySQL makes for itself fail that
     context.check_hostname = mode == "VERIFY_IDENTITY"
     context.verify_mode = ssl.CERT_REQUIRED if mode.startswith("VERIFY") else ssl.CERT_NONE

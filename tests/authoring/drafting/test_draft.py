@@ -103,7 +103,7 @@ def test_a_page_s_text_stays_in_its_comment(home, shop):
 @pytest.mark.parametrize(
     ("routes", "said"),
     [
-        ({"/list": '<div id="app"></div><script src="/app.js"></script>'}, "fetch.render"),
+        ({"/list": '<div id="app"></div><script src="/app.js"></script>'}, "built by scripts"),
         ({"/list": Answer("", 403)}, "refuses.*403"),
         ({"/list": Answer("", 404)}, "404"),
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, "robots.txt forbids"),
