@@ -107,7 +107,7 @@ def test_a_regex_in_double_quotes_gets_the_remedy(home):
 
 def test_retention_may_name_its_unit(home):
     home.write(TEXT + "retention: {archive: 12 months, page_log: 1}\n")
-    assert dict(home.site().retention) == {"archive": 12, "page_log": 1}
+    assert dict(home.site().retention) == {"archive": 12, "page_log": 1, "pack": False}
 
 
 def test_a_file_in_shift_jis_is_named_as_not_utf8(home):

@@ -11,7 +11,7 @@ import tempfile
 import traceback
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import cycle, islice
 from pathlib import Path
 from unittest.mock import patch
@@ -24,13 +24,14 @@ from teiten.admin.upkeep import tidy
 from teiten.errors import DamageError, TeitenError
 from teiten.warehouse import tables
 from tests.faults.harms import Relay, small_disk
-from tests.faults.stepper import STEPS, run_step
+from tests.faults.stepper import CHORES, STEPS, run_step
 from tests.home import Home, day
 from tests.servers import PostgresServer, S3Server
 from tests.shop import Shop
 
 STOCK = {1: {n: 10 + n for n in range(40)}, 2: {n: 10 + n + (n % 5 == 0) for n in range(3, 44)} | {7: "ask us"}}
-KINDS = (*(f"kill {step}" for step in STEPS), "database restart", "S3 away", "full disk", "damaged segment")
+PACKING = [f"{chore}: {kind}" for chore in CHORES for kind in ("kill", "S3 away", "full disk")]
+KINDS = (*(f"kill {step}" for step in STEPS), "database restart", "S3 away", "full disk", "damaged segment", *PACKING)
 NEVER = -1
 
 
@@ -42,6 +43,7 @@ class Campaign:
     def fault(self, kind, seed):
         """Returns how it ended, and fails if anything was lost silently."""
         rng = random.Random(f"{kind} {seed}")
+        chore, _, kind = kind.rpartition(": ")
         remote = kind == "S3 away" or (kind not in ("full disk", "database restart") and rng.random() < 0.3)
         served = kind == "database restart" or (kind != "full disk" and rng.random() < 0.5)
         steps = {"database restart": ["load"], "S3 away": ["fetch"], "damaged segment": ["store_raw", "parse"]}
@@ -49,6 +51,8 @@ class Campaign:
         number = 2 if kind == "damaged segment" else rng.choice([1, 2])
         expected, calls = self.undisturbed(served, remote)
         with self._home(served, remote) as home:
+            if chore:
+                return self._while_packing(home, kind, chore, rng, expected)
             if number == 2:
                 self._live_through(home, 1)
             self.shop.sell(STOCK[number])
@@ -98,6 +102,26 @@ class Campaign:
         assert done or not error, error
         return "failed" if error else "passed" if done else "equal, the step ended before the fault"
 
+    def _while_packing(self, home, kind, chore, rng, expected):
+        for number in STOCK:
+            self._live_through(home, number)
+        pack, unpack = (partial(one, home, home.site(), day(2)) for one in CHORES.values())
+        calls = {}
+        for name in CHORES:
+            calls[name], error = run_step(home.folder, home.variables, name, 2, NEVER)
+            assert error is None, error
+        if chore == "unpack":
+            pack()
+        struck = self._strike(home, kind, chore, 2, calls[chore], rng)
+        assert [finding.status for finding in check_stored(home, "shop", None)] == ["ok"]
+        if chore == "pack":
+            pack()
+            assert not home.stored(".warc.gz")
+        unpack()
+        home.archive.remove_all("parsed", home.archive.files("parsed"))
+        self._compare(home, expected)
+        return "equal after a retry" if struck == "failed" else "equal, no retry needed"
+
     def _after_damage(self, home, step, rng, expected):
         entry = rng.choice([one for one in home.archived(2).so_far().entries() if one.outcome == "ok"])
         path, record = f"{home.archived(2).month}/{entry.record.segment}", entry.record
@@ -135,7 +159,7 @@ class Campaign:
         return home, home.site(), day(number)
 
     def _compare(self, home, expected):
-        assert contents(home) == expected
+        assert (found := contents(home)) == expected, [set(found[name]) ^ set(expected[name]) for name in found]
         home.number = 20
         list(tidy(home, dry_run=False))
         assert [finding.status for finding in check_stored(home, "shop", None)] == ["ok"]
@@ -202,7 +226,7 @@ def main(faults=200, seed=1):
                 endings[kind, "WRONG"] += 1
                 print(f"{kind}, seed {seed}.{number}:", traceback.format_exc()[-1500:], flush=True)
     for (kind, ending), number in sorted(endings.items()):
-        print(f"{kind:<18}{number:>4}  {ending}")
+        print(f"{kind:<20}{number:>4}  {ending}")
     return any(ending == "WRONG" for _, ending in endings)
 
 

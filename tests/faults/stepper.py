@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 
+from teiten.admin.packing import pack_month, unpack
 from teiten.errors import TeitenError
 from teiten.pipeline.fetch import fetch
 from teiten.pipeline.load import load
@@ -15,6 +16,10 @@ from teiten.pipeline.store_raw import store_raw
 from tests.home import Home, day
 
 STEPS = {step.__name__: step for step in (fetch, store_raw, parse, load)}
+CHORES = {
+    "pack": lambda home, site, one: pack_month(home, site.name, one.replace(day=1)),
+    "unpack": lambda home, site, one: list(unpack(home, site.name, None)),
+}
 PATIENCE = 120
 
 # Forking from a server that has done the imports makes a process cheap.
@@ -65,7 +70,7 @@ def _step(pipe, folder, variables, step, number, at):
             if at is not None:
                 threading.setprofile(count_call)
                 sys.setprofile(count_call)
-            STEPS[step](home, site, day(number))
+            (STEPS | CHORES)[step](home, site, day(number))
         except TeitenError as caught:
             error = caught
         finally:

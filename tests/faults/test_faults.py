@@ -1,8 +1,8 @@
-"""One fault of each kind. tests/faults/campaign.py runs hundreds."""
+"""One fault of each kind in the steps, and a kill during packing. tests/faults/campaign.py runs hundreds."""
 
 import pytest
 
-from tests.faults.campaign import KINDS, campaign
+from tests.faults.campaign import KINDS, PACKING, campaign
 
 pytestmark = pytest.mark.server
 
@@ -13,6 +13,6 @@ def running(tmp_path_factory, s3_server):
         yield made
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in PACKING or kind.endswith("kill")])
 def test_after_retries_the_warehouse_is_that_of_an_undisturbed_run_or_the_damage_is_named(running, kind):
     assert running.fault(kind, seed=1).startswith(("equal", "damage named"))

@@ -13,6 +13,7 @@ from sqlalchemy import MetaData, create_engine, insert
 from typer.testing import CliRunner
 
 from teiten.admin.doctor.stored import check_stored
+from teiten.admin.packing import pack_month, unpack
 from teiten.cli.main import app
 from teiten.pipeline.load import load
 from teiten.publishing.publish import publish
@@ -82,6 +83,15 @@ def test_the_archive_is_sound_and_the_history_goes_on(sample):
         names = [row.name for row in home.rows("sites")]
         assert [finding.status for name in names for finding in check_stored(home, name, None)] == ["ok"] * 2
         check_answers(home, only=("export", "changes", "log"))
+
+
+def test_its_months_can_be_packed_and_unpacked(sample):
+    with opened(sample) as home:
+        found = list(check_stored(home, "shop", None))
+        assert all(pack_month(home, "shop", day(number).replace(day=1)) > 0 for number in (30, 34))
+        assert list(check_stored(home, "shop", None)) == found
+        assert len(list(unpack(home, "shop", None))) == 2 and not home.stored(".pack")
+        assert list(check_stored(home, "shop", None)) == found
 
 
 @pytest.mark.parametrize("title", ["//h1", {"xpath": "//h1", "regex": r"\d+"}], ids=["as it was", "read otherwise"])

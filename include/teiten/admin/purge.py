@@ -1,6 +1,6 @@
 """Erases a site from the archive and the warehouse."""
 
-from teiten.admin.stored_sites import crawls_locked, must_be_known
+from teiten.admin.stored_sites import crawls_locked, must_be_known, packing_lock
 from teiten.archive.day import captured_days
 from teiten.archive.site_folders import erase, size_of
 from teiten.model import count, in_bytes
@@ -20,6 +20,6 @@ def what_is_stored(deployment: Deployment, name: str) -> str:
 
 def purge(deployment: Deployment, name: str) -> None:
     must_be_known(deployment, name)
-    with crawls_locked(deployment, name):
+    with packing_lock(deployment, name), crawls_locked(deployment, name):
         erase(deployment.archive, name)
         erase_site(deployment.warehouse, name)

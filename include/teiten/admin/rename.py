@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from datetime import date
 from fnmatch import fnmatchcase
 
-from teiten.admin.stored_sites import crawls_locked, must_be_known, store_mismatch
+from teiten.admin.stored_sites import crawls_locked, must_be_known, packing_lock, store_mismatch
 from teiten.archive.day import day_folders
 from teiten.archive.site_folders import SiteMove
 from teiten.authoring.preview.cases import cases_folder
@@ -36,6 +36,8 @@ def rename(deployment: Deployment, old: str, new: str) -> None:
     must_be_known(deployment, old)
     move = SiteMove(deployment.archive, old, new)
     with ExitStack() as locks:
+        for name in sorted((old, new)):
+            locks.enter_context(packing_lock(deployment, name))
         for name in sorted((old, new)):
             locks.enter_context(crawls_locked(deployment, name))
         if not move.begun:

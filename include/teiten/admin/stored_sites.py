@@ -31,6 +31,13 @@ def crawls_locked(deployment: Deployment, name: str) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def packing_lock(deployment: Deployment, name: str) -> Iterator[None]:
+    """For whatever rewrites, moves or erases the site's months. Take it before any other lock."""
+    with deployment.warehouse.lock(f"the packing of {name}"):
+        yield
+
+
 def store_mismatch(deployment: Deployment, name: str) -> str:
     """Says so if only one store knows the site, which mostly means that this shell lacks the workers' variables."""
     archive, warehouse = deployment.archive, deployment.warehouse

@@ -1,12 +1,13 @@
-"""Retention, and the removal of files that nothing needs."""
+"""Retention, packing, and the removal of files that nothing needs."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
+from teiten.admin.packing import SETTLED, DayFolders, by_month, finished_months, pack_month, packable
 from teiten.admin.retire import retire_deleted
+from teiten.admin.stored_sites import packing_lock
 from teiten.archive.day import ArchivedDay, day_folders
 from teiten.archive.leftovers import abandoned, disposable
 from teiten.archive.site_folders import archived_sites, erase_folder
@@ -18,9 +19,7 @@ from teiten.pipeline.step import capture_lock
 from teiten.warehouse.sites import trim_page_log
 
 log = logging.getLogger(__name__)
-SETTLED = timedelta(3)  # no day is live for so long, in any time zone
 PARSED_KEPT = timedelta(7)
-DayFolders = dict[date, dict[str, int]]
 
 
 class Removal(NamedTuple):
@@ -46,6 +45,7 @@ def tidy(deployment: Deployment, *, dry_run: bool) -> Iterator[Removal]:
             yield from _retention(deployment, name, folders, dry_run)
             yield from _disposable(deployment, name, dry_run)
             yield from _abandoned(deployment, name, folders, dry_run)
+            yield from _packing(deployment, name, folders, dry_run)
         except ArchiveError as error:
             failures.append(error)
     if failures:
@@ -61,22 +61,36 @@ def _retention(deployment: Deployment, name: str, folders: DayFolders, dry_run: 
         return  # what a deleted or bad file wanted kept is not known, so everything is
     this_month, archive = deployment.today(site).replace(day=1), deployment.archive
     if months := site.retention.archive:
-        sizes = Counter[date]()
-        for day, files in folders.items():
-            sizes[day.replace(day=1)] += sum(files.values())
-        for month in sorted(month for month in sizes if month < months_before(this_month, months)):
+        for month, days in by_month(folders).items():
+            if month >= months_before(this_month, months):
+                break
             folder = ArchivedDay(archive, name, month).month
             if not dry_run:
-                erase_folder(archive, folder)
-            for day in [day for day in folders if day.replace(day=1) == month]:
-                del folders[day]
-            yield Removal(name, folder, f"retention.archive is {months}", sizes[month])
+                with packing_lock(deployment, name):
+                    erase_folder(archive, folder)
+            size = sum(sum(folders.pop(day).values()) for day in days)
+            yield Removal(name, folder, f"retention.archive is {months}", size)
     if months := site.retention.page_log:
         before = months_before(this_month, months)
         if lines := trim_page_log(deployment.warehouse, name, before, dry_run=dry_run):
             yield Removal(
                 name, f"{count(lines, 'line')} of the page log before {before}", f"retention.page_log is {months}"
             )
+
+
+def _packing(deployment: Deployment, name: str, folders: DayFolders, dry_run: bool) -> Iterator[Removal]:
+    site, failure = deployment.sites.usable(name), None
+    for month, days in finished_months(deployment, folders).items() if site and site.retention.pack else ():
+        if not any(map(packable, days.values())):
+            continue
+        try:
+            if (saved := None if dry_run else pack_month(deployment, name, month)) != 0:
+                what = f"what the pages of {ArchivedDay(deployment.archive, name, month).month} repeat"
+                yield Removal(name, what, "retention.pack", saved)
+        except DamageError as error:
+            failure = error
+    if failure:
+        raise failure
 
 
 def _disposable(deployment: Deployment, name: str, dry_run: bool) -> Iterator[Removal]:

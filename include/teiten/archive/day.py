@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
 from itertools import chain
 
+from msgspec.structs import replace
+
 from teiten.archive.lines import check_format, damage_error, read_lines, write_lines
-from teiten.archive.manifest import FORMAT, Capture, End, Entry, Header, Line, decode_line, encode_line
+from teiten.archive.manifest import FORMAT, Capture, End, Entry, Header, Line, Record, decode_line, encode_line
 from teiten.archive.store import Archive
 from teiten.archive.warc import whole_members
 from teiten.errors import ColdError, DamageError
@@ -16,6 +18,7 @@ from teiten.errors import ColdError, DamageError
 MANIFEST = "manifest.jsonl.gz"
 JOURNAL = ".journal.jsonl"
 SEGMENT = ".warc.gz"
+PACK = ".pack"
 _IN_A_DAY = re.compile(r"(\d{4}-\d\d)/(\d\d)/([^/]+)")
 
 
@@ -61,6 +64,20 @@ class ArchivedDay:
         mine, theirs = (day.taken_in(self.archive.sizes(day.folder)) for day in (self, earlier))
         if not set(theirs) <= set(mine):
             self._write_manifest({*mine, *theirs}, chain(earlier._manifest_lines(), self._manifest_lines()))
+
+    def repoint(self, moved: Callable[[Record], Record]) -> None:
+        """Rewrite the manifest and the journals for records that lie elsewhere now."""
+
+        def repointed(lines: Iterator[Line]) -> Iterator[Line]:
+            for line in lines:
+                yield replace(line, record=moved(line.record)) if isinstance(line, Entry) and line.record else line
+
+        sizes = self.archive.sizes(self.folder)
+        if MANIFEST in sizes:
+            self._write_manifest(set(self.taken_in(sizes)), repointed(self._manifest_lines()))
+        for path in (f"{self.folder}/{name}" for name in sizes if name.endswith(JOURNAL)):
+            with self.archive.replacing(path) as stream:
+                stream.writelines(encode_line(line) + b"\n" for line in repointed(self._journal_lines(path)))
 
     def last_serial(self) -> int:
         return max((int(name[:5]) for name in self.archive.sizes(self.folder) if name[:5].isdigit()), default=0)
@@ -121,8 +138,12 @@ class ArchivedDay:
         """Cut a torn last record off, since other WARC readers stop at one."""
         with self.archive.open(path) as stream, self.archive.trying("mend", path):
             stream.seek(sound)
-            if (whole := sound + whole_members(stream.read())) < size:
+            if (whole := sound + whole_members(stream)) < size:
                 os.truncate(self.archive.full(path), whole)
+
+
+def journal_of(segment: str) -> str:
+    return segment.partition(".")[0] + JOURNAL
 
 
 def captured_days(archive: Archive, site: str) -> list[date]:

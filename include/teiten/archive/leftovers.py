@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from teiten.archive.day import JOURNAL, SEGMENT, ArchivedDay, day_folders
+from teiten.archive.day import SEGMENT, ArchivedDay, day_folders, journal_of
 from teiten.archive.site_folders import is_moving
 from teiten.archive.store import DRAFT, Archive
 
@@ -17,7 +17,7 @@ def abandoned(day: ArchivedDay) -> dict[str, int]:
     journals = {*sizes, *taken_in}
     # With no manifest, as when one was deleted by mistake, a segment may be all that is left of the day.
     segments = [name for name in sizes if name.endswith(SEGMENT) and taken_in]
-    if lineless := {name for name in segments if name.removesuffix(SEGMENT) + JOURNAL not in journals}:
+    if lineless := {name for name in segments if journal_of(name) not in journals}:
         # Halfway through a move, a segment's lines may lie under the site's other name.
         lineless = set() if is_moving(day.archive, day.site) else lineless - _pointed_to(day)
     return {name: size for name, size in sizes.items() if name in lineless or name in taken_in or name.endswith(DRAFT)}

@@ -1,12 +1,13 @@
 """Reads responses back from a month's segments."""
 
 import threading
-from typing import IO, Self
+from typing import Self
 
 from teiten.archive.day import ArchivedDay
 from teiten.archive.lines import damage_error
 from teiten.archive.manifest import Entry, Record
-from teiten.archive.warc import digest_holds, read_response, reference_to, unpack
+from teiten.archive.segments import Segments
+from teiten.archive.warc import digest_holds, read_response, reference_to
 from teiten.errors import DamageError
 from teiten.model import Response, count, digest
 
@@ -23,11 +24,11 @@ class RecordReader:
         references: dict[Record, str] | None = None,
     ) -> None:
         """`references` is filled by `damage`, which spares `reference` from reading those records again."""
-        self._archive, self._month, self._scattered = day.archive, day.month, scattered
+        self._archive, self._month = day.archive, day.month
         self._encoding, self._lock = encoding, threading.Lock()
         self.references: dict[Record, str] = {} if references is None else references
         self._noting = references is not None
-        self._open: tuple[str, IO[bytes]] | None = None
+        self._segments = Segments(day.archive, day.month, scattered=scattered)
 
     def response(self, entry: Entry) -> Response:
         return read_response(self.record(entry), entry.final_url or entry.url, self._encoding)
@@ -66,24 +67,11 @@ class RecordReader:
             raise DamageError(f"{count(len(damage), 'page')} cannot be read. {causes} {remedy}")
 
     def _record(self, record: Record) -> bytes:
-        path = f"{self._month}/{record.segment}"
-        with self._lock, self._archive.trying("read", path):
-            if self._open is None or self._open[0] != path:
-                self._close()
-                self._open = path, self._archive.open(path, scattered=self._scattered)
-            self._open[1].seek(record.offset)
-            member = self._open[1].read(record.length)
-        if not (unpacked := unpack(member)):
-            raise damage_error(self._archive, path, "a record is cut or fails its checksum")
-        return unpacked
-
-    def _close(self) -> None:
-        if self._open:
-            self._open[1].close()
-            self._open = None
+        with self._lock:
+            return self._segments.record(record)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._close()
+        self._segments.close()

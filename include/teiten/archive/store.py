@@ -18,6 +18,7 @@ from teiten.private import make_private_folder
 
 READ_AHEAD = 4 << 20
 DRAFT = ".part"
+_BLOCKS: dict[str, Any] = {"block_size": 1 << 20, "cache_type": "blockcache", "cache_options": {"maxblocks": 8}}
 
 
 class Archive:
@@ -95,10 +96,11 @@ class Archive:
         with self.trying("look for", path):
             return bool(self._fs.exists(self.full(path)))
 
-    def open(self, path: str, *, scattered: bool = False) -> IO[bytes]:
-        """A remote store reads far ahead, unless the reads will be `scattered`."""
+    def open(self, path: str, *, scattered: bool = False, revisited: bool = False) -> IO[bytes]:
+        """A remote store reads far ahead, unless the reads will be `scattered`, and keeps what may be `revisited`."""
         with self.trying("read", path):
-            options = {"cache_type": "none"} if scattered else {"block_size": READ_AHEAD}
+            ahead = _BLOCKS if revisited else {"block_size": READ_AHEAD}
+            options = {"cache_type": "none"} if scattered else ahead
             stream: IO[bytes] = self._fs.open(self.full(path), "rb", **options)
             return stream
 

@@ -5,10 +5,12 @@ import random
 import re
 import zlib
 from base64 import b32encode
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha1
 from io import BytesIO
-from typing import NamedTuple, cast
+from typing import IO, NamedTuple, cast
 from uuid import UUID
 
 from isal import isal_zlib
@@ -18,6 +20,7 @@ from teiten.page.compression import decompress
 
 GZIP = 31
 _PIECE = 4 << 20
+_READ = 64 << 10
 InflateError = cast(type[Exception], isal_zlib.error)  # its stubs call the class an instance
 # The body is stored with its chunks joined, so it is framed afresh; the rest of these can hold a session.
 _LEFT_OUT = re.compile(r"^(transfer-encoding|content-length)$|cookie|token|auth|session|secret|api-?key")
@@ -73,8 +76,13 @@ def exchange_records(
 
 def reference_to(record: bytes) -> str:
     """What a revisit record has to say of this response record."""
-    head = record[: record.index(b"\r\n\r\n") + 2].decode()
-    return " ".join(head.partition(f"\r\n{name}: ")[2].partition("\r\n")[0] for name in _REFERRING.values())
+    return " ".join(field_of(record, name) for name in _REFERRING.values())
+
+
+def field_of(record: bytes, name: str) -> str:
+    """Of its WARC header; empty if it has none."""
+    head = record[: record.index(b"\r\n\r\n") + 2]
+    return head.partition(f"\r\n{name}: ".encode())[2].partition(b"\r\n")[0].decode()
 
 
 def _request_record(request: Request, its_id: str, moment: datetime) -> bytes:
@@ -96,7 +104,7 @@ def _response_record(response: Response, own: dict[str, str], moment: datetime) 
     lines += [f"{name}: {value}" for name, value in response.headers.items() if not _LEFT_OUT.search(name)]
     lines += [f"content-length: {len(response.wire)}"]
     head = "".join(_LINE_BREAKS.sub(" ", line) + "\r\n" for line in lines).encode("latin-1", "replace")
-    own |= {"WARC-Payload-Digest": _digest(response.wire), "Content-Type": "application/http; msgtype=response"}
+    own |= {"WARC-Payload-Digest": sha1_label(response.wire), "Content-Type": "application/http; msgtype=response"}
     packed_already = "content-encoding" in response.headers or response.wire.startswith((b"\x1f\x8b", b"PK"))
     return _record("response", moment, own, [head, b"\r\n", response.wire], level=0 if packed_already else 2)
 
@@ -109,24 +117,36 @@ def unpack(member: bytes) -> bytes | None:
         return None
 
 
-def whole_members(data: bytes) -> int:
+def as_member(record: bytes) -> bytes:
+    return isal_zlib.compress(record, 2, GZIP)
+
+
+def members(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Each one's length and its record. Raises InflateError or EOFError at one that is damaged or cut."""
+    data = stream.read(_READ)
+    while data:
+        inflater, parts, length = isal_zlib.decompressobj(GZIP), [], 0
+        while not inflater.eof:
+            if not data:
+                raise EOFError
+            parts.append(inflater.decompress(data))
+            length += len(data) - len(inflater.unused_data)
+            data = inflater.unused_data or stream.read(_READ)
+        yield length, b"".join(parts)
+
+
+def whole_members(stream: IO[bytes]) -> int:
     """How many of the leading bytes are complete gzip members."""
-    rest = data
-    while rest:
-        inflater = isal_zlib.decompressobj(GZIP)
-        try:
-            inflater.decompress(rest)
-        except InflateError:
-            break
-        if not inflater.eof:
-            break
-        rest = inflater.unused_data
-    return len(data) - len(rest)
+    whole = 0
+    with suppress(InflateError, EOFError):
+        for length, _ in members(stream):
+            whole += length
+    return whole
 
 
 def digest_holds(record: bytes) -> bool:
     head, _, rest = record.partition(b"\r\n\r\n")
-    return f"\r\nWARC-Block-Digest: {_digest(rest[:-4])}\r\n".encode() in head
+    return f"\r\nWARC-Block-Digest: {sha1_label(rest[:-4])}\r\n".encode() in head
 
 
 def read_response(record: bytes, url: str, encoding: str | None = None) -> Response:
@@ -146,7 +166,7 @@ def _record(kind: str, moment: datetime, own: dict[str, str], block: list[bytes]
         "WARC-Record-ID": own.get("WARC-Record-ID") or _new_id(),
         "WARC-Date": moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         **own,
-        "WARC-Block-Digest": _digest(*block),
+        "WARC-Block-Digest": sha1_label(*block),
         "Content-Length": sum(map(len, block)),
     }
     head = "WARC/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in fields.items()) + "\r\n"
@@ -166,7 +186,7 @@ def _new_id() -> str:
     return f"<urn:uuid:{UUID(int=_IDS.getrandbits(128), version=4)}>"
 
 
-def _digest(*parts: bytes) -> str:
+def sha1_label(*parts: bytes) -> str:
     hashed = sha1(usedforsecurity=False)
     for part in parts:
         hashed.update(part)

@@ -12,7 +12,7 @@ from teiten.cli.help import Command
 from teiten.cli.local.commands import demo, init, up
 from teiten.cli.market import compare, match, report
 from teiten.cli.monitoring import health, incidents
-from teiten.cli.operations import doctor, purge, rename, upkeep
+from teiten.cli.operations import doctor, purge, rename, unpack, upkeep
 from teiten.cli.run import import_, run
 from teiten.cli.terminal import exit_status, say, show_log
 from teiten.errors import TeitenError
@@ -31,7 +31,7 @@ for command in (demo, init, up, new, run, export, updates, changes, history, pag
 for tool in (match, compare, report, preview, test, repair, extract):
     app.command(cls=Command)(tool)
 app.command("import", cls=Command)(import_)
-for operation in (doctor, upkeep, rename, purge):
+for operation in (doctor, upkeep, unpack, rename, purge):
     app.command(cls=Command)(operation)
 app.add_typer(incidents, name="incidents")
 

@@ -1,4 +1,4 @@
-"""teiten doctor, upkeep, rename and purge."""
+"""teiten doctor, upkeep, unpack, rename and purge."""
 
 import sys
 from typing import Annotated
@@ -61,6 +61,31 @@ def upkeep(
                     format,
                 )
     say("There is nothing to remove." if not chores else "Nothing was removed." if dry_run else "These are removed.")
+
+
+def unpack(
+    site: Annotated[str, typer.Argument(metavar="SITE", help="The site's name. Its file need not exist any more.")],
+    day: Annotated[str | None, typer.Option(help="A month, or days within the months. By default all.")] = None,
+) -> None:
+    """Turn months that upkeep has packed into standard WARC again. If it is interrupted, run it again.
+
+    \b
+    Example:
+      teiten unpack books --day 2026-03
+    """
+    from teiten.admin.packing import unpack as unpack_months
+    from teiten.config.days import parse_days
+    from teiten.model import in_bytes
+
+    with open_deployment() as deployment:
+        days = parse_days(day, deployment.today(deployment.sites.monitoring(site))) if day else None
+        month = None
+        for month, size in unpack_months(deployment, site, (days and {one.replace(day=1) for one in days}) or None):
+            say(f"{month:%Y-%m} of {site} is standard WARC again, and takes {in_bytes(size)}.")
+        if not month:
+            say(f"No month of {site}{f' within {day}' if day else ''} is packed.")
+        elif (settings := deployment.sites.usable(site)) and settings.retention.pack:
+            say("retention.pack is on, so the next upkeep packs it again.")
 
 
 def rename(

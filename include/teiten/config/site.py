@@ -146,6 +146,8 @@ class Retention(Section):
 
     archive: Months | None = None
     page_log: Months | None = None
+    pack: bool = False
+    """Whether finished months are packed, which other tools cannot read."""
 
 
 class Site(MonitoringConfig):

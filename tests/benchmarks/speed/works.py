@@ -3,6 +3,7 @@
 import gzip
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -15,11 +16,13 @@ from unittest.mock import patch
 
 from s3fs import S3FileSystem
 
+from teiten.admin.doctor.stored import check_stored
+from teiten.admin.packing import pack_month
 from teiten.cli.local.layout import lay_out
 from tests.benchmarks.speed import catalogue, history
 from tests.benchmarks.speed.catalogue import PER_LIST, item_page, list_page, put, stock
 from tests.benchmarks.speed.contenders import check_equal, new_home, scrapy, site_file, teiten
-from tests.home import Home
+from tests.home import Home, day
 from tests.servers import S3Server
 from tests.shop import Answer, Shop
 
@@ -153,6 +156,28 @@ def thirty_nights(bench, items=1000):
     yield Row("30 nights with 3% of pages changing", said, "20%", share < 0.2)
 
 
+def packed_month(bench, items=140):
+    if not bench.real_pages.is_file():
+        yield Row("A packed month", f"not measured: REAL_PAGES names no zip file of pages ({bench.real_pages})")
+        return
+    rng, page, changes = random.Random(1), catalogue.real_pages(bench.real_pages), Counter()
+    with bench.home(bench.shop("real", items)) as home:
+        for night in range(32, 62):  # June
+            changes.update(rng.sample(range(items), round(items * 0.03)))
+            for number in range(items):
+                token = f'<meta name="csrf-token" content="{rng.randbytes(32).hex()}"></head>'.encode()
+                content = page(number, changes[number])
+                put(bench.nginx.root / "real", f"p/{number}", re.sub(rb"(?i)</head>|\Z", token, content, count=1))
+            home.run(night)
+        copy = sum(len(gzip.compress(page(number), 6)) for number in range(items))
+        before, began = sum(home.archive.files("sites").values()), time.process_time()
+        after = before - pack_month(home, "shop", day(32))
+        cpu = (time.process_time() - began) * 1000 / (30 * items)
+        assert [finding.status for finding in check_stored(home, "shop", None)] == ["ok"]
+    said = f"{after / copy:.2f} gzipped copies, from {before / copy:.1f}; {cpu:.1f} ms of CPU a page to pack and check"
+    yield Row("A packed month of real pages that differ in a token and 3% of prices", said, "under 2", after < 2 * copy)
+
+
 def a_year(bench):
     second, last = history.second_and_last(bench.folder)
     said = f"{last / second:.2f} times the 2nd: {last:.2f} s against {second:.2f}, for {history.ITEMS:,} items"
@@ -195,5 +220,5 @@ def on_s3(bench, items=10_000):
                 put(bench.nginx.root / "plain", f"p/{number}", item_page(number, night))
 
 
-USUAL = (small_pages, real_pages, slow_shop, polite_crawl, ten_times, thirty_nights, a_year)
+USUAL = (small_pages, real_pages, slow_shop, polite_crawl, ten_times, thirty_nights, packed_month, a_year)
 BY_NAME = {work.__name__: work for work in (*USUAL, on_s3, a_million)}

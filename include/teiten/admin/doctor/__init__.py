@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from teiten.admin.doctor.diagnosis import Diagnosis
+from teiten.admin.doctor.savings import check_savings
 from teiten.admin.doctor.setup import check_setup
 from teiten.admin.doctor.stored import check_stored
 from teiten.admin.stored_sites import must_be_known
@@ -18,7 +19,10 @@ def diagnose(deployment: Deployment, names: Sequence[str], *, deep: bool, days: 
         must_be_known(deployment, name)
     setup = list(check_setup(deployment, [name for name in names or with_files if name in with_files]))
     yield from setup
-    if not deep or any(one.status == "failed" and one.subject in ("warehouse", "archive") for one in setup):
+    if any(one.status == "failed" and one.subject in ("warehouse", "archive") for one in setup):
+        return
+    yield from check_savings(deployment, names or sorted(archived_sites(deployment.archive)))
+    if not deep:
         return
     stored = {*site_names(deployment.warehouse), *archived_sites(deployment.archive)}
     for name in names or sorted(stored):

@@ -1,0 +1,43 @@
+"""What packing would leave of a month, from a few pages of its first and its last day."""
+
+from datetime import date
+
+from teiten.archive.day import MANIFEST, SEGMENT, ArchivedDay
+from teiten.archive.manifest import Record
+from teiten.archive.packs.frames import compressed
+from teiten.archive.packs.packing import LARGEST_BASE
+from teiten.archive.packs.recoding import decoded
+from teiten.archive.segments import Segments
+from teiten.archive.store import Archive
+
+_SAMPLE = 12
+
+
+def plain_bytes(files: dict[str, int]) -> int:
+    return sum(size for name, size in files.items() if name.endswith(SEGMENT))
+
+
+def share_left(archive: Archive, site: str, month: dict[date, dict[str, int]]) -> float:
+    """Requests and revisits are counted as they are, though they shrink too."""
+    sizes = {day: size for day, files in sorted(month.items()) if MANIFEST in files and (size := plain_bytes(files))}
+    if not sizes:
+        return 1
+    first, last = (ArchivedDay(archive, site, day) for day in (min(sizes), max(sizes)))
+    left = sizes[first.day] - _saved(first, firsts := _own_records(first), {})
+    later = 1 - _saved(last, _own_records(last), firsts) / sizes[last.day] if len(sizes) > 1 else 0
+    return (left + later * (sum(sizes.values()) - sizes[first.day])) / sum(sizes.values())
+
+
+def _own_records(day: ArchivedDay) -> dict[str, Record]:
+    entries = capture.entries() if (capture := day.committed()) else []
+    return {one.key: one.record for one in entries if one.record and one.record.segment.startswith(f"{day.day:%d}/")}
+
+
+def _saved(day: ArchivedDay, records: dict[str, Record], bases: dict[str, Record]) -> float:
+    before = after = 0
+    with Segments(day.archive, day.month, scattered=True) as segments:
+        for key in list(records)[len(records) // _SAMPLE // 2 :: max(1, len(records) // _SAMPLE)]:
+            page = decoded(segments.record(records[key]))
+            base = decoded(segments.record(bases[key])) if key in bases and len(page) <= LARGEST_BASE else None
+            before, after = before + records[key].length, after + len(compressed(page, base))
+    return sum(one.length for one in records.values()) * (1 - after / before) if before else 0
