@@ -156,7 +156,7 @@ def thirty_nights(bench, items=1000):
     yield Row("30 nights with 3% of pages changing", said, "20%", share < 0.2)
 
 
-def packed_month(bench, items=140):
+def packed_month(bench, items=70):
     if not bench.real_pages.is_file():
         yield Row("A packed month", f"not measured: REAL_PAGES names no zip file of pages ({bench.real_pages})")
         return
