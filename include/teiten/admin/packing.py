@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from teiten.admin.stored_sites import crawls_locked, must_be_known, packing_lock
-from teiten.archive.day import PACK, SEGMENT, ArchivedDay, day_folders, journal_of
+from teiten.archive.day import PACK, SEGMENT, ArchivedDay, DayFolders, day_folders, journal_of
 from teiten.archive.packs.frames import segment_name
 from teiten.archive.packs.packing import MonthPacker
 from teiten.archive.packs.unpacking import MonthUnpacker, successor
@@ -16,7 +16,6 @@ from teiten.pipeline.step import capture_lock
 
 log = logging.getLogger(__name__)
 SETTLED = timedelta(3)  # no day is live for so long, in any time zone
-DayFolders = dict[date, dict[str, int]]
 
 
 def by_month(folders: DayFolders) -> dict[date, DayFolders]:
@@ -40,10 +39,9 @@ def pack_month(deployment: Deployment, name: str, month: date) -> int:
     """Gives the bytes saved. A damaged segment stays as it is, and is raised once the others are done."""
     archive, failure = deployment.archive, None
     with packing_lock(deployment, name):
-        days = _days(deployment, name, month)
-        if is_moving(archive, name) or any(
-            successor(segment_name(one)) in files for files in days.values() for one in files if one.endswith(PACK)
-        ):
+        days = day_folders(archive, name, month)
+        half_unpacked = any(successor(one) in files for files in days.values() for one in _packed(files))
+        if half_unpacked or is_moving(archive, name):
             log.warning("%s of %s is not packed, since a rename or an unpack was cut off. Run it again.", month, name)
             return 0
         packer = MonthPacker(archive, ArchivedDay(archive, name, month).month)
@@ -58,7 +56,7 @@ def pack_month(deployment: Deployment, name: str, month: date) -> int:
                         failure = failure or error
         if failure:
             raise DamageError(f"{failure} Restore it from a backup, or turn retention.pack off for {name}.")
-        return _size(days) - _size(_days(deployment, name, month))
+        return _size(days) - _size(day_folders(archive, name, month))
 
 
 def unpack(deployment: Deployment, name: str, only: set[date] | None) -> Iterator[tuple[date, int]]:
@@ -75,16 +73,12 @@ def unpack(deployment: Deployment, name: str, only: set[date] | None) -> Iterato
                 for segment in packed:
                     unpacker.unpack(segment)
                 with crawls_locked(deployment, name):
-                    unpacker.finish(ArchivedDay(archive, name, day) for day in _days(deployment, name, month))
-                yield month, _size(_days(deployment, name, month))
+                    unpacker.finish(ArchivedDay(archive, name, day) for day in day_folders(archive, name, month))
+                yield month, _size(day_folders(archive, name, month))
 
 
 def _packed(files: dict[str, int]) -> list[str]:
     return [segment_name(name) for name in sorted(files) if name.endswith(PACK)]
-
-
-def _days(deployment: Deployment, name: str, month: date) -> DayFolders:
-    return by_month(day_folders(deployment.archive, name)).get(month, {})
 
 
 def _size(days: DayFolders) -> int:

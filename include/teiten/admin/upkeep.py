@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from teiten.admin.packing import SETTLED, DayFolders, by_month, finished_months, pack_month, packable
+from teiten.admin.packing import SETTLED, by_month, finished_months, pack_month, packable
 from teiten.admin.retire import retire_deleted
 from teiten.admin.stored_sites import packing_lock
-from teiten.archive.day import ArchivedDay, day_folders
+from teiten.archive.day import ArchivedDay, DayFolders, day_folders
 from teiten.archive.leftovers import abandoned, disposable
 from teiten.archive.site_folders import archived_sites, erase_folder
 from teiten.config.days import months_before

@@ -19,6 +19,7 @@ MANIFEST = "manifest.jsonl.gz"
 JOURNAL = ".journal.jsonl"
 SEGMENT = ".warc.gz"
 PACK = ".pack"
+DayFolders = dict[date, dict[str, int]]
 _IN_A_DAY = re.compile(r"(\d{4}-\d\d)/(\d\d)/([^/]+)")
 
 
@@ -151,11 +152,12 @@ def captured_days(archive: Archive, site: str) -> list[date]:
     return sorted(day for day, names in day_folders(archive, site).items() if MANIFEST in names)
 
 
-def day_folders(archive: Archive, site: str) -> dict[date, dict[str, int]]:
+def day_folders(archive: Archive, site: str, month: date | None = None) -> DayFolders:
     """The files of each day, with their sizes, from one listing."""
-    found: dict[date, dict[str, int]] = {}
-    for path, size in archive.files(f"sites/{site}").items():
-        if match := _IN_A_DAY.fullmatch(path):
+    found: DayFolders = {}
+    within = f"{month:%Y-%m}/" if month else ""
+    for path, size in archive.files(f"sites/{site}/{within}".rstrip("/")).items():
+        if match := _IN_A_DAY.fullmatch(within + path):
             with suppress(ValueError):
                 found.setdefault(date.fromisoformat(f"{match[1]}-{match[2]}"), {})[match[3]] = size
     return found

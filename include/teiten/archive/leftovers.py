@@ -24,9 +24,7 @@ def abandoned(day: ArchivedDay) -> dict[str, int]:
 
 
 def _pointed_to(day: ArchivedDay) -> set[str]:
-    later = [
-        one for one in day_folders(day.archive, day.site) if one >= day.day and f"{one:%Y-%m}" == f"{day.day:%Y-%m}"
-    ]
+    later = [one for one in day_folders(day.archive, day.site, day.day) if one >= day.day]
     found = set[str]()
     for one in later:
         found |= ArchivedDay(day.archive, day.site, one).segments_named()

@@ -26,8 +26,7 @@ class RecordReader:
         """`references` is filled by `damage`, which spares `reference` from reading those records again."""
         self._archive, self._month = day.archive, day.month
         self._encoding, self._lock = encoding, threading.Lock()
-        self.references: dict[Record, str] = {} if references is None else references
-        self._noting = references is not None
+        self._references = references
         self._segments = Segments(day.archive, day.month, scattered=scattered)
 
     def response(self, entry: Entry) -> Response:
@@ -41,7 +40,7 @@ class RecordReader:
 
     def reference(self, entry: Entry) -> str:
         """To the entry's record, for a revisit record. An address that is the entry's own is not kept twice."""
-        known = self.references.get(entry.record) if entry.record else None
+        known = self._references.get(entry.record) if self._references and entry.record else None
         return known + entry.url * known.endswith(" ") if known else reference_to(self.record(entry))
 
     def damage(self, entries: list[Entry], *, deep: bool = False) -> dict[str, str]:
@@ -51,8 +50,8 @@ class RecordReader:
             try:
                 if entry.record and entry.outcome == "ok":
                     record = self._record(entry.record)
-                    if self._noting:
-                        self.references[entry.record] = reference_to(record).removesuffix(entry.url)
+                    if self._references is not None:
+                        self._references[entry.record] = reference_to(record).removesuffix(entry.url)
                     if deep and not (
                         digest_holds(record) and digest(read_response(record, "").content) == entry.digest
                     ):

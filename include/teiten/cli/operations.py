@@ -78,9 +78,10 @@ def unpack(
     from teiten.model import in_bytes
 
     with open_deployment() as deployment:
-        days = parse_days(day, deployment.today(deployment.sites.monitoring(site))) if day else None
+        today = deployment.today(deployment.sites.monitoring(site))
+        months = {one.replace(day=1) for one in parse_days(day, today)} if day else None
         month = None
-        for month, size in unpack_months(deployment, site, (days and {one.replace(day=1) for one in days}) or None):
+        for month, size in unpack_months(deployment, site, months):
             say(f"{month:%Y-%m} of {site} is standard WARC again, and takes {in_bytes(size)}.")
         if not month:
             say(f"No month of {site}{f' within {day}' if day else ''} is packed.")

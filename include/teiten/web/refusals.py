@@ -12,6 +12,8 @@ from teiten.archive.lookup import NotArchivedError
 from teiten.errors import TeitenError, UsageError
 from teiten.web.context import STATIC, redirect, render
 
+UNEXPECTED = "Something went wrong inside teiten. The log of Airflow's API server says what."
+
 
 def is_from_our_own_pages(request: Request) -> bool:
     """The login is a cookie, which a browser also sends with another origin's forms."""
@@ -44,7 +46,7 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
         return 400, " ".join(f"{one['loc'][-1]}: {one['msg']}." for one in error.errors())
     if isinstance(error, TeitenError):
         return 404 if isinstance(error, NotArchivedError) else 400 if isinstance(error, UsageError) else 503, str(error)
-    return 500, "Something went wrong inside teiten. The log of Airflow's API server says what."
+    return 500, UNEXPECTED
 
 
 def _page_that_posted(request: Request) -> tuple[str, dict[str, str]] | None:

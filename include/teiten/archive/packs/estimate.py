@@ -1,8 +1,6 @@
 """What packing would leave of a month, from a few pages of its first and its last day."""
 
-from datetime import date
-
-from teiten.archive.day import MANIFEST, SEGMENT, ArchivedDay
+from teiten.archive.day import MANIFEST, SEGMENT, ArchivedDay, DayFolders
 from teiten.archive.manifest import Record
 from teiten.archive.packs.frames import compressed
 from teiten.archive.packs.packing import LARGEST_BASE
@@ -17,7 +15,7 @@ def plain_bytes(files: dict[str, int]) -> int:
     return sum(size for name, size in files.items() if name.endswith(SEGMENT))
 
 
-def share_left(archive: Archive, site: str, month: dict[date, dict[str, int]]) -> float:
+def share_left(archive: Archive, site: str, month: DayFolders) -> float:
     """Requests and revisits are counted as they are, though they shrink too."""
     sizes = {day: size for day, files in sorted(month.items()) if MANIFEST in files and (size := plain_bytes(files))}
     if not sizes:

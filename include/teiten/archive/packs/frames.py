@@ -4,7 +4,7 @@ import struct
 import sys
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import IO, NamedTuple
 
@@ -54,6 +54,12 @@ def segment_name(pack: str) -> str:
     return pack.removesuffix(PACK) + SEGMENT
 
 
+def index_in(offsets: Sequence[int], offset: int) -> int | None:
+    """They are in rising order."""
+    number = bisect_left(offsets, offset)
+    return number if number < len(offsets) and offsets[number] == offset else None
+
+
 def compressed(records: bytes, base: bytes | None) -> bytes:
     options: dict[int, int] = {_Parameter.checksum_flag: 1, _Parameter.compression_level: 3 if base else 6}
     if not base:
@@ -101,8 +107,7 @@ class Pack:
         return map(self._frame, range(len(self._offsets)))
 
     def frame(self, offset: int) -> Frame:
-        number = bisect_left(self._offsets, offset)
-        if self._offsets[number : number + 1].tolist() != [offset]:
+        if (number := index_in(self._offsets, offset)) is None:
             raise damage_error(self._archive, self._path, "it lacks a record")
         return self._frame(number)
 

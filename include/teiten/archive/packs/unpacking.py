@@ -1,14 +1,13 @@
 """Turns a month's packs into WARC segments again. It can be cut off at any point, and run again."""
 
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import chain
 
 from teiten.archive.day import SEGMENT, ArchivedDay
 from teiten.archive.lines import damage_error
 from teiten.archive.manifest import Record
-from teiten.archive.packs.frames import pack_name
+from teiten.archive.packs.frames import index_in, pack_name
 from teiten.archive.packs.recoding import Revisits, is_response
 from teiten.archive.segments import Segments
 from teiten.archive.store import Archive
@@ -65,7 +64,6 @@ class MonthUnpacker:
         if record.segment not in self._moves:
             return record
         old_offsets, offsets, lengths = self._moves[record.segment]
-        number = bisect_left(old_offsets, record.offset)
-        if old_offsets[number : number + 1].tolist() != [record.offset]:
+        if (number := index_in(old_offsets, record.offset)) is None:
             return record  # it was lost before the month was packed, and stays named as missing
         return Record(successor(record.segment), offsets[number], lengths[number])

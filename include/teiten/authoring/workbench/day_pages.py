@@ -1,6 +1,7 @@
 """A day's archived pages, kept at hand so that each keystroke need not read the manifest again."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from heapq import nsmallest
@@ -84,3 +85,10 @@ def _read(archive: Archive, site: str, day: date, entry: Entry, encoding: str | 
 
 def _some(entries: list[Entry], role: Role) -> list[Entry]:
     return nsmallest(SAMPLE, (entry for entry in entries if entry.role == role), key=lambda entry: shuffled(entry.url))
+
+
+def day_pages_if_kept(deployment: Deployment, name: str, day: date | None) -> DayPages | None:
+    """None for a day that has been deleted, or is damaged."""
+    with suppress(UsageError, DamageError):
+        return day_pages(deployment, name, day) if day else None
+    return None

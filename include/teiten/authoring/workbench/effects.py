@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, cached_property
@@ -13,10 +12,9 @@ from typing import Any, NamedTuple
 from teiten.archive.day import captured_days
 from teiten.authoring.preview.lines import pages_read
 from teiten.authoring.preview.sample_pages import SamplePage
-from teiten.authoring.workbench.day_pages import SAMPLE, DayPages, day_pages
+from teiten.authoring.workbench.day_pages import SAMPLE, day_pages_if_kept
 from teiten.authoring.workbench.revision import Revision
 from teiten.config.site import Site
-from teiten.errors import DamageError, UsageError
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import ItemReader
 from teiten.model import Fields, count
@@ -84,7 +82,7 @@ class EditEffects:
     def failing(self) -> list[str]:
         """A sentence for each edited rule that reads nothing on most of the day's pages, and for a key that repeats."""
         said, old, new = [], self._old.item_fields if self._old else {}, self._new
-        archived = self._archived(self.day) if self.sampled else None
+        archived = day_pages_if_kept(self._deployment, self._new.name, self.day) if self.sampled else None
         pages = list(archived.sample(bool(new.rows))) if archived else []
         for name, rule in new.item_fields.items():
             if pages and rule != old.get(name) and rule.from_ != "list" and (rule.since or self.day) <= self.day:
@@ -116,14 +114,9 @@ class EditEffects:
     def _first_unharmed(self, days: list[date]) -> date:
         return days[bisect_left(days, True, key=lambda day: not self.on(day).effects)]
 
-    def _archived(self, day: date) -> DayPages | None:
-        with suppress(UsageError, DamageError):  # the day may have been deleted
-            return day_pages(self._deployment, self._new.name, day)
-        return None
-
     def _on(self, day: date) -> DayEffects:
         result, most = DayEffects(day), SAMPLE if day == self.day else PAGES
-        if not (archived := self._archived(day)):
+        if not (archived := day_pages_if_kept(self._deployment, self._new.name, day)):
             return result
         pages = list(islice(archived.sample(bool(self._new.rows)), most))
         pairs = [pair for page in pages for pair in self._values(page)]

@@ -12,7 +12,7 @@ from teiten.authoring.preview.sample_pages import SamplePage
 from teiten.authoring.suggest.known_value import KnownValue
 from teiten.authoring.suggest.link_kinds import addresses_on
 from teiten.authoring.suggest.markup import in_text
-from teiten.authoring.workbench.day_pages import DayPages, day_pages
+from teiten.authoring.workbench.day_pages import DayPages, day_pages_if_kept
 from teiten.config.site import Site
 from teiten.errors import DamageError, UnreadableError, UsageError
 from teiten.extract.hints import Hints
@@ -49,7 +49,7 @@ def evidence_for(deployment: Deployment, name: str, day: date, alert: Verdict) -
         red = CheckQueries(connection, deployment.warehouse.find_site(name) or 0).alerted()
     good = set(loaded_days(deployment.warehouse, name)).intersection(captured_days(deployment.archive, name)) - red
     good_day = max((one for one in good if one < day), default=None)
-    before, after = (_archived(deployment, name, one) for one in (good_day, day))
+    before, after = (day_pages_if_kept(deployment, name, one) for one in (good_day, day))
     url = alert.url or _any_page(alert, after, before)
     earlier = None
     if before:
@@ -57,12 +57,6 @@ def evidence_for(deployment: Deployment, name: str, day: date, alert: Verdict) -
         earlier = _exhibit(deployment, name, before.day, before, address, alert, {})
     known = earlier.found if earlier and earlier.url == url else {}
     return earlier, _exhibit(deployment, name, day, after, url, alert, known)
-
-
-def _archived(deployment: Deployment, name: str, day: date | None) -> DayPages | None:
-    with suppress(UsageError, DamageError):
-        return day_pages(deployment, name, day) if day else None
-    return None
 
 
 def _any_page(alert: Verdict, pages: DayPages | None, other: DayPages | None) -> str:

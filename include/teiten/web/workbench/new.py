@@ -7,13 +7,14 @@ from pydantic import BaseModel
 
 from teiten.authoring.drafting.draft import draft_site, site_name
 from teiten.authoring.drafting.examples import examples_in
+from teiten.authoring.drafting.shop_client import Asking
 from teiten.authoring.workbench.live_trial import try_on_the_shop
 from teiten.authoring.workbench.revision import Revision
 from teiten.config.editing import why_read_only
 from teiten.errors import UsageError
 from teiten.web.context import RequestContext, Visiting
 from teiten.web.workbench.editor import review_of, save_revision
-from teiten.web.workbench.progress import Asking, with_progress
+from teiten.web.workbench.progress import with_progress
 
 
 def _may_add_sites(context: Visiting) -> None:

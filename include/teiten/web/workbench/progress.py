@@ -8,11 +8,12 @@ from threading import Event, Thread
 
 from fastapi.responses import StreamingResponse
 
+from teiten.authoring.drafting.shop_client import Asking
 from teiten.errors import TeitenError
+from teiten.web.refusals import UNEXPECTED
 
 log = logging.getLogger(__name__)
 QUIET_SECONDS = 10  # a proxy hangs up on a longer silence
-Asking = Callable[[str], None]
 
 
 class _LeftError(Exception):
@@ -35,7 +36,7 @@ def with_progress(work: Callable[[Asking], dict[str, str]]) -> StreamingResponse
             events.put({"trouble": str(error)})
         except Exception:
             log.exception("Drafting or trying a site failed.")
-            events.put({"trouble": "Something went wrong inside teiten. The log of Airflow's API server says what."})
+            events.put({"trouble": UNEXPECTED})
 
     def stream() -> Iterator[str]:
         Thread(target=run, daemon=True).start()
