@@ -18,6 +18,8 @@ x-environment: &environment
   AIRFLOW__API__SECRET_KEY: ${API_SECRET:?run make secrets}
   AIRFLOW__API_AUTH__JWT_SECRET: ${JWT_SECRET:?run make secrets}
   AIRFLOW__CELERY__BROKER_URL: redis://:${REDIS_PASSWORD:?run make secrets}@redis:6379/0
+  # A worker imports this before it forks, so that its tasks share that memory.
+  AIRFLOW__CELERY__EXTRA_CELERY_CONFIG: '{"imports": ["teiten.airflow.preload"]}'
   AIRFLOW__CELERY__RESULT_BACKEND: db+postgresql+psycopg://airflow:${AIRFLOW_DB_PASSWORD:?run make secrets}@postgres:5432/airflow
   AIRFLOW__CELERY__WORKER_CONCURRENCY: ${WORKER_SLOTS:-8}
   AIRFLOW__CORE__AUTH_MANAGER: airflow.providers.fab.auth_manager.fab_auth_manager.FabAuthManager

@@ -4,6 +4,7 @@ import logging
 import sys
 import threading
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -19,6 +20,16 @@ log = logging.getLogger(__name__)
 PAST_POOL = "teiten_past_days"
 LIVE = timedelta(hours=24)
 LAST_IN_LINE = -1000
+
+
+@hookimpl
+def on_starting(component: object) -> None:
+    """The local executor forks its workers from the scheduler."""
+    if sys.argv[1:2] == ["scheduler"] and type(component).__name__ == "Job":
+        from airflow.configuration import conf
+
+        if "LocalExecutor" in conf.get("core", "executor"):
+            import_module("teiten.airflow.preload")
 
 
 @hookimpl

@@ -106,7 +106,7 @@ class ConnectionPool:
         connection: HTTPConnection
         if "https" in (origin.scheme, proxy and proxy.scheme):
             with _READING_CERTIFICATES:
-                context = _tls_context(self._ca)
+                context = tls_context(self._ca)
             options |= {"proxy_config": ProxyConfig(context, False, None, None)} if proxy else {"server_hostname": host}
             connection = HTTPSConnection(address, port, ssl_context=context, **options)
         else:
@@ -118,7 +118,7 @@ class ConnectionPool:
 
 
 @lru_cache(8)
-def _tls_context(ca: str | None) -> SSLContext:
+def tls_context(ca: str | None) -> SSLContext:
     """Otherwise each new connection reads every certificate again, and some shops allow one request on each."""
     context = create_urllib3_context()
     context.load_verify_locations(ca or DEFAULT_CA_BUNDLE_PATH)

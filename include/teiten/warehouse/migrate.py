@@ -21,11 +21,13 @@ def version(connection: Connection) -> str | None:
 
 
 def migrate(connection: Connection, name: str) -> None:
+    if (found := version(connection)) == HEAD:  # another process was quicker
+        return
     from alembic import command
     from alembic.config import Config
 
     logging.getLogger("alembic").setLevel(logging.WARNING)  # its chatter would open the first task's log
-    found, present = version(connection), set(inspect(connection).get_table_names())
+    present = set(inspect(connection).get_table_names())
     if found and found > HEAD:
         raise UsageError(f"The warehouse {name} is at version {found}, and this teiten knows {HEAD}. Upgrade teiten.")
     if {"dag_run", "task_instance"} <= present:

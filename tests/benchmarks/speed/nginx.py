@@ -6,6 +6,7 @@ import subprocess
 from tests.benchmarks.speed.catalogue import offer
 from tests.servers import HOST, Server, free_ports, program
 
+PORTS = 100  # sites on one host and port would wait for each other
 SMALL = "<!DOCTYPE html><title>A shop</title>" + offer(1, 1250).replace("$", "USD ").replace("0000001", "$1")
 CONFIG = """
 daemon off; master_process off; pid nginx.pid;
@@ -15,7 +16,7 @@ http {{
     default_type text/html; charset utf-8; gzip on; gzip_static always;
     client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
     server {{
-        listen {host}:{port}; root {root}; log_not_found off;
+        {listen} root {root}; log_not_found off;
         location ~ ^/small/p/(\\d+)$ {{ return 200 '{small}'; }}
     }}
 }}
@@ -27,9 +28,11 @@ class Nginx(Server):
 
     def __init__(self, folder):
         super().__init__(folder)
-        (self.port,), self.root = free_ports(1), self.folder / "shops"
-        self.url = f"http://{HOST}:{self.port}"
-        config = CONFIG.format(host=HOST, port=self.port, root=self.root, small=SMALL)
+        ports, self.root = free_ports(PORTS), self.folder / "shops"
+        self.urls = [f"http://{HOST}:{port}" for port in ports]
+        self.port, self.url = ports[0], self.urls[0]
+        listen = " ".join(f"listen {HOST}:{port};" for port in ports)
+        config = CONFIG.format(listen=listen, root=self.root, small=SMALL)
         (self.folder / "nginx.conf").write_text(config)
 
     def launch(self, **options):
