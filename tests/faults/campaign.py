@@ -19,6 +19,7 @@ from unittest.mock import patch
 from s3fs import S3FileSystem
 from sqlalchemy import select
 
+from teiten import large
 from teiten.admin.doctor.stored import check_stored
 from teiten.admin.upkeep import tidy
 from teiten.errors import DamageError, TeitenError
@@ -49,8 +50,9 @@ class Campaign:
         steps = {"database restart": ["load"], "S3 away": ["fetch"], "damaged segment": ["store_raw", "parse"]}
         step = kind[5:] if kind.startswith("kill") else rng.choice(steps.get(kind, list(STEPS)))
         number = 2 if kind == "damaged segment" else rng.choice([1, 2])
-        expected, calls = self.undisturbed(served, remote)
-        with self._home(served, remote) as home:
+        setting = served, remote, rng.choice([8, large.IN_MEMORY])  # with 8, it is a site too large for memory
+        expected, calls = self.undisturbed(setting)
+        with self._home(*setting) as home:
             if chore:
                 return self._while_packing(home, kind, chore, rng, expected)
             if number == 2:
@@ -67,17 +69,17 @@ class Campaign:
             self._compare(home, expected)
             return {"failed": "equal after a retry", "passed": "equal, no retry needed"}.get(struck, struck)
 
-    def undisturbed(self, served, remote):
+    def undisturbed(self, setting):
         """The warehouse after both days, and the calls that each step makes."""
-        if (served, remote) not in self._undisturbed:
+        if setting not in self._undisturbed:
             calls = {}
-            with self._home(served, remote) as home:
+            with self._home(*setting) as home:
                 for number, step in ((number, step) for number in STOCK for step in STEPS):
                     self.shop.sell(STOCK[number])
                     calls[number, step], error = run_step(home.folder, home.variables, step, number, NEVER)
                     assert error is None, error
-                self._undisturbed[served, remote] = contents(home), calls
-        return self._undisturbed[served, remote]
+                self._undisturbed[setting] = contents(home), calls
+        return self._undisturbed[setting]
 
     def _strike(self, home, kind, step, number, calls, rng):
         done, spare = [], rng.randrange(8192)
@@ -166,9 +168,10 @@ class Campaign:
         assert not [name for name in home.archive.files("sites") if not name.endswith(".gz")]
 
     @contextmanager
-    def _home(self, served, remote):
+    def _home(self, served, remote, in_memory):
         stores = self.disk.folder / "home"
         variables = {"TEITEN_HOME": str(stores), "TMPDIR": str(self.disk.folder), **s3_variables(self.s3, self.relay)}
+        variables["PAGES_IN_MEMORY"] = str(in_memory)
         if served:
             variables["TEITEN_DATABASE"] = self.postgres.new_database()
         if remote:

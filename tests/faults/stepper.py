@@ -7,6 +7,7 @@ import sys
 import tempfile
 import threading
 
+from teiten import large
 from teiten.admin.packing import pack_month, unpack
 from teiten.errors import TeitenError
 from teiten.pipeline.fetch import fetch
@@ -54,6 +55,7 @@ def run_step(folder, variables, step, number, at=None, harm=None):
 def _step(pipe, folder, variables, step, number, at):
     os.environ.update(variables)
     tempfile.tempdir = variables["TMPDIR"]
+    large.IN_MEMORY = int(variables["PAGES_IN_MEMORY"])
     calls, error = itertools.count(), None
 
     def count_call(*_):

@@ -13,6 +13,7 @@ from airflow.models import import_all_models
 from airflow.models.base import mapper_registry
 from airflow.sdk.api.client import Client
 
+from teiten.extract.auto import warm_up
 from teiten.net.connections import tls_context
 
 MODULES = (
@@ -61,6 +62,7 @@ mapper_registry.configure()
 # Both keep the certificates that they read.
 Client(base_url="http://localhost", token="").close()
 tls_context(None)
+warm_up()
 # The collector writes to every object that it looks at.
 gc.freeze()
 os.register_at_fork(before=_plug_the_heap, after_in_child=gc.freeze)

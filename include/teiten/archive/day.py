@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from itertools import chain
 
 from msgspec.structs import replace
@@ -108,22 +109,23 @@ class ArchivedDay:
         for name in sorted(name for name in sizes if name.endswith(JOURNAL) and name not in taken_in):
             yield from self._recovered(name, sizes)
 
-    def _recovered(self, journal: str, sizes: dict[str, int]) -> list[Line]:
+    def _recovered(self, journal: str, sizes: dict[str, int]) -> Iterator[Line]:
         """A journal's lines, less whatever a kill, a full disk or a power cut left half written."""
-        lines = list(self._journal_lines(f"{self.folder}/{journal}"))
-        if lines and isinstance(lines[-1], End):
-            return lines
-        segment = journal.removesuffix(JOURNAL) + SEGMENT
-        size = sizes.get(segment, 0)
+        path, segment = f"{self.folder}/{journal}", journal.removesuffix(JOURNAL) + SEGMENT
+        size, journalled = sizes.get(segment, 0), 0
 
         def end(line: Line) -> int:
             record = line.record if isinstance(line, Entry) else None
             return record.offset + record.length if record and record.segment.endswith(segment) else 0
 
-        lines = [line for line in lines if end(line) <= size]
-        if self.archive.is_folder and (journalled := max(map(end, lines), default=0)) < size:
+        ended = cache(lambda: any(isinstance(line, End) for line in self._journal_lines(path)))
+        line = None
+        for line in self._journal_lines(path):
+            if (ends_at := end(line)) <= size or ended():
+                journalled = max(journalled, ends_at)
+                yield line
+        if self.archive.is_folder and not isinstance(line, End) and journalled < size:
             self._trim(f"{self.folder}/{segment}", journalled, size)
-        return lines
 
     def _journal_lines(self, path: str) -> Iterator[Line]:
         with self.archive.open(path) as stream, self.archive.trying("read", path):

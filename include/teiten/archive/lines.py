@@ -41,7 +41,12 @@ def write_lines(archive: Archive, path: str) -> Iterator[Callable[[bytes], None]
         deflater, pending = isal_zlib.compressobj(2, wbits=31), bytearray()
 
         def write(line: bytes) -> None:
-            pending.extend(line + b"\n")
+            if len(line) > _CHUNK:  # a large site's plan is not copied
+                stream.writelines(map(deflater.compress, (pending, line)))
+                pending.clear()
+            else:
+                pending.extend(line)
+            pending.extend(b"\n")
             if len(pending) > _CHUNK:
                 stream.write(deflater.compress(pending))
                 pending.clear()

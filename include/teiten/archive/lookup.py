@@ -1,6 +1,6 @@
 """What the shop answered for one address on one day, errors included. It needs no site file."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -41,7 +41,7 @@ def capture_of(archived: ArchivedDay) -> Capture:
     return capture
 
 
-def entry_at(entries: Sequence[Entry], address: str, day: date) -> Entry:
+def entry_at(entries: Collection[Entry], address: str, day: date) -> Entry:
     """The request for that very address, before one that was redirected to it."""
     url = normalise(address) or address
     found = [one for one in entries if one.url == url] or [one for one in entries if one.final_url == url]

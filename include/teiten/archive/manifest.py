@@ -1,6 +1,6 @@
 """The lines of journals and manifests, and the capture that they add up to."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import chain
@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from teiten.archive.plan import Plan
+from teiten.large import LargeDict, large_list
 from teiten.model import Origin, Role, request_id
 
 FORMAT = 2
@@ -111,13 +112,17 @@ def entry_key(role: Role, request: str) -> str:
     return request if role == "item" else f"{role} {request}"
 
 
+def entries_by_key(pairs: Iterable[tuple[str, Entry]] = ()) -> LargeDict[str, Entry]:
+    return LargeDict(str, Entry, pairs)
+
+
 @dataclass
 class Capture:
     """All that is known of one day."""
 
     passes: list[Pass] = field(default_factory=list)
-    best: dict[str, Entry] = field(default_factory=dict)  # the latest good answer, or else the latest
-    this_pass: dict[str, Entry] = field(default_factory=dict)
+    best: LargeDict[str, Entry] = field(default_factory=entries_by_key)  # the latest good answer, or else the latest
+    this_pass: LargeDict[str, Entry] = field(default_factory=entries_by_key)
     superseded: dict[str, list[Entry]] = field(default_factory=dict)  # other pages that the request gave, latest last
     dropped: set[str] = field(default_factory=set)
     plan: Plan = field(default_factory=lambda: Plan(incomplete="the crawl did not finish"))
@@ -137,7 +142,7 @@ class Capture:
                 self.best[key] = line
         elif isinstance(line, Pass):
             self.passes.append(line)
-            self.this_pass = {}
+            self.this_pass = entries_by_key()
         elif isinstance(line, Plan):
             earlier = {mark for group in self.plan.reached for mark in group.marks} if line.incomplete else set()
             self.plan, self.listed_earlier = line, self.listed_earlier | earlier if line.incomplete else set()
@@ -152,15 +157,14 @@ class Capture:
     def total(self) -> int:
         return len(self.best) - len(self.dropped)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> Collection[Entry]:
         """The answers that count, in the order of their records, which is the quick order to read them in."""
         return in_order(entry for key, entry in self.best.items() if key not in self.dropped)
 
-    def answers(self) -> list[Entry]:
+    def answers(self) -> Collection[Entry]:
         """Those too that a later pass has replaced."""
         return in_order(chain(self.best.values(), *self.superseded.values()))
 
 
-def in_order(entries: Iterable[Entry]) -> list[Entry]:
-    nowhere = Record("", 0, 0)
-    return sorted(entries, key=lambda entry: entry.record or nowhere)
+def in_order(entries: Iterable[Entry]) -> Collection[Entry]:
+    return large_list(Entry, entries, lambda one: (one.record.segment, one.record.offset) if one.record else ("", 0))

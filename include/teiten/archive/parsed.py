@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from decimal import Decimal
@@ -13,6 +13,7 @@ import msgspec
 from teiten.archive.lines import damage_error, read_lines, write_lines
 from teiten.archive.store import Archive
 from teiten.errors import DamageError
+from teiten.large import LargeDict
 from teiten.model import DayStats, Reading, Removal, to_json
 
 FORMAT = 1
@@ -55,25 +56,25 @@ class ParseCache:
 
     def __init__(self, spool: IO[bytes]) -> None:
         self._spool = spool
-        self._places: dict[int, int] = {}  # offset and length in one number, which saves memory on a million pages
+        self._places: Mapping[str, tuple[int, int]] = {}  # offset and length
 
     def take(self, lines: Iterable[tuple[str, bytes]]) -> None:
         """All or nothing, since gzip's checksum comes last."""
-        places = {}
+        places = LargeDict[str, tuple[int, int]](str, tuple[int, int])
         for source, line in lines:
             if source:
-                places[int(source, 16)] = self._spool.tell() << 32 | len(line)
+                places[source] = self._spool.tell(), len(line)
                 self._spool.write(line)
         self._spool.flush()
         self._places = places
 
     def __contains__(self, source: str) -> bool:
-        return int(source, 16) in self._places
+        return source in self._places
 
     def get(self, source: str) -> Reading | None:
-        if (place := self._places.get(int(source, 16))) is None:
+        if (place := self._places.get(source)) is None:
             return None
-        return decode_reading(os.pread(self._spool.fileno(), place & 0xFFFFFFFF, place >> 32))
+        return decode_reading(os.pread(self._spool.fileno(), place[1], place[0]))
 
 
 class ParsedDay:

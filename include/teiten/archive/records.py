@@ -1,6 +1,7 @@
 """Reads responses back from a month's segments."""
 
 import threading
+from collections.abc import Iterable, MutableMapping
 from typing import Self
 
 from teiten.archive.day import ArchivedDay
@@ -21,7 +22,7 @@ class RecordReader:
         encoding: str | None = None,
         *,
         scattered: bool = False,
-        references: dict[Record, str] | None = None,
+        references: MutableMapping[Record, str] | None = None,
     ) -> None:
         """`references` is filled by `damage`, which spares `reference` from reading those records again."""
         self._archive, self._month = day.archive, day.month
@@ -40,10 +41,10 @@ class RecordReader:
 
     def reference(self, entry: Entry) -> str:
         """To the entry's record, for a revisit record. An address that is the entry's own is not kept twice."""
-        known = self._references.get(entry.record) if self._references and entry.record else None
+        known = self._references.get(entry.record) if self._references is not None and entry.record else None
         return known + entry.url * known.endswith(" ") if known else reference_to(self.record(entry))
 
-    def damage(self, entries: list[Entry], *, deep: bool = False) -> dict[str, str]:
+    def damage(self, entries: Iterable[Entry], *, deep: bool = False) -> dict[str, str]:
         """What is wrong with the records of good answers, by the entry's key. `deep` checks digests too."""
         found = {}
         for entry in entries:
@@ -60,7 +61,7 @@ class RecordReader:
                 found[entry.key] = str(error)
         return found
 
-    def verify(self, entries: list[Entry], remedy: str, *, deep: bool = False) -> None:
+    def verify(self, entries: Iterable[Entry], remedy: str, *, deep: bool = False) -> None:
         if damage := self.damage(entries, deep=deep):
             causes = " ".join(sorted(set(damage.values()))[:5])
             raise DamageError(f"{count(len(damage), 'page')} cannot be read. {causes} {remedy}")

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime
-from typing import IO, Self
+from typing import IO, Self, TypeVar
 
 from msgspec.structs import replace
 
@@ -17,6 +17,7 @@ from teiten.archive.warc import Revisit, exchange_records, info_record
 from teiten.errors import ArchiveError
 from teiten.model import Request, Response
 
+L = TypeVar("L", bound=Line)
 SEGMENT_BYTES = 128 << 20
 SEGMENT_SECONDS = 900  # bounds what a killed crawl loses where nothing lands until a segment closes
 
@@ -40,11 +41,11 @@ class CaptureWriter:
     def begin_pass(self, token: str, settings: str = "") -> None:
         self._append(Pass(len(self.capture.passes) + 1, token, self._now().isoformat(timespec="seconds"), settings))
 
-    def add(self, entry: Entry, answer: Response | Revisit | None = None, body: bytes = b"") -> None:
+    def add(self, entry: Entry, answer: Response | Revisit | None = None, body: bytes = b"") -> Entry:
         """Without a response, the entry keeps the earlier record that it points to. `body` is the request's."""
         request = Request(entry.url, entry.method, body)
         before, member = exchange_records(request, answer, self._now(), entry.moved) if answer else (b"", b"")
-        self._append(entry, *((before, member) if isinstance(answer, Response) else (before + member, b"")))
+        return self._append(entry, *((before, member) if isinstance(answer, Response) else (before + member, b"")))
 
     def end(self, plan: Plan, dropped: list[str], overdue: bool = False, false_304: date | None = None) -> None:
         self._append(plan)
@@ -64,19 +65,20 @@ class CaptureWriter:
                     with suppress(OSError):  # the failure has been raised already
                         stream.close()
 
-    def _append(self, line: Line, before: bytes = b"", member: bytes = b"") -> None:
+    def _append(self, line: L, before: bytes = b"", member: bytes = b"") -> L:
         with self._lock:
             # After a failed write the files may end in half a record, and nothing can safely follow it.
             if self._failure or self._closed:
                 raise self._failure or ArchiveError("The crawl has ended.")
             try:
                 with self._archive.trying("write to", self._day.folder):
-                    self.capture.apply(self._write(line, before, member))
+                    self.capture.apply(line := self._write(line, before, member))
+                    return line
             except ArchiveError as error:
                 self._failure = error
                 raise
 
-    def _write(self, line: Line, before: bytes, member: bytes) -> Line:
+    def _write(self, line: L, before: bytes, member: bytes) -> L:
         stale = not self._archive.is_folder and time.monotonic() - self._opened > SEGMENT_SECONDS
         if self._journal is None or self._size > SEGMENT_BYTES or stale:
             self._close_files()
@@ -95,7 +97,7 @@ class CaptureWriter:
                 )
             self._size += self._segment.write(member)
             self._segment.flush()
-        self._journal.write(encode_line(line) + b"\n")
+        self._journal.writelines((encode_line(line), b"\n"))
         self._journal.flush()
         return line
 

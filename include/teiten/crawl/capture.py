@@ -19,6 +19,7 @@ from teiten.crawl.download.recent_days import RecentDays
 from teiten.crawl.download.source import PageSource
 from teiten.crawl.rule_check import RuleCheck
 from teiten.extract.links import LinkFinder
+from teiten.large import LargeDict, LargeSet
 from teiten.model import KnownPages, Progress
 
 
@@ -48,7 +49,7 @@ class DayCrawl:
     def without_content(self) -> set[str]:
         """The keys of the answers so far that a retry asks for again."""
         standing = self.capture.best if self.past else self.capture.this_pass
-        entries = [entry for entry in self.capture.entries() if standing.get(entry.key) == entry]
+        entries = (entry for entry in self.capture.entries() if standing.get(entry.key) == entry)
         with RecordReader(self.archived, self.site.encoding) as records:
             return self._notices.to_ask_again(entries, records, past=self.past)
 
@@ -61,7 +62,7 @@ class DayCrawl:
         again: Iterable[str] = (),
     ) -> CrawlResult:
         site, day, capture, now = self.site, self.archived.day, self.capture, self.now
-        references: dict[Record, str] = {}
+        references = LargeDict[Record, str](Record, str)
         with RecordReader(self.archived, references=references) as in_order:
             damaged = in_order.damage(capture.entries())
         with (
@@ -105,7 +106,8 @@ class DayCrawl:
                 self.progress,
             )
             result = crawl.run(styles=site.fetch.styles and not (self.past or site.feed))
-            unreached = capture.best.keys() - {entry.key for entry in result.entries()} - capture.dropped
+            reached = LargeSet(str, (entry.key for entry in result.entries()))
+            unreached = (key for key in capture.best if not (key in reached or key in capture.dropped))
             # The replies to `follow` stay, since an item page that was not asked for again still leads to one.
             dropped = sorted(key for key in unreached if capture.best[key].role not in ("follow", "style"))
             plan = result.plan

@@ -1,12 +1,13 @@
 """One crawl of a site: list pages and sitemaps, then item pages, with the known ones that discovery lost."""
 
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Sized
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
+from itertools import chain
 from math import inf
 from typing import TypeVar
 
@@ -28,12 +29,14 @@ from teiten.crawl.rule_check import RuleCheck
 from teiten.extract.links import LinkFinder, PageLinks
 from teiten.extract.read_by import crawled_by
 from teiten.extract.witness import OWN_PAGES, steady_sample
+from teiten.large import LargeDict, LargeSet, large_list
 from teiten.model import KnownPages, Progress, Request, Role, shuffled
 from teiten.net.errors import RequestError, StoppedError
 from teiten.page.actions import acts
 from teiten.page.document import Page
 
 Job = TypeVar("Job")
+LARGE_PAGE = 30_000
 ASKED_FIRST = 200  # missing pages, whose 404s may spare their lists a second read
 
 
@@ -42,8 +45,8 @@ class CrawlResult:
     """What one crawl got."""
 
     lists: dict[Request, Entry] = field(default_factory=dict)  # and sitemaps
-    items: dict[Request, Entry] = field(default_factory=dict)
-    follows: dict[Request, Entry] = field(default_factory=dict)
+    items: LargeDict[Request, Entry] = field(default_factory=lambda: LargeDict(Request, Entry))
+    follows: LargeDict[Request, Entry] = field(default_factory=lambda: LargeDict(Request, Entry))
     seconds: dict[Request, Entry] = field(default_factory=dict)  # second reads of those
     plan: Plan = field(default_factory=Plan)
     failure: str = ""  # why the site cannot be crawled
@@ -51,8 +54,8 @@ class CrawlResult:
     elsewhere: list[str] = field(default_factory=list)
     barren: list[str] = field(default_factory=list)
 
-    def entries(self) -> list[Entry]:
-        return [*self.lists.values(), *self.seconds.values(), *self.items.values(), *self.follows.values()]
+    def entries(self) -> Iterator[Entry]:
+        return chain(self.lists.values(), self.seconds.values(), self.items.values(), self.follows.values())
 
 
 @dataclass
@@ -75,28 +78,31 @@ class Crawler:
         self._result, self._breaker = CrawlResult(), CircuitBreaker()
         self._pages: dict[Request, ListPage] = {}
         self._of_rows: list[str] = []
+        self._usual_size = 0.0  # of the latest item pages, as they are archived
         self._answered: tuple[Request, Role] | None = None  # a page that the server has answered today
-        self._followed, self._lock = set[Request](), threading.Lock()
+        self._followed, self._lock = LargeSet[Request](Request), threading.Lock()
         # Where a budget or the rules may end the crawl, every list page has to come first.
         fetch = self.site.fetch
         self._unhurried = not (fetch.budget.seconds or fetch.budget.requests or fetch.stop_if_unparsed)
-        self._early, self._begun = deque[Request](), set[Request]()
+        self._early, self._begun = deque[str](), LargeSet[Request](Request)
 
     def run(self, styles: bool) -> CrawlResult:
         result, frontier = self._result, self.frontier
+        if not self.site.fetch.delay:
+            bytes(4 << 20)  # once glibc has freed such a block, it keeps the memory of one page for the next
         self._styles = StyleSheets(styles and not (self.site.fetch.budget.seconds or self.site.fetch.budget.requests))
         starts: list[tuple[Request, Role]] = [(queued.request, queued.role) for queued in frontier.starts]
         starts = starts or [(request, "item") for request in sorted(frontier.items, key=lambda request: request.url)]
         for start in starts:  # the site file says that it exists, so it may only be late
             self.downloader.ask_again_if_gone(*start)
         self._work(frontier.starts, self._discover, "List pages", result.lists, frontier.lists, self._meanwhile)
-        self._early, self._begun = deque(), set()
+        self._early.clear()
         planner = self._planner()
         shrunk = self.known.far_more_than(planner.count) and not self.site.empty
         lost = self._lost(planner, doubt=shrunk or bool(planner.incomplete))
         if self._confirm(planner, lost):
             planner = self._planner()
-        self._items(frontier.items | lost)
+        self._items(lost)
         self._ask_again_after_false_304()
         self._ask_again_once_signed_in()
         result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed() or self._all_blank()
@@ -128,7 +134,7 @@ class Crawler:
         """Rows have no address of their own, so theirs is asked for only in `doubt` that discovery reached it."""
         known = (self.known.last_seen if doubt else ()) if self.site.lists_hold_rows else planner.missing
         lost = {Request(url) for url in known if "://" in url and url in self.frontier.scope}
-        return lost - self.frontier.lists.keys() - self.frontier.items
+        return {request for request in lost - self.frontier.lists.keys() if request not in self.frontier.items}
 
     def _confirm(self, planner: Planner, lost: set[Request]) -> bool:
         """Reads the lists that lack an item a second time, and says whether there were any."""
@@ -182,17 +188,18 @@ class Crawler:
             if unproven and any(entry.outcome == "ok" for entry in entries.values()):
                 self._work(unproven, again, "Pages asked for again", (), unproven)
 
-    def _items(self, wanted: set[Request]) -> None:
+    def _items(self, lost: set[Request]) -> None:
         # New items first, then those longest unseen. Ties are shuffled, so that a run of failures speaks
         # for the server and not for one broken aisle.
-        ordered = sorted(
-            (request for request in wanted if request not in self._result.items),
-            key=lambda request: (self.known.last_tried.get(request.url, date.min), shuffled(request.id)),
-        )
-        ordered.sort(key=lambda request: self.downloader.failed_before(request, "item"))
+        def place(request: Request) -> tuple[str, int]:
+            failed, tried = self.downloader.failed_before(request, "item"), self.known.last_tried.get(request.url)
+            return f"{failed:d} {tried or date.min} {shuffled(request.id)}", 0
+
+        wanted = chain(self.frontier.items, lost)
+        ordered = large_list(Request, (request for request in wanted if request not in self._result.items), place)
         served = (request for request, entry in self._result.items.items() if entry.outcome == "ok")
         self._breaker, self._answered = CircuitBreaker(), (first, "item") if (first := next(served, None)) else None
-        self._work(ordered, self._item, "Item pages", self._result.items, wanted)
+        self._work(ordered, self._item, "Item pages", self._result.items, range(len(self.frontier.items) + len(lost)))
         if not (self._result.failure or self.rule_check.hopeless):
             for request in (request for request in ordered if request not in self._result.items):
                 self._result.items[request] = self.downloader.defer(request, "item", request in self.frontier.items)
@@ -211,7 +218,12 @@ class Crawler:
             if self.out_of_time():
                 self.source.stop.set()
 
-        work_through(jobs, work, self.site.fetch.concurrency, self.source.stop, tick, meanwhile)
+        def on_one_core() -> bool:
+            """A browser would inherit it, and large pages are unpacked and digested side by side."""
+            return not (fetch.delay or fetch.render or self.source.paced) and self._usual_size < LARGE_PAGE
+
+        fetch = self.site.fetch
+        work_through(jobs, work, fetch.concurrency, self.source.stop, tick, meanwhile, on_one_core)
 
     def _discover(self, queued: QueuedList) -> list[QueuedList]:
         def read(fresh: bool = False) -> tuple[Entry, PageLinks, Page | None]:
@@ -245,7 +257,7 @@ class Crawler:
         onward = self.frontier.add(queued, found, failed=(failed := has_failed(listed)))
         self._unhurried = self._unhurried and not failed
         if self._unhurried:
-            self._early.extend(request for request in found.items if request in self.frontier.items)
+            self._early.extend(request.url for request in found.items)
         return onward
 
     def _links_in(self, queued: QueuedList, download: Download) -> PageLinks:
@@ -257,8 +269,9 @@ class Crawler:
     def _meanwhile(self) -> Callable[[], None] | None:
         """An item page for a thread that would otherwise wait for the next list page."""
         while self._unhurried and self._early and not self.source.paced:
-            request = self._early.popleft()
-            if not (request in self._begun or self.downloader.failed_before(request, "item")):
+            request = Request(self._early.popleft())
+            new = request in self.frontier.items and request not in self._begun
+            if new and not self.downloader.failed_before(request, "item"):
                 self._begun.add(request)
                 return partial(self._item, request, early=True)
         return None
@@ -274,6 +287,8 @@ class Crawler:
 
         entry, page, trouble = answer = read()
         self._result.items[request] = entry
+        size = entry.record.length if entry.record and entry.status != 304 else 0
+        self._usual_size += (size - self._usual_size) / 100
         if trouble:
             entry, page, trouble = self.rule_check.look_again(
                 answer, lambda: read(True), lambda one: bool(one[1]) and not one[2]
@@ -327,24 +342,25 @@ class Crawler:
             return ""
         return f"{entries[0].url} failed ({entries[0].error})"
 
-    def _item_pages(self) -> dict[Request, Entry]:
+    def _item_pages(self) -> Mapping[Request, Entry]:
         """Where lists hold the rows, a known address is a page that a list once had, and may lie past its end."""
         return {} if self.site.lists_hold_rows else self._result.items
 
     def _nearly_all_failed(self) -> str:
         for what, entries in (("item pages", self._item_pages()), ("requests for follow", self._result.follows)):
-            asked = [entry for entry in entries.values() if entry.outcome != "deferred"]
-            failed = [entry for entry in asked if entry.outcome == "failed"]
-            if failed and len(failed) >= NEARLY_ALL * len(asked):
-                return f"{len(failed):,} of {len(asked):,} {what} failed, such as {failed[0].url} ({failed[0].error})"
+            outcomes = Counter(entry.outcome for entry in entries.values())
+            asked, failed = outcomes.total() - outcomes["deferred"], outcomes["failed"]
+            if failed and failed >= NEARLY_ALL * asked:
+                first = next(entry for entry in entries.values() if entry.outcome == "failed")
+                return f"{failed:,} of {asked:,} {what} failed, such as {first.url} ({first.error})"
         return ""
 
     def _all_blank(self) -> str:
-        served = [entry for entry in (self._item_pages() or self._result.lists).values() if entry.outcome == "ok"]
-        blank = [entry for entry in served if self.downloader.notices.is_blank(entry)]
-        if blank and len(blank) >= NEARLY_ALL * len(served):
+        entries = (self._item_pages() or self._result.lists).values()
+        blank = [entry.url for entry in entries if entry.outcome == "ok" and self.downloader.notices.is_blank(entry)]
+        if blank and len(blank) >= NEARLY_ALL * sum(entry.outcome == "ok" for entry in entries):
             return (
-                f"{len(blank):,} addresses gave one and the same page with no content, such as {blank[0].url};"
+                f"{len(blank):,} addresses gave one and the same page with no content, such as {blank[0]};"
                 " it may be a notice or a login, or need fetch.render"
             )
         return ""

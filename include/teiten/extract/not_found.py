@@ -2,12 +2,13 @@
 
 import re
 from datetime import date
-from itertools import islice
+
+from lxml import etree
 
 from teiten.extract.auto import product
 from teiten.extract.auto.view import VisiblePage
 from teiten.extract.hints import Hints
-from teiten.extract.shown.cards import place_of
+from teiten.extract.shown.cards import first_heading, place_of
 from teiten.extract.text import text_of
 from teiten.page.document import Page
 
@@ -19,6 +20,7 @@ _NOT_FOUND = re.compile(
     r"|не найден|見つかりません|存在しません|不存在|找不到|찾을 수 없|존재하지 않"
 )
 _HOME = re.compile(r"(?:[a-z]{2}(?:[-_][a-z]{2})?/?)?(?:home|index\.\w+|default\.\w+)?(?:\?(?:route=common/home)?)?")
+_TITLE = etree.XPath("descendant-or-self::title[1]")  # `iter` would look for a second one
 _WORD = re.compile(r"\d+|[^\W\d_]{5,}")
 
 
@@ -45,7 +47,7 @@ def stands_in(page: Page, asked: str, hints: Hints, day: date) -> str:
 
 
 def says_not_found(page: Page) -> bool:
-    headings = (heading for tag in ("title", "h1") for heading in islice(page.tree.iter(tag), 1))
+    headings = (*_TITLE(page.tree), *page.memo(first_heading))
     return any(_NOT_FOUND.search(text_of(heading)[:300].lower()) for heading in headings)
 
 

@@ -21,6 +21,7 @@ MAX_CONTENT = 128 * 1024 * 1024
 MAX_LAYERS = 5
 # A decoder copies the input that follows a member, so input goes in by slices: many tiny members stay cheap.
 _SLICE = 32 * 1024
+_FIRST_SLICE = 1024 * 1024  # most bodies come out of it in one piece
 _BROTLI_PIECE = 1024 * 1024
 _CORRUPT: tuple[Any, ...] = (isal_zlib.error, brotli.error, zstd.ZstdError)
 
@@ -60,7 +61,7 @@ def _members(decoder: Callable[[], Any], magic: tuple[bytes, ...], packed: bytes
     while position == 0 or packed.startswith(magic, position):
         member = decoder()
         while not member.eof:
-            part = packed[position : position + _SLICE]
+            part = packed[position : position + (_SLICE if position else _FIRST_SLICE)]
             if not part:
                 raise EOFError
             position += len(part)

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from teiten.errors import UnreadableError
 from teiten.model import Response
@@ -123,6 +123,13 @@ class Page:
             self._memo[key] = work_out(self, *given)
         found: T = self._memo[key]
         return found
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """What `memo` holds points back here, so the tree would wait for the collector, with many others."""
+        self._memo.clear()
 
     def resolve(self, href: str) -> str | None:
         if self._base is None:

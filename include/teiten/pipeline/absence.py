@@ -1,6 +1,6 @@
 """What a day's crawl plan makes of its readings: which unseen items are gone, and which have to stay."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from teiten.archive.manifest import Entry
 from teiten.archive.plan import Plan
@@ -8,6 +8,7 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.links import LinkFinder
 from teiten.extract.not_found import canonical_address, says_not_found
+from teiten.large import LargeSet
 from teiten.model import DayStats, Problem, Reading, Removal, digest, far_fewer, product_key
 from teiten.page.document import Page
 from teiten.page.scope import origin
@@ -19,14 +20,19 @@ class Absences:
     """Pass each of a day's readings through `of`, from any thread, and then each through `note`."""
 
     def __init__(
-        self, site: Site, plan: Plan, listed_earlier: set[str], entries: list[Entry], page_of: Callable[[Entry], Page]
+        self,
+        site: Site,
+        plan: Plan,
+        listed_earlier: set[str],
+        entries: Iterable[Entry],
+        page_of: Callable[[Entry], Page],
     ) -> None:
         self._site, self._plan, self._page_of, self._finder = site, plan, page_of, LinkFinder(site)
         self._left = plan.left()
         self._listed_earlier = listed_earlier - self._left
         self._missing = set() if plan.shrunk else {mark for group in plan.missing for mark in group.marks}
-        self._reached = {mark for group in plan.reached for mark in group.marks}
-        self._unread = set(self._reached)
+        self._reached = LargeSet(str, (mark for group in plan.reached for mark in group.marks))
+        self._unread = LargeSet(str, self._reached)
         lists = [entry for entry in entries if entry.role == "list" and entry.outcome == "ok"]
         self._list_urls, self._list_digests = {one.url for one in lists}, {one.digest for one in lists}
         self._hidden = ""
@@ -70,7 +76,7 @@ class Absences:
         site = self._site
         if site.lists_hold_rows:
             keys = (*(item.key for item in reading.items), *reading.unread_keys)
-            self._unread.difference_update(digest(product_key(key, site.key_parts)) for key in keys)
+            self._unread -= {digest(product_key(key, site.key_parts)) for key in keys}
         self._unread.discard(reading.url)
         # What was last seen at such a page's address says nothing about what it holds today.
         moving = (site.dated and site.key) or (site.has_rows and not site.start)

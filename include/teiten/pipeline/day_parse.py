@@ -122,7 +122,7 @@ def parsed(
             )
 
 
-def _topmost_lists(entries: list[Entry]) -> dict[str, tuple[int, int]]:
+def _topmost_lists(entries: Collection[Entry]) -> dict[str, tuple[int, int]]:
     lists = (one for one in entries if one.role in ("list", "sitemap") and one.outcome != "deferred" and not one.body)
     return {one.url: (one.items, one.lists) for one in nsmallest(TOPMOST, lists, lambda one: (len(one.url), one.url))}
 

@@ -2,9 +2,10 @@
 
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import accumulate
 
 from teiten.archive.manifest import Entry
 from teiten.archive.parsed import ParseCache, ParsedDay, new_spool
@@ -45,20 +46,21 @@ class _DayReader:
         self._pages, self._absences, self._cache = pages, absences, cache
         self._parsers: ParserPool | None = None
 
-    def read(self, entries: list[Entry], into: Readings, progress: Progress) -> int:
+    def read(self, entries: Collection[Entry], into: Readings, progress: Progress) -> int:
         if self._pages.site.feed:
             self._read_feeds(entries, into, progress)
             return 0
-        pages, weights = self._pages, [self._weight(entry) for entry in entries]
-        apart = sum(weights) > WORTH_PROCESSES and can_use_processes(pages.site)
+        pages, heavy = self._pages, any(total > WORTH_PROCESSES for total in accumulate(map(self._weight, entries)))
+        apart = heavy and can_use_processes(pages.site)
         with ExitStack() as stack:
             self._parsers = stack.enter_context(parsers(pages.site, pages.day, cores())) if apart else None
             threads = 2 * self._parsers.size if self._parsers else THREADS
             pool, running = stack.enter_context(ThreadPoolExecutor(threads)), deque[Future[tuple[list[Reading], int]]]()
-            unchanged = 0
+            unchanged = end = 0
             # A few chunks at a time, so that neither memory nor stopping waits on the whole day.
-            for start, end in _chunks(weights):
-                running.append(pool.submit(self._read_chunk, entries[start:end]))
+            for chunk in self._chunks(entries):
+                running.append(pool.submit(self._read_chunk, chunk))
+                end += len(chunk)
                 while len(running) > (2 * threads if end < len(entries) else 0):
                     readings, reused = running.popleft().result()
                     unchanged += reused
@@ -68,13 +70,22 @@ class _DayReader:
                 progress("Pages parsed", end, len(entries))
         return unchanged
 
-    def _read_feeds(self, entries: list[Entry], into: Readings, progress: Progress) -> None:
+    def _read_feeds(self, entries: Collection[Entry], into: Readings, progress: Progress) -> None:
         rows = 0
         for entry in entries:
             for reading in self._pages.feed_readings(entry):
                 self._absences.note(reading)
                 into.add(reading)
                 progress("Rows parsed", rows := rows + len(reading.items) + reading.failed_rows, 0)
+
+    def _chunks(self, entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+        chunk, total = [], 0
+        for entry in entries:
+            chunk.append(entry)
+            if (total := total + (self._weight(entry) or weight(0))) >= CHUNK:
+                yield chunk
+                chunk, total = [], 0
+        yield from filter(None, [chunk])
 
     def _weight(self, entry: Entry) -> int:
         if not (entry.record and self._pages.needs_rules(entry)):
@@ -113,12 +124,3 @@ class _DayReader:
             ParseJob(one.url, one.final_url or one.url, records.record(one), one.url in witnessed) for one in entries
         )
         return self._parsers.read(list(jobs))
-
-
-def _chunks(weights: list[int]) -> Iterator[tuple[int, int]]:
-    start = total = 0
-    for end, one in enumerate(weights, 1):
-        total += one or weight(0)
-        if total >= CHUNK or end == len(weights):
-            yield start, end
-            start, total = end, 0

@@ -138,14 +138,13 @@ def _replay_summary(capture: Capture, day: date) -> str:
 
 
 def _figures(result: CrawlResult, polite_client: PoliteClient, rule_check: RuleCheck, passes: int) -> dict[str, int]:
-    entries = result.entries()
-    outcomes = Counter(entry.outcome for entry in entries)
+    outcomes = Counter(entry.outcome for entry in result.entries())
     return {
         "pass": passes,
         "lists": len(result.lists),
         "items": len(result.items),
-        "unlisted": sum(not entry.listed for entry in entries),
-        "not_modified": sum(entry.status == 304 for entry in entries),
+        "unlisted": sum(not entry.listed for entry in result.entries()),
+        "not_modified": sum(entry.status == 304 for entry in result.entries()),
         **{name: outcomes[name] for name in ("ok", "gone", "failed", "refused", "deferred")},
         "second_looks": rule_check.looked,
         "second_looks_helped": rule_check.helped,
@@ -174,7 +173,8 @@ def _summary(site: Site, result: CrawlResult, figures: dict[str, int], live: boo
         ("gone", ""),
         ("refused", ""),
     ):
-        entries = [e for e in result.entries() if e.outcome == outcome and e.role != "second" and not past_the_end(e)]
+        those = result.entries() if figures[outcome] else ()
+        entries = [e for e in those if e.outcome == outcome and e.role != "second" and not past_the_end(e)]
         if example := min(entries, key=lambda entry: entry.url, default=None):
             verb = {"gone": "not found", "refused": "left alone"}.get(outcome, outcome)
             said.append(f"{count(len(entries), 'page')} {verb}, such as {example.url} ({example.error}).{advice}")

@@ -8,7 +8,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from teiten.archive.manifest import Capture, Entry, entry_key
+from teiten.archive.manifest import Capture, Entry, entry_key, in_order
 from teiten.archive.plan import Plan
 from teiten.archive.records import RecordReader
 from teiten.config.site import Site
@@ -41,18 +41,12 @@ class CapturedPages:
 
     def __init__(self, site: Site, day: date, capture: Capture, records: RecordReader, plan: Plan) -> None:
         self.site, self.day, self._capture, self.records = site, day, capture, records
-        self.reader, self.entries = ItemReader(site), capture.entries()
+        self.reader, self._notices = ItemReader(site), cache(lambda: Notices(site, day))
+        counting = (entry for key, entry in capture.best.items() if key not in capture.dropped)
+        self.entries = in_order(self._as_read_today(entry) for entry in counting)
         if site.rows:  # a page that was asked for at its known address, and that a mended rule then led to
-            listed = {one.url for one in self.entries if one.role == "list" and one.outcome == "ok"}
-            self.entries = [one for one in self.entries if one.role != "item" or one.url not in listed]
-        notices = cache(lambda: Notices(site, day))
-        for at, entry in enumerate(self.entries):  # a broken rule can make a real page look like a notice
-            if (
-                was_notice(entry)
-                and entry.role != "second"
-                and not notices().fault(records.response(entry), entry.role, entry.digest)
-            ):
-                self.entries[at] = replace(entry, outcome="ok", error="")
+            listed = {one.url for one in capture.entries() if one.role == "list" and one.outcome == "ok"}
+            self.entries = in_order(one for one in self.entries if one.role != "item" or one.url not in listed)
         self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
         self.witnessed: set[str] = set()  # pages that the second witness reads too
         self._numbered, self._lock = site.numbered, threading.Lock()
@@ -63,6 +57,13 @@ class CapturedPages:
         targets = {one.final_url for one in self.entries}
         direct = (one for one in self.entries if one.role == "item" and one.outcome == "ok" and not one.final_url)
         self._direct = {one.url for one in direct if one.url in targets} - plan.left()
+
+    def _as_read_today(self, entry: Entry) -> Entry:
+        """A broken rule can make a real page look like a notice."""
+        doubted = was_notice(entry) and entry.role != "second"
+        if doubted and not self._notices().fault(self.records.response(entry), entry.role, entry.digest):
+            return replace(entry, outcome="ok", error="")
+        return entry
 
     def read(self, entry: Entry, ruled: Reading | None = None) -> Reading | None:
         """`ruled` is what the rules make of the page, if that is known already."""
@@ -146,9 +147,10 @@ class CapturedPages:
 
         if listed := self.listed(entry.url):
             replies.append((key := _LISTED + entry.url, self.identity_of(key)))
-        reading = self.reader.read(page := Page.of(self.records.response(entry)), entry.url, self.day, followed, listed)
-        if entry.url in self.witnessed:
-            reading.second = second_reading(page, Hints.of(self.site), self.day)
+        with Page.of(self.records.response(entry)) as page:
+            reading = self.reader.read(page, entry.url, self.day, followed, listed)
+            if entry.url in self.witnessed:
+                reading.second = second_reading(page, Hints.of(self.site), self.day)
         reading.digest, reading.followed = entry.digest, replies
         return reading
 

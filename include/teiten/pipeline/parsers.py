@@ -113,8 +113,9 @@ def _serve(line: Connection) -> None:
     reader = ItemReader(site)
 
     def read(job: ParseJob) -> Reading:
-        reading = reader.read(page := Page.of(read_response(job.record, job.final_url, site.encoding)), job.url, day)
-        reading.second = second_reading(page, Hints.of(site), day) if job.witnessed else None
+        with Page.of(read_response(job.record, job.final_url, site.encoding)) as page:
+            reading = reader.read(page, job.url, day)
+            reading.second = second_reading(page, Hints.of(site), day) if job.witnessed else None
         return reading
 
     while True:

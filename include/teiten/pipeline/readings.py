@@ -8,6 +8,7 @@ from teiten.archive.parsed import decode_reading
 from teiten.config.site import Site
 from teiten.extract.keys import is_placeholder, label_of, name_of
 from teiten.extract.shapes import shown
+from teiten.large import LargeDict
 from teiten.model import Item, Problem, Reading, digest, labelled_key, to_json
 
 SOME, MOST = 0.05, 0.5
@@ -28,7 +29,7 @@ class Readings:
     def __init__(self, spool: IO[bytes], site: Site, with_variants: Iterable[str]) -> None:
         """`with_variants` are the marks of the products that had some."""
         self._spool, self._site, self._with_variants = spool, site, set(with_variants)
-        self._firsts: dict[int, _Sighting] = {}  # by the key's digest
+        self._firsts = LargeDict[str, _Sighting](str, _Sighting)  # by the key's digest
         self._row_prices: dict[tuple[str, int, str], set[int]] = defaultdict(set)  # of rows that look like one
         self._repeated: dict[str, dict[int, str]] = {}  # for a key that comes again, each product's smallest address
         self._unlisted: set[str] = set()  # addresses that win only over each other
@@ -53,7 +54,7 @@ class Readings:
         if not reading.listed:
             self._unlisted.add(reading.url)
         for item in reading.items:
-            first = self._firsts.setdefault(int(digest(item.key), 16), seen := self._sighting(reading, item))
+            first = self._firsts.setdefault(digest(item.key), seen := self._sighting(reading, item))
             if first is not seen:
                 products = self._repeated.setdefault(item.key, {first.name: first.url})
                 products[seen.name] = min(products.get(seen.name, reading.url), reading.url, key=self._rank)

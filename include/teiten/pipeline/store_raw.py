@@ -23,15 +23,18 @@ def store_raw(deployment: Deployment, site: Site, day: date) -> StepResult:
             folder = deployment.archive.full(archived.folder)
             raise DamageError(f"The record of the crawl in {folder} has lost {count(capture.lost, 'page')}. {REMEDY}")
         entries = capture.entries()
+        del capture  # its plan is as large as the site, and `commit` reads it again
         with RecordReader(archived) as records:
             records.verify(entries, REMEDY)
         archived.commit()
-        stored = [entry.record for entry in entries if entry.record]
-        own = [record for record in stored if record.segment.startswith(f"{day:%d}/")]
-        size = sum(record.length for record in own)
-        outcome.figures = {"records": len(own), "unchanged": len(stored) - len(own), "bytes": size}
+        own = unchanged = size = 0
+        todays = f"{day:%d}/"
+        for record in filter(None, (entry.record for entry in entries)):
+            is_own = record.segment.startswith(todays)
+            own, unchanged, size = own + is_own, unchanged + (not is_own), size + record.length * is_own
+        outcome.figures = {"records": own, "unchanged": unchanged, "bytes": size}
         outcome.summary = (
-            f"Checked and stored {count(len(own), 'new page')} ({in_bytes(size)}), and {len(stored) - len(own):,}"
+            f"Checked and stored {count(own, 'new page')} ({in_bytes(size)}), and {unchanged:,}"
             " that had not changed since an earlier day."
         )
     return outcome

@@ -8,6 +8,7 @@ from teiten.errors import UnreadableError
 from teiten.extract.hints import Hints
 from teiten.extract.shapes import shown
 from teiten.extract.witness import agrees, second_reading, steady_sample, witnessed
+from teiten.large import large_list
 from teiten.model import DayStats, Fields, Reading, Request
 from teiten.pipeline.pages import CapturedPages
 
@@ -20,7 +21,7 @@ EXAMPLES = 3
 def pages_to_witness(pages: CapturedPages) -> set[str]:
     if pages.site.rows or not witnessed(pages.site):
         return set()
-    served: list[Entry] = [one for one in pages.entries if one.role == "item" and one.outcome == "ok"]
+    served = large_list(Entry, (one for one in pages.entries if one.role == "item" and one.outcome == "ok"))
     size = sum(one.record.length for one in served if one.record) / max(len(served), 1)
     number = min(max(int(BYTES / max(size, 1)), len(served) // ONE_IN, LEAST), MOST)
     return set(steady_sample((one.url for one in served), number))

@@ -1,5 +1,6 @@
 """Reads items back: as of a day, and what changed on one."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -9,6 +10,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Executable, exists, func, null, select
 
 from teiten.config.site import Site
+from teiten.large import LargeDict
 from teiten.model import RULE_EDITED, Fields, KnownPages, digest, from_json, product_key
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.days import latest_day, sizes_before, usual_size
@@ -123,10 +125,9 @@ def changes_on(warehouse: Warehouse, site_id: int, day: date) -> Iterator[Change
 def known_pages(warehouse: Warehouse, site_id: int, day: date, site: Site) -> KnownPages:
     with warehouse.reading() as connection:
         query = select(spans.c.url, spans.c.last_day, items.c.item_key).join_from(spans, items)
-        days: dict[date, date] = {}  # one object for each, not one for each of a million pages
-        last_seen, rows, with_variants = dict[str, date](), set[str](), set[str]()
+        last_seen, rows, with_variants = LargeDict[str, date](str, date), set[str](), set[str]()
         for url, seen, key in streamed(connection, query.where(held_on(site_id, day - timedelta(1)))):
-            last_seen[url], product = days.setdefault(seen, seen), product_key(key, site.key_parts)
+            last_seen[url], product = seen, product_key(key, site.key_parts)
             mark = url
             if site.lists_hold_rows:
                 rows.add(mark := digest(product))
@@ -134,7 +135,7 @@ def known_pages(warehouse: Warehouse, site_id: int, day: date, site: Site) -> Kn
                 with_variants.add(mark)
         lately = page_log.c.day.between(day - timedelta(31), day - timedelta(1))
         logged = select(page_log.c.url, func.max(page_log.c.day)).where(page_log.c.site_id == site_id, lately)
-        last_tried = dict(last_seen)
+        last_tried = ChainMap[str, date]({}, last_seen)
         for url, tried in streamed(connection, logged.group_by(page_log.c.url)):
             last_tried[url] = max(tried, last_tried.get(url, tried))
         levels = sizes_before(connection, site_id, day)

@@ -1,9 +1,10 @@
-"""One whole run of teiten or of Scrapy, measured from outside."""
+"""One whole run of the DAG's steps or of Scrapy, measured from outside."""
 
 import json
 import os
 import shutil
 import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 import psutil
 
-from tests.home import TEITEN, Home
+from tests.home import Home
 
 CONCURRENCY = 16
 RULES = {
@@ -38,20 +39,17 @@ def measured(command, **options):
     process = subprocess.Popen(command, stderr=subprocess.PIPE, **options)
 
     def watch():
-        while not ended.wait(0.5):
+        while not ended.wait(1):
             with suppress(psutil.Error, OSError, IndexError):  # it has just ended
-                if children := (main := psutil.Process(process.pid)).children():
-                    peak.append(sum(one.memory_full_info().pss for one in (main, *children)))
-                peak.append(
-                    int(Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) << 10
-                )
+                main = psutil.Process(process.pid)
+                peak.append(sum(one.memory_full_info().pss for one in (main, *main.children(recursive=True))))
 
     threading.Thread(target=watch, daemon=True).start()
     said = process.stderr.read().decode()
     _, status, usage = os.wait4(process.pid, 0)
     ended.set()
     assert status == 0, said
-    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, max(peak) / 1e6)
+    return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, max(*peak, usage.ru_maxrss << 10) / 1e6)
 
 
 def site_file(shop, concurrency=CONCURRENCY, delay=0):
@@ -75,7 +73,11 @@ def new_home(folder, shop, **fetch):
 
 def teiten(home, number=1):
     home.number = number
-    return measured([TEITEN, "run", "shop"], cwd=home.folder, env=home.environment())
+    return measured(
+        [sys.executable, "-P", Path(__file__).with_name("dag_steps.py"), "shop"],
+        cwd=home.folder,
+        env=home.environment(),
+    )
 
 
 def scrapy(python, shop, output):

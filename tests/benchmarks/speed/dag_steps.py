@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 
+from teiten.extract.auto import warm_up
 from teiten.monitoring.recheck import recheck
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.fetch import fetch
@@ -25,6 +26,7 @@ def task(step, name):
 
 
 if __name__ == "__main__":
+    warm_up()
     gc.freeze()
     for one in (fetch, store_raw, parse, load):
         if not (child := os.fork()):

@@ -19,7 +19,7 @@ from s3fs import S3FileSystem
 from teiten.admin.doctor.stored import check_stored
 from teiten.admin.packing import pack_month
 from teiten.cli.local.layout import lay_out
-from tests.benchmarks.speed import catalogue, history
+from tests.benchmarks.speed import catalogue, crowd, history
 from tests.benchmarks.speed.catalogue import PER_LIST, item_page, list_page, put, stock
 from tests.benchmarks.speed.contenders import check_equal, new_home, scrapy, site_file, teiten
 from tests.home import Home, day
@@ -51,7 +51,7 @@ class Bench(NamedTuple):
         return new_home(self.folder / "home", shop, **fetch)
 
 
-def _against(ours, theirs, items, target):
+def _against(ours, theirs, items, target, most_cpu=None):
     seconds = [median(cost.seconds for cost in costs) for costs in (ours, theirs)]
     cpu = [median(cost.cpu for cost in costs) * 1000 / items for costs in (ours, theirs)]
     ratios = sorted(other.seconds / one.seconds for one, other in zip(ours, theirs, strict=True))
@@ -59,7 +59,11 @@ def _against(ours, theirs, items, target):
         f"{seconds[1] / seconds[0]:.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f}): {items / seconds[0]:,.0f} pages a"
         f" second against {items / seconds[1]:,.0f}; {cpu[0]:.1f} ms of CPU a page against {cpu[1]:.1f}"
     )
-    return said, f"{target} times", seconds[1] / seconds[0] >= target
+    met = seconds[1] / seconds[0] >= target
+    if not most_cpu:
+        return said, f"{target} times", met
+    said += f", or {cpu[0] / cpu[1]:.0%}"
+    return said, f"{target} times, with {most_cpu:.0%} of the CPU", met and cpu[0] <= most_cpu * cpu[1]
 
 
 def small_pages(bench, items=10_000):
@@ -69,7 +73,7 @@ def small_pages(bench, items=10_000):
             ours.append(teiten(home))
             theirs.append(scrapy(bench.scrapy, shop, output))
             check_equal(home, output, items)
-    yield Row(f"{items:,} item pages of {len(item_page(1)) / 1000:.0f} KB", *_against(ours, theirs, items, 2.5))
+    yield Row(f"{items:,} item pages of {len(item_page(1)) / 1000:.0f} KB", *_against(ours, theirs, items, 3))
 
 
 def real_pages(bench, items=3000):
@@ -87,8 +91,8 @@ def real_pages(bench, items=3000):
             theirs.append(scrapy(bench.scrapy, shop, output))
             check_equal(home, output, items)
     size = sum(len(page(number)) for number in range(items)) / items / 1000
-    yield Row(f"{items:,} real shop pages of {size:.0f} KB", *_against(first, theirs, items, 1.8))
-    yield Row("The next night, with 95% answering 304", *_against(second, theirs, items, 10))
+    yield Row(f"{items:,} real shop pages of {size:.0f} KB", *_against(first, theirs, items, 2, 0.75))
+    yield Row("The next night, with 95% answering 304", *_against(second, theirs, items, 15))
 
 
 def slow_shop(bench, items=10_000, wait=0.2, concurrency=32):
@@ -128,6 +132,16 @@ def polite_crawl(bench, items=45):
         )
     said = f"{share:.2%} of a core, and {peak - empty:.0f} MB more than an empty task's {empty:.0f}"
     yield Row("A polite crawl, at one request a second", said, "1% and 60 MB", share < 0.01 and peak - empty < 60)
+
+
+def hundred_crawls(bench, items=3000):
+    page = catalogue.real_pages(bench.real_pages) if bench.real_pages.is_file() else item_page
+    bench.shop("real", items, page)
+    with crowd.crawling(bench.folder / "cluster", [f"{url}/real" for url in bench.nginx.urls]) as cluster:
+        peaks = crowd.peaks(cluster)
+    worker, others = peaks.pop("worker") / 1000, sum(peaks.values()) / 1000
+    said = f"{worker:.1f} GB for the worker with its tasks; {others:.1f} GB for the other services"
+    yield Row(f"{len(bench.nginx.urls)} polite crawls at once under Airflow", said, "under 4 GB", worker < 4)
 
 
 def ten_times(bench):
@@ -186,9 +200,11 @@ def a_year(bench):
 
 def a_million(bench, items=1_000_000):
     with bench.home(bench.shop("small", items)) as home:
-        cost = teiten(home)
-        assert home.rows("days")[0].seen == items
-    yield Row(f"{items:,} pages of 0.3 KB", f"{cost.seconds / 60:.1f} minutes, and {cost.megabytes:,.0f} MB")
+        for night, work in enumerate((f"{items:,} pages of 0.3 KB in one site", "Its next night"), 1):
+            cost = teiten(home, night)
+            assert [one.seen for one in home.rows("days")] == [items] * night
+            said = f"{cost.megabytes:,.0f} MB, and {cost.seconds / 60:.1f} minutes"
+            yield Row(work, said, "under 400 MB", cost.megabytes < 400)
 
 
 def on_s3(bench, items=10_000):

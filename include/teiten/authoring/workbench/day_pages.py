@@ -69,7 +69,7 @@ def day_pages(deployment: Deployment, site: str, day: date) -> DayPages:
 def _cached(archive: Archive, site: str, day: date, encoding: str | None, _size: int) -> DayPages:
     """The manifest's size tells when another pass has been added."""
     capture = (archived := ArchivedDay(archive, site, day)).committed()
-    return DayPages(archived, capture.entries() if capture else [], encoding)
+    return DayPages(archived, list(capture.entries()) if capture else [], encoding)
 
 
 @lru_cache(PAGES_KEPT)

@@ -70,6 +70,8 @@ class JudgedList:
 
     def _repeated(self) -> str:
         """Neither one page under two addresses counts, nor a box of items that is on every page."""
+        if sum(len(page.links.marks) for page in self._pages) == len(self.marks):
+            return ""
         trailing = {id(page) for page in self._tail} if len(self._tail) >= ENDLESS else set()
         shown = {frozenset(page.links.marks) for page in self._pages if page.links.marks and id(page) not in trailing}
         times = Counter(mark for marks in shown for mark in marks if not mark.startswith(ROW_WITHOUT_KEY))

@@ -6,6 +6,7 @@ from typing import Literal
 
 from teiten.crawl.discovery.pagination import Pagination, without_paging
 from teiten.extract.links import PageLinks
+from teiten.large import LargeSet
 from teiten.model import Request
 from teiten.page.scope import CrawlScope
 
@@ -35,7 +36,7 @@ class Frontier:
     def __init__(self, scope: CrawlScope, starts: list[QueuedList], pages: list[Request]) -> None:
         self.scope, self.starts = scope, list({queued.request: queued for queued in starts}.values())
         self.lists = {queued.request: queued for queued in self.starts}
-        self.fixed, self.items = pages, set(pages)
+        self.fixed, self.items = pages, LargeSet(Request, pages)
         self.limits: dict[Request, str] = {}  # the pages at which one of ours was met
         self.unasked = ""  # why some of the site's addresses are left out
         self.elsewhere: set[str] = set()  # links to other hosts
@@ -51,7 +52,7 @@ class Frontier:
                 self.limits[queued.request] = f"the site has more than the limit of {MAX_PAGES:,} pages a day"
                 return []
             self.elsewhere.update(link.url for link in (*found.items, *found.lists) if link.url not in self.scope)
-            self.items.update(link for link in found.items if link.url in self.scope)
+            self.items |= {link for link in found.items if link.url in self.scope}
             onward = self._parts(queued, found) if queued.role == "sitemap" else self._onward(queued, found, failed)
             new = {
                 one.request: one for one in onward if one.request.url in self.scope and one.request not in self.lists

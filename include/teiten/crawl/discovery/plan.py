@@ -1,13 +1,14 @@
 """The crawl plan: the one place that decides whether discovery was complete, and which items have left their lists."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 
 from teiten.archive.plan import Group, ListState, Plan, Sighting
 from teiten.crawl.discovery.completeness import JudgedList, unreadable
 from teiten.crawl.discovery.frontier import Frontier
 from teiten.crawl.discovery.lists import ListPage, lists_of
+from teiten.large import LargeDict
 from teiten.model import ROW_WITHOUT_KEY, KnownPages, Request
 
 FIXED_PAGES = Sighting(("pages",))
@@ -18,7 +19,7 @@ Sightings = tuple[Sighting, ...]
 class Expected:
     """What is known of a site before its lists are read."""
 
-    items: dict[str, Sightings] = field(default_factory=dict)  # by their marks, with the lists that last gave them
+    items: MutableMapping[str, Sightings] = field(default_factory=dict)  # by mark, the lists that last gave each
     left: set[str] = field(default_factory=set)  # by an earlier pass of the day
     before: list[ListState] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)  # on a replay, what the crawl reached
@@ -33,18 +34,18 @@ class Expected:
         What they reached and the warehouse lacks counts too, unless it proved no item or other `rules` found it.
         """
         expected, held = cls(before=yesterday.baselines() if yesterday else []), known.marks
-        expected.items = dict.fromkeys(held or (), ())
+        expected.items = LargeDict(str, Sightings, ((mark, ()) for mark in held or ()))
         for plan in filter(None, (yesterday, today)):
             for group in plan.missing:
                 carried = plan is today or (held is None and not group.left)
-                expected.items |= {mark: group.lists for mark in group.marks if carried or mark in expected.items}
+                expected.items.update((mark, group.lists) for mark in group.marks if carried or mark in expected.items)
             alike, no_items = held is None or plan.rules == rules, () if plan is today else known.last_tried
-            expected.items |= {
-                mark: group.lists
+            expected.items.update(
+                (mark, group.lists)
                 for group in plan.reached
                 for mark in group.marks
                 if mark in expected.items or (alike and mark not in no_items)
-            }
+            )
         expected.left = today.left() if today else set()
         return expected
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from teiten.archive.manifest import Entry, Outcome, entry_key
+from teiten.archive.manifest import Entry, Outcome, entries_by_key, entry_key
 from teiten.archive.records import RecordReader
 from teiten.archive.warc import Revisit
 from teiten.archive.writer import CaptureWriter
@@ -58,7 +58,7 @@ class Downloader:
         self._feeds, self._feeds_before = feeds, recent_days.feeds
         self._crawl = os.urandom(4).hex()
         standing = self._capture.best if past else self._capture.this_pass
-        self._done = {key: entry for key, entry in standing.items() if entry.good}
+        self._done = entries_by_key((key, entry) for key, entry in standing.items() if entry.good)
         self._failed = {key for key, entry in self._capture.this_pass.items() if entry.outcome == "failed"}
 
     def ask_again_if_gone(self, request: Request, role: Role) -> None:
@@ -97,8 +97,8 @@ class Downloader:
             self._capture,
         )
         if download.unstored or entry != capture.this_pass.get(entry.key) or entry.key in capture.dropped:
-            self._writer.add(entry, download.unstored, download.body)
-        return capture.this_pass[entry.key]
+            return self._writer.add(entry, download.unstored, download.body)
+        return entry
 
     def style_sheet(self, url: str, anew: bool) -> Page | None:
         """It is asked for once a day at most, and once a week unless it is wanted `anew`."""

@@ -14,6 +14,7 @@ from teiten.extract.auto import product
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import page_reader
 from teiten.extract.text import shortened, text_of
+from teiten.large import large_list
 from teiten.model import Response, Role
 from teiten.page.document import Page
 from teiten.page.encodings import decode
@@ -66,7 +67,9 @@ class Notices:
         A page that gives no item, but shows values that no other page has, only needs a mended rule. On a `past` day
         a page has to be the same as another, since an answer of today would replace it.
         """
-        served = [entry for entry in entries if entry.outcome == "ok" and entry.role not in ("second", "style")]
+        served = large_list(
+            Entry, (one for one in entries if one.outcome == "ok" and one.role not in ("second", "style"))
+        )
         copies, found = Counter(entry.digest for entry in served), dict[str, frozenset[str]]()
         for entry in served:
             if entry.role == "follow" or (past and copies[entry.digest] < 2):

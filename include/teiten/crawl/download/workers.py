@@ -5,8 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextvars import copy_context
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
+from teiten.crawl.download.one_core import OneCore
+from teiten.errors import TeitenError
 from teiten.net.errors import StoppedError
 
 Job = TypeVar("Job")
@@ -20,14 +23,16 @@ def work_through(
     stop: threading.Event,
     tick: Callable[[], None],
     meanwhile: Callable[[], Callable[[], None] | None] = lambda: None,
+    on_one_core: Callable[[], bool] = lambda: False,
 ) -> None:
     """`work` may return more jobs. An error on any thread sets `stop`, which leaves the rest undone, and is raised.
 
     While the queue is empty and a job may yet add to it, a thread takes what `meanwhile` has for it.
     """
-    queue, changed = deque(jobs), threading.Condition()
+    given, changed = iter(jobs), threading.Condition()
+    queue = deque(islice(given, 1))
     errors: list[BaseException] = []
-    busy = 0
+    busy, core = 0, OneCore()
 
     def worker() -> None:
         nonlocal busy
@@ -41,7 +46,13 @@ def work_through(
                     return
                 task = aside or partial(work, queue.popleft())
                 busy += not aside
+                try:
+                    queue.extendleft(islice(given, 1))
+                except TeitenError as error:
+                    errors.append(error)
+                    stop.set()
             more = None
+            core.follow()
             try:
                 more = task()
             except StoppedError:
@@ -55,6 +66,7 @@ def work_through(
                 changed.notify_all()
 
     pool = [threading.Thread(target=copy_context().run, args=(worker,), daemon=True) for _ in range(threads)]
+    core.choose(on_one_core())
     try:
         for thread in pool:
             thread.start()
@@ -62,6 +74,7 @@ def work_through(
             while thread.is_alive():
                 thread.join(TICK)
                 tick()
+                core.choose(on_one_core())
     except BaseException:  # Ctrl-C, or Airflow's time-out
         stop.set()
         raise

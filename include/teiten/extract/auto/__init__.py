@@ -224,3 +224,9 @@ def _images(page: Page, view: VisiblePage, state: EmbeddedProduct, title: str | 
     ranked.sort(key=lambda one: -one[0])
     yield from (source for score, source, image in ranked if score > -0.2 and not view.in_card(image))
     yield stated
+
+
+def warm_up() -> None:
+    """Compiles the phrases about prices and stock, which takes a quarter of a second in each process."""
+    markup = b"<h1>Tea</h1><p>Price: $2.50 incl. VAT</p><p>In stock</p><button>Add to cart</button>"
+    product(Page("https://shop.invalid/", markup))

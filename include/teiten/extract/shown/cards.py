@@ -34,6 +34,10 @@ def addresses_of(page: Page) -> list[str]:
     return [url for href in (page.url, *declared_addresses(page)) if href and (url := page.resolve(href))]
 
 
+def first_heading(page: Page) -> list[Element]:
+    return list(islice(page.tree.iter("h1"), 1))
+
+
 def place_of(url: str) -> str:
     """An address without what varies between links to one page. A script's query names the page, so it stays."""
     path, _, query = unquote(url).lower().split("/", 3)[-1].partition("?")
@@ -45,7 +49,7 @@ class Cards:
 
     def __init__(self, page: Page, heading: Element | None = None) -> None:
         self._page = page
-        headings = [heading] if heading is not None else islice(page.tree.iter("h1"), 1)
+        headings = [heading] if heading is not None else page.memo(first_heading)
         self.own = {outer for one in headings for outer in (one, *one.iterancestors())}
         """The page's heading, and what is around it."""
         self._texts: dict[Element, str | None] = {}

@@ -1,7 +1,6 @@
 """What the page's own <style> elements hide or strike out. Linked style sheets are not fetched."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -40,17 +39,16 @@ class Styles:
         self._selected: dict[tuple[Element, str], set[Element]] = {}
 
     def hide(self, element: Element) -> bool:
-        if not (hiding := self._sheet.hiding) or hiding.keys().isdisjoint(keys := _keys_of(element)):
+        if not (hiding := self._sheet.hiding.on(keys := _keys_of(element))):
             return False
-        applying = list(self._applying(element, (rule for key in keys for rule in hiding.get(key, ()))))
+        applying = list(self._applying(element, hiding))
         if not applying or "display" in element.get("style", ""):
             return False
         strongest, showing = max(map(_strength, applying)), (rule for key in keys for rule in self._sheet.showing(key))
         return all(_strength(rule) < strongest for rule in self._applying(element, showing, in_doubt=True))
 
     def strike(self, element: Element) -> bool:
-        rules = (rule for key in _keys_of(element) for rule in self._sheet.striking.get(key, ()))
-        return bool(self._sheet.striking) and next(self._applying(element, rules), None) is not None
+        return next(self._applying(element, self._sheet.striking.on(_keys_of(element))), None) is not None
 
     def _applying(self, element: Element, rules: Iterable[_Rule], in_doubt: bool = False) -> Iterator[_Rule]:
         """`in_doubt` is whether a selector that cannot be understood counts."""
@@ -90,12 +88,44 @@ def _keys(classes: str, id_: str) -> tuple[str, ...]:
     return (*(f".{name}" for name in classes.split()), *[f"#{id_}"] * bool(id_))
 
 
+class _Declaring:
+    """The rules outside @media that have one declaration, by a class or the id that their last step needs."""
+
+    def __init__(self, css: str, declaration: re.Pattern[str]) -> None:
+        self._css, self._rules = css, dict[str, list[_Rule]]()
+        found = ((css.rfind("{", 0, one.start()), bool(one[1])) for one in declaration.finditer(css))
+        self._blocks = [(_prelude(css, opens), important, opens) for opens, important in found if opens > 0]
+        self._keys = frozenset(_KEY.findall(" ".join(prelude for prelude, _, _ in self._blocks)))
+        self._outermost: set[int] | None = None
+
+    def on(self, keys: tuple[str, ...]) -> list[_Rule]:
+        """Most rules are never asked for, so only these are read."""
+        return (
+            [] if self._keys.isdisjoint(keys) else [rule for key in keys if key in self._keys for rule in self._of(key)]
+        )
+
+    def _of(self, key: str) -> list[_Rule]:
+        if key not in self._rules:
+            blocks = (one for one in self._blocks if key in one[0] and self._is_outermost(one[2]))
+            self._rules[key] = [rule for block in blocks for rule in _rules_for(key, *block)]
+        return self._rules[key]
+
+    def _is_outermost(self, opens: int) -> bool:
+        if self._outermost is None:
+            css, outermost, depth, counted = self._css, set(), 0, 0
+            for _, _, at in self._blocks:
+                depth, counted = depth + css.count("{", counted, at) - css.count("}", counted, at), at
+                outermost.update([at] * (not depth))
+            self._outermost = outermost
+        return opens in self._outermost
+
+
 class _Sheet:
-    """Rules by a class or the id that their last step needs. Those that show a part are found when one is hidden."""
+    """Rules that show a part are found when one is hidden."""
 
     def __init__(self, css: str) -> None:
         self._css, self._showing = _COMMENT.sub("", css), dict[str, list[_Rule]]()
-        self.hiding, self.striking = self._unconditional(_HIDES), self._unconditional(_STRIKES)
+        self.hiding, self.striking = _Declaring(self._css, _HIDES), _Declaring(self._css, _STRIKES)
 
     def showing(self, key: str) -> list[_Rule]:
         if key not in self._showing:
@@ -105,25 +135,22 @@ class _Sheet:
             }:
                 display = _DISPLAY.search(css, opens, css.find("}", opens) + 1)
                 if display and display[1] != "none":
-                    rules += [rule for its, rule in self._rules_at(opens, bool(display[2])) if its == key]
+                    rules += _rules_for(key, _prelude(css, opens), bool(display[2]), opens)
             self._showing[key] = rules
         return self._showing[key]
 
-    def _unconditional(self, declaration: re.Pattern[str]) -> dict[str, list[_Rule]]:
-        css, rules, depth, counted = self._css, defaultdict(list), 0, 0
-        for found in declaration.finditer(css):
-            depth += css.count("{", counted, found.start()) - css.count("}", counted, found.start())
-            counted = found.start()
-            for key, rule in self._rules_at(css.rfind("{", 0, counted), bool(found[1])) if depth == 1 else ():
-                rules[key].append(rule)
-        return dict(rules)
 
-    def _rules_at(self, opens: int, important: bool) -> Iterator[tuple[str, _Rule]]:
-        earliest = max(opens - 5000, 0)
-        begins = max(self._css.rfind(mark, earliest, opens) for mark in "{};") + 1
-        for selector in self._css[max(begins, earliest) : opens].split(","):
-            if len(selector) < 300 and (key := _last_key(selector := selector.strip())):
-                yield key, _Rule(selector, important, opens)
+def _prelude(css: str, opens: int) -> str:
+    """The selectors of the block that opens here."""
+    begins = max(opens - 5000, 0)
+    for mark in "};{":
+        begins = max(css.rfind(mark, begins, opens) + 1, begins)
+    return css[begins:opens]
+
+
+def _rules_for(key: str, prelude: str, important: bool, opens: int) -> list[_Rule]:
+    selectors = (one.strip() for one in prelude.split(",") if len(one) < 300 and key in one)
+    return [_Rule(one, important, opens) for one in selectors if _last_key(one) == key]
 
 
 _sheet = lru_cache(maxsize=8)(_Sheet)
