@@ -12,7 +12,7 @@ help:
 	@echo "make test     the tests; ARGS='-m \"not airflow\"' leaves out the slow ones"
 	@echo "make quick    the tests from a page to its history, in about a minute"
 	@echo "make lint     ruff, mypy and import-linter"
-	@echo "make bench    speed against Scrapy, memory and storage; needs nginx; ARGS=--help"
+	@echo "make bench    speed against Scrapy, memory and storage; needs what .ci/run installs; ARGS=--help"
 	@echo "make pins     rewrite requirements.txt from pyproject.toml; ARGS=--upgrade moves the pins"
 
 demo: $(READY)
@@ -50,7 +50,7 @@ lint: $(READY)
 SCRAPY := .venv/scrapy/bin/python
 
 bench: $(READY) $(SCRAPY)
-	@$(BIN)/python -m tests.benchmarks.speed --scrapy $(SCRAPY) --real-pages $(REAL_PAGES) $(ARGS)
+	@PATH="$$PATH:$(CURDIR)/.tools/bin" $(BIN)/python -m tests.benchmarks.speed --scrapy $(SCRAPY) --real-pages $(REAL_PAGES) $(ARGS)
 
 $(SCRAPY): | $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/scrapy

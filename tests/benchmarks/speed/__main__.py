@@ -8,7 +8,7 @@ from tests.benchmarks.speed.nginx import Nginx
 from tests.benchmarks.speed.works import BY_NAME, USUAL, Bench
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=")
-parser.add_argument("works", nargs="*", help=f"of {', '.join(BY_NAME)}; by default all but the last two")
+parser.add_argument("works", nargs="*", help=f"of {', '.join(BY_NAME)}; by default the first five")
 parser.add_argument("--scrapy", required=True, help="a Python that has Scrapy and uvloop")
 parser.add_argument("--real-pages", type=Path, required=True, help="a zip file of saved shop pages")
 parser.add_argument("--rounds", type=int, default=3, help="turns that each contender takes")

@@ -236,5 +236,5 @@ def on_s3(bench, items=10_000):
                 put(bench.nginx.root / "plain", f"p/{number}", item_page(number, night))
 
 
-USUAL = (small_pages, real_pages, slow_shop, polite_crawl, ten_times, thirty_nights, packed_month, a_year)
-BY_NAME = {work.__name__: work for work in (*USUAL, on_s3, a_million)}
+USUAL = (real_pages, small_pages, hundred_crawls, a_million, packed_month)
+BY_NAME = {work.__name__: work for work in (*USUAL, slow_shop, polite_crawl, ten_times, thirty_nights, a_year, on_s3)}
