@@ -1,4 +1,4 @@
-# teiten on Airflow's Celery executor. Run `make secrets` first; docs/deploying.md is the manual.
+# teiten on Airflow's Celery executor. Run `make secrets` first; docs/how-to/deploying.md is the manual.
 name: teiten
 
 x-environment: &environment

@@ -1,4 +1,4 @@
-"""Runs the commands of docs/tutorial.md as they are written."""
+"""Runs the commands of docs/getting-started/tutorial.md as they are written."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from tests.authoring.drafting.layouts import ITEMS, open_shop
 from tests.home import TEITEN
 
-TUTORIAL = Path(__file__).parents[1] / "docs/tutorial.md"
+TUTORIAL = Path(__file__).parents[1] / "docs/getting-started/tutorial.md"
 
 
 def test_the_tutorial_leads_from_an_address_to_items(tmp_path, shop):

@@ -1,4 +1,4 @@
-"""nginx in front of Airflow, with TLS and a path prefix, set up as docs/deploying.md says."""
+"""nginx in front of Airflow, with TLS and a path prefix, set up as docs/how-to/deploying.md says."""
 
 import socket
 import subprocess

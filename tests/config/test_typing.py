@@ -118,7 +118,7 @@ def test_a_file_in_shift_jis_is_named_as_not_utf8(home):
 
 def test_the_json_schema_takes_every_example_in_the_docs_and_no_unknown_key():
     top, validator = Path(__file__).parents[2], jsonschema.Draft202012Validator(site_schema())
-    pages = [file.read_text() for file in (top / "README.md", *top.glob("docs/*.md"))]
+    pages = [file.read_text() for file in (top / "README.md", *top.glob("docs/**/*.md"))]
     blocks = [text for page in pages for text in re.findall(r"```yaml\n(.*?)```", page, re.S)]
     examples = [YAML(typ="safe").load(text) for text in blocks if "_brands.yaml, for" not in text]  # that is a map
     assert len(examples) > 15

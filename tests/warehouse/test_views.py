@@ -8,7 +8,7 @@ from tests.home import Home
 
 
 def test_the_documented_queries(shop, tmp_path, database):
-    queries = re.findall(r"```sql\n(.*?);\n```", (Path(__file__).parents[2] / "docs/sql.md").read_text(), re.S)
+    queries = re.findall(r"```sql\n(.*?);\n```", (Path(__file__).parents[2] / "docs/how-to/sql.md").read_text(), re.S)
     with Home(tmp_path, TEITEN_DATABASE=database) as home:
         home.write(shop.site(key="title"), "books")
         for number, prices in enumerate([{1: 10, 2: 20}, {1: 10}, {1: 8, 2: 20, 3: 30}], 1):

@@ -1,4 +1,4 @@
-"""The tables as they are after the last migration. docs/tables.md describes them."""
+"""The tables as they are after the last migration. docs/reference/tables.md describes them."""
 
 from datetime import date
 from typing import Any

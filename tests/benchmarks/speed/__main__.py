@@ -1,4 +1,4 @@
-"""teiten against Scrapy, and against itself at size. `make bench` runs it; docs/performance.md gives the method."""
+"""teiten against Scrapy, and against itself at size. `make bench` runs it, as docs/reference/performance.md says."""
 
 import argparse
 import tempfile

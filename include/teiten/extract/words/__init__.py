@@ -1,7 +1,7 @@
 """What shops write beside amounts and about stock: a file of phrases for each language, and the site's own.
 
 Phrases are matched in lower case, and those of every language on every page, since pages often declare the wrong one.
-docs/offers.md gives their syntax. The bundled files also use <word>, <tax>, <date>, <month>, <open> for a
+docs/reference/offers.md gives their syntax. The bundled files also use <word>, <tax>, <date>, <month>, <open> for a
 bracket, and <first> where no word may come before.
 """
 
