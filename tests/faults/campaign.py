@@ -205,7 +205,7 @@ def contents(home):
 
 
 def _counts(column):
-    return column not in ("id", "site_id", "began") and not column.endswith("_at")
+    return column not in ("id", "site_id", "began", "revision") and not column.endswith("_at")
 
 
 @contextmanager
