@@ -177,6 +177,10 @@ def test_a_sale_price_counts_within_its_dates(read, dates, paid):
         ("price,sale price", "10,11", "10.00 None", None),
         ("Regular price,Sale price,Date sale price ends", "10,8,2026-03-02", "8.00 None", "10.00 None"),
         ("Regular price,Sale price,Date sale price ends", "10,8,1.3.2026", "10.00 None", None),
+        ("price,sale price,sale starts", "10,8,2026-03-02 12:01 AM", "8.00 None", "10.00 None"),
+        ("price,sale price,sale ends", "10,8,2026-03-02 12:01 AM", "10.00 None", None),
+        ("price,sale price,sale ends", "10,8,2026-03-02 12:01 PM", "8.00 None", "10.00 None"),
+        ("price,sale price,sale ends", "10,8,2026-03-02 3:00 p.m.", "8.00 None", "10.00 None"),
         ("Price,Compare at price,Currency", "8,10,usd", "8.00 USD", "10.00 USD"),
         ("Preis netto,Preis brutto", "10,11.90", "11.90 None", None),
         ("Price excl. VAT (GBP),RRP", "10,15", "10.00 GBP net", None),
@@ -233,6 +237,10 @@ def test_barcodes_that_a_spreadsheet_has_touched(read, column, cell, stored):
     items, messages = read(f"id;title;{column}\n1;Mug;{cell}\n")
     assert items["1"]["gtin"] == stored
     assert [f'row 2: column "{column}"' in one and cell in one for one in messages] == [True] * (stored is None)
+
+
+def test_a_code_that_only_looks_like_a_figure_stays_as_it_is(read):
+    assert read("id,title,sku\n1,Mug,1E+00\n")[0]["1"]["sku"] == "1E+00"
 
 
 def test_an_id_that_lost_its_digits_makes_no_item(read):

@@ -16,7 +16,7 @@ from teiten.extract.types.number import FIGURE, plain
 from teiten.extract.types.price import PriceReader
 from teiten.model import Price
 
-_EXPONENT = re.compile(r"\d(?:[.,](\d+))?[eE]\+(\d\d)")
+_EXPONENT = re.compile(r"\d(?:[.,](\d+))?[eE]\+(?!00)(\d\d)")
 _AS_TEXT = re.compile(r'="(.*)"|\'(\d+)')
 _ERRORS = re.compile(r"#(?:N/A|NV|REF!|BEZUG!|VALUE!|WERT!|NAME\?|DIV/0!|NUM!|NULL!|#+)")
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from teiten.extract.feed.source import Feed
 
 _RANGE = re.compile(r"\s*(?:(?<=\d)/(?=\d{4}-\d\d)|(?<=Z)/|\s[-/–]\s|~)\s*")
+_HALF_OF_THE_DAY = re.compile(r":\d\d\s*([ap])\.? ?m(?![a-z]|\s*\d\d?\.)", re.I)  # not "12:00 am 3.5."
 _NOTHING = frozenset({"", "-", "–", "NULL", "null", "\\N", "NaN", "nan"})
 
 
@@ -125,7 +126,9 @@ class Row(Mapping[str, str]):
                 moment = datetime.fromisoformat(cell)
                 return moment if moment.tzinfo else moment.replace(tzinfo=zone)
         try:
-            hour = int(clock[1]) + 12 * ("pm" in cell.lower() and int(clock[1]) < 12) if clock else 24
+            hour = int(clock[1]) if clock else 24
+            if hour <= 12 and (half := _HALF_OF_THE_DAY.search(cell)):
+                hour = hour % 12 + 12 * (half[1].lower() == "p")
             at = time(hour, int(clock[2])) if clock and hour < 24 else if_no_time
             return datetime.combine(
                 read_date(f"{cell} {cell.column.name[:1] * (not cell.column.name.isascii())}", self.feed.noon.date()),
