@@ -25,6 +25,7 @@ from teiten.config.section import (
 from teiten.config.xpath import with_plain_names
 
 SOURCES = ("xpath", "css", "label", "schema", "json", "column", "url", "value", "auto", "python", "first_of")
+TOTAL_SOURCES = (*SOURCES, "header")
 _ATTRIBUTES = {"schema": "schema_", "json": "json_"}  # pydantic's models have methods by those names
 Auto = Literal[
     "title", "price", "sku", "brand", "in_stock", "image", "list_price", "gtin", "mpn", "category", "variant"
@@ -224,7 +225,7 @@ class TotalRule(Rule):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        return self._with_one_of((*SOURCES, "header"))
+        return self._with_one_of(TOTAL_SOURCES)
 
 
 class FollowRule(LinkRule):

@@ -12,7 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from teiten.config.rule import SOURCES
+from teiten.config.rule import TOTAL_SOURCES
 from teiten.config.section import space_wanted
 from teiten.errors import SiteFileError
 
@@ -195,8 +195,8 @@ def _plain(node: Node, path: KeyPath, source: YamlValues) -> Any:
 
 def _merge(base: dict[str, Any], over: dict[str, Any], path: KeyPath = ()) -> dict[str, Any]:
     """Key by key. Null removes a key, and a rule that says where to look replaces where the base looked."""
-    replaces_source = _is_rule(path) and not over.keys().isdisjoint(SOURCES)
-    merged = {key: value for key, value in base.items() if not (replaces_source and key in SOURCES)}
+    replaces_source = _is_rule(path) and not over.keys().isdisjoint(TOTAL_SOURCES)
+    merged = {key: value for key, value in base.items() if not (replaces_source and key in TOTAL_SOURCES)}
     for key, value in over.items():
         old, is_rule = merged.get(key), _is_rule((*path, key))
         if is_rule and isinstance(value, str) and isinstance(old, dict):
@@ -213,7 +213,7 @@ def _merge(base: dict[str, Any], over: dict[str, Any], path: KeyPath = ()) -> di
 
 
 def _is_rule(path: KeyPath) -> bool:
-    named = ("items", "lists", "cursor", "rows", "follow", "gone", "empty", "expired")
+    named = ("items", "lists", "cursor", "total", "rows", "follow", "gone", "empty", "expired")
     if len(path) > 3 and path[-2] in ("map", "replace"):  # the user's own words
         return False
     return path[-2:-1] == ("fields",) or path == ("variants", "pages") or (len(path) > 0 and path[-1] in named)

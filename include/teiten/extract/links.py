@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Any, TypeVar
 
 from teiten.config.rule import FieldRule, LinkRule, Rule
@@ -121,15 +122,15 @@ class LinkFinder:
         return PageLinks(items, lists, marks=marks, fault=next(iter(faults), ""))
 
     def follows(self, page: Page) -> list[Request]:
-        whole = RuleScope(page, None, self._day)
-        try:
-            found = self._variants.on(whole) if self._variants else []
-            if follow := self._follow:
-                found += filter(None, map(follow.first, self._rows.of(whole) if self._rows else [whole]))
-            return found
-        except UnreadableError as error:
-            log.warning("follow fails on %s: %s", page.url, error)
-            return []
+        """A row on which the rule fails costs the other rows nothing."""
+        whole, faults, variants, rows = RuleScope(page, None, self._day), list[str](), self._variants, self._rows
+        found = _tried("variants.pages", faults, lambda: variants.on(whole) if variants else [])
+        if follow := self._follow:
+            for scope in _tried("rows", faults, lambda: rows.of(whole) if rows else [whole]):
+                found += _tried("follow", faults, partial(follow.on, scope))[:1]
+        if faults:
+            log.warning("follow fails on %s: %s", page.url, faults[0])
+        return found
 
     def cleaned(self, urls: Iterable[str | None]) -> list[Request]:
         return [Request(url) for url in dict.fromkeys(map(self._cleaner, urls)) if url]

@@ -18,7 +18,7 @@ class Store:
     def __init__(self, shop, currency="USD", digits=2):
         self.shop, self.currency, self.digits, self.closed = shop, currency, digits, None
         sizes = [self.one(4, "Apron", 1800, 2500, variation="Size: S"), self.one(5, "Apron", 2100, variation="Size: L")]
-        self.variations = [sizes[0], sizes[1] | {"is_in_stock": False}]
+        self.variations = {"3": [sizes[0], sizes[1] | {"is_in_stock": False}]}
         self.products = [
             self.one(1, "Salt &#038; Pepper", 1250),
             self.one(2, "Jug", 900, 1400),
@@ -37,9 +37,9 @@ class Store:
         query = dict(parse_qsl(urlsplit(visit.path).query))
         if not visit.path.startswith("/wp-json/wc/store/v1/products"):
             return Answer("no such page", 404)
-        listed = self.variations if query.get("parent") == "3" else self.products
+        listed = self.variations[query["parent"]] if "parent" in query else self.products
         headers = {"Content-Type": "application/json", "X-WP-Total": str(len(listed))}
-        return self.closed or Answer(json.dumps(listed if query.get("page", "1") == "1" else []), headers=headers)
+        return self.closed or Answer(json.dumps(listed[:100] if query.get("page", "1") == "1" else []), headers=headers)
 
 
 def offers(home):
@@ -89,6 +89,29 @@ def test_an_item_has_its_own_address_wherever_it_is_shown(home, shop):
     with home.warehouse.reading() as connection:
         for view in ("current_items", "daily_prices", "item_changes"):
             assert set(connection.scalars(text(f"SELECT url FROM {view} WHERE item_key = '2'"))) == {jug}
+
+
+def test_a_product_with_more_variations_than_one_reply_holds_fails_and_loses_none(home, shop):
+    store = Store(shop)
+    home.write({"platform": "woocommerce", "start": shop.url})
+    store.products.append(store.one(7, "Cup", 500, type="variable", variations=[{"id": 8}]))
+    for on, count in ((1, 100), (2, 101)):
+        newest_first = [store.one(100 + n, "Apron", 1800, variation=f"Size: {n}") for n in range(count, 0, -1)]
+        store.variations["3"], store.products[2]["variations"] = newest_first, [{"id": v["id"]} for v in newest_first]
+        store.variations["7"] = [store.one(8, "Cup", 100 * on, variation="Blue")]
+        home.run(on)
+        assert {name for title, name in offers(home) if title == "Apron"} == {f"Size: {n}" for n in range(1, 101)}
+        assert offers(home)["Cup", "Blue"] == (on, None, True)
+    with home.warehouse.reading() as connection:
+        (message,) = connection.scalars(text("SELECT message FROM page_log"))
+    assert "id 3 has over 100 variations" in message
+
+
+def test_a_rule_for_the_total_takes_the_place_of_the_platform_s_header(home):
+    home.write({"platform": "woocommerce", "start": "https://shop.example/", "links": {"total": {"json": "count"}}})
+    assert home.site().links.total.model_dump(by_alias=True, exclude_none=True) == {"json": "count"}
+    home.write({"platform": "magento", "start": "https://shop.example/", "links": {"total": {"header": "X-Count"}}})
+    assert home.site().links.total.model_dump(by_alias=True, exclude_none=True) == {"header": "X-Count"}
 
 
 def test_the_user_s_keys_override_the_platform_s(home, shop):

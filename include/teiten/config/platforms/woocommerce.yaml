@@ -6,8 +6,12 @@ links:
   total: {header: X-WP-Total}
 rows: {json: "[*]"}
 key: id
+# A reply holds at most 100 variations. A product with more fails and stays as last seen, since the others would be
+# missed or seem removed. JMESPath cannot raise an error, so abs() is given the message, which it refuses and quotes.
 follow:
-  json: "variations[0] && id || `null`"
+  json: >-
+    variations[100] && abs(join(' ', ['id', to_string(id), 'has over 100 variations']))
+    || variations[0] && id || `null`
   address: /wp-json/wc/store/v1/products?type=variation&per_page=100&parent={value}
 
 fields:
