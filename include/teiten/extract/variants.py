@@ -5,7 +5,8 @@ from typing import Any
 
 from teiten.config.rule import TYPES_BY_NAME
 from teiten.config.site import Site
-from teiten.extract.auto.variants import Variant, own_name, variants_on
+from teiten.extract.auto.variants import variants_on
+from teiten.extract.auto.variants.variant import Variant, own_name
 from teiten.extract.field import Field, FieldOutcome, Outcomes, outcomes_of
 from teiten.extract.hints import Hints
 from teiten.extract.links import variant_links

@@ -21,7 +21,7 @@ from teiten.extract.structured.nodes import types_of
 from teiten.extract.structured.offers import Buyer, stock_in
 from teiten.extract.structured.subject import likeness, subject_of, words_of
 from teiten.extract.text import text_of
-from teiten.extract.types.gtin import gtins_in
+from teiten.extract.types.gtin import stated_gtin
 from teiten.extract.types.roles import ROLES
 from teiten.model import Price
 from teiten.page.document import Page
@@ -108,7 +108,7 @@ def _product(page: Page, hints: Hints, day: date) -> _Product:
         "in_stock": in_stock,
         "image": next(filter(None, map(page.resolve, filter(None, _images(page, view, state, title)))), None),
         "list_price": price and list_price(price, regular, [] if of_variant.price else amounts),
-        "gtin": _gtin(*codes_in_data) or codes.labelled_gtin(view) or _gtin(state.gtin),
+        "gtin": stated_gtin(*codes_in_data) or codes.labelled_gtin(view) or stated_gtin(state.gtin),
         "mpn": stated("mpn") or next(iter(codes.labelled_codes(view, words.MPN)), None),
         "category": category_of(page, title),
         "variant": variant or state.variant,
@@ -131,10 +131,6 @@ def _stated(page: Page, name: str, day: date = date.max, hints: Hints = NO_HINTS
     return next(
         (str(value) for value in schema_values(page, name, day, hints) if type(value) in (str, int, bool)), None
     )
-
-
-def _gtin(*texts: str | None) -> str | None:
-    return next((code for text in texts if text and len(text) < 30 for code in gtins_in(text)), None)
 
 
 def _is_product_page(

@@ -14,6 +14,7 @@ from teiten.extract.structured.subject import headings_of, likeness
 from teiten.model import Price
 from teiten.page.data import whole_json
 from teiten.page.document import Page
+from teiten.page.markup import Element
 
 _MOST_NODES = 30_000
 _NAMES = ("name", "title", "productName", "product_name", "item_name", "displayName", "productTitle")
@@ -102,17 +103,18 @@ def objects_in(page: Page) -> Iterator[Node]:
         yield value
 
 
+def form_variations(form: Element) -> list[Node]:
+    """Those that WooCommerce writes into a product's form."""
+    listed = next((one for one in whole_json(form.get("data-product_variations", "")) if isinstance(one, list)), [])
+    return [one for one in listed if isinstance(one, dict) and isinstance(one.get("attributes"), dict)]
+
+
 def _chosen_in_form(page: Page, currency: str | None) -> EmbeddedProduct | None:
     """WooCommerce's form holds every variation, and the address names one by its attributes."""
     named = {key: value for key, value in parse_qsl(page.url.partition("?")[2]) if key.startswith("attribute_")}
-    forms = (form.get("data-product_variations", "") for form in page.tree.iter("form") if named and not is_aside(form))
-    variations = next((document for text in forms for document in whole_json(text) if isinstance(document, list)), [])
-    fitting = [
-        one
-        for one in variations
-        if isinstance(one, dict) and isinstance(own := one.get("attributes"), dict)
-        if all(value in ("", named.get(key)) for key, value in own.items())
-    ]
+    forms = (form for form in page.tree.iter("form") if named and not is_aside(form))
+    variations = next(filter(None, map(form_variations, forms)), list[Node]())
+    fitting = [one for one in variations if all(own in ("", named.get(key)) for key, own in one["attributes"].items())]
     if not fitting:
         return None
     price, regular = (price_in(fitting[0].get(key), currency) for key in ("display_price", "display_regular_price"))

@@ -22,6 +22,12 @@ def gtins_in(text: str) -> Iterator[str]:
                 yield code
 
 
+def stated_gtin(*values: object) -> str | None:
+    """The first that one of these values in a page's data is. A long text is no code."""
+    texts = (str(value) for value in values if value)
+    return next((code for text in texts if len(text) < 30 for code in gtins_in(text)), None)
+
+
 def read_gtin(text: str) -> str:
     codes = {code.zfill(14): code for code in reversed(list(gtins_in(text)))}
     if len(codes) != 1:
