@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from teiten.config.file_names import CATALOGUES, ENDINGS, NAME_RULE, is_site_name, misnamed
+from teiten.config.file_names import CATALOGUES, ENDINGS, NAME_RULE, is_site_name, misnamed, names_among
 from teiten.config.folder import SiteFolder
 from teiten.config.mistakes import explain
 from teiten.config.publishing import Export
@@ -69,8 +69,7 @@ class Catalogues:
         return list(filter(is_site_name, self._sites.names()))
 
     def names(self) -> list[str]:
-        stems = {file.stem for file in self._files if file.suffix in ENDINGS}.union(misnamed(self._files).values())
-        return sorted(stem for stem in stems if not stem.startswith(("_", ".")))
+        return names_among(self._files, misnamed(self._files))
 
     def __contains__(self, name: str) -> bool:
         return name in self.names() and name not in self._site_names

@@ -19,6 +19,12 @@ def is_site_name(name: str) -> bool:
     return _NAME.fullmatch(name) is not None
 
 
+def names_among(files: list[Path], nearly: dict[Path, str]) -> list[str]:
+    """Of sites or catalogues. A misnamed file, such as shop.YAML, counts as the bad file of `shop`."""
+    stems = {file.stem for file in files if file.suffix in ENDINGS}.union(nearly.values())
+    return sorted(stem for stem in stems if not stem.startswith(("_", ".")))
+
+
 def misnamed(files: list[Path]) -> dict[Path, str]:
     """The files that were meant to be read and are not, each with the name that it should have, less the ending."""
     found = {}

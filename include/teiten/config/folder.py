@@ -13,7 +13,7 @@ from typing import Annotated
 from pydantic import TypeAdapter, ValidationError
 
 from teiten.config.address import on_day
-from teiten.config.file_names import DEFAULTS, ENDINGS, NAME_RULE, is_site_name, misnamed
+from teiten.config.file_names import DEFAULTS, ENDINGS, NAME_RULE, is_site_name, misnamed, names_among
 from teiten.config.mistakes import explain
 from teiten.config.monitoring import Alerts, MonitoringConfig
 from teiten.config.platforms import under
@@ -47,9 +47,7 @@ class SiteFolder:
         self._readable_part = cache(lambda file: readable_part(file, self._edited.get(file)))
 
     def names(self) -> list[str]:
-        """A file such as shop.YAML counts as the bad file of the site `shop`."""
-        stems = {file.stem for file in self._files() if file.suffix in ENDINGS}.union(self._misnamed.values())
-        return sorted(stem for stem in stems if not stem.startswith(("_", ".")))
+        return names_among(self._files(), self._misnamed)
 
     def chosen(self, names: list[str] | None) -> list[str]:
         """These sites, or else all. A file whose name can be no site's is left to `strays`."""

@@ -11,10 +11,12 @@ from teiten.config.section import ConflictError
 from teiten.model import digest
 
 
-@lru_cache(4096)
 def folded(text: str) -> str:
     """Without width, case and spaces."""
     return "".join(normalize("NFKC", text).casefold().split())
+
+
+_folded_value = lru_cache(4096)(folded)  # a field's values come again and again
 
 
 class ValueMap:
@@ -31,15 +33,14 @@ class ValueMap:
             if (other := self._to.setdefault(folded(name), to)) != to:
                 alike = "a spelling that differs only in width, case or spaces"
                 raise ConflictError((name,), f'"{name}" becomes "{to}", but {alike} becomes "{other}"')
-        self._results = set(self._to.values())
-        self._to = {folded(to): to for to in sorted(self._results)} | self._to
+        self._to = {folded(to): to for to in sorted(set(self._to.values()))} | self._to
         self._digest = digest(str(sorted(self._to.items())))
 
     def __call__(self, text: str) -> str:
-        return self._to.get(folded(text), text)
+        return self._to.get(_folded_value(text), text)
 
     def covers(self, text: str) -> bool:
-        return folded(text) in self._to
+        return _folded_value(text) in self._to
 
     def __repr__(self) -> str:
         return self._digest

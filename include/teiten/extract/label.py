@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import partial
 from itertools import islice
-from unicodedata import normalize
 
 from lxml import etree
 
+from teiten.config.maps import folded
 from teiten.extract.scope import RuleScope
 from teiten.extract.shown.text import brief_text
 from teiten.extract.table import CELLS, Tables
@@ -30,17 +30,13 @@ _LABELLED = re.compile(r"[^\d:：]{1,30}(?:: |：)")
 _LONGEST = 200
 
 
-def _folded(text: str) -> str:
-    return "".join(normalize("NFKC", text).casefold().split())
-
-
 def _key(text: str) -> str:
-    return _folded(text).strip(_ORNAMENTS)
+    return folded(text).strip(_ORNAMENTS)
 
 
 class Label:
     def __init__(self, label: str) -> None:
-        self._key = _key(label) or _folded(label)
+        self._key = _key(label) or folded(label)
 
     def __call__(self, scope: RuleScope) -> list[Element]:
         within, tables = scope.element, scope.page.memo(Tables)
@@ -68,11 +64,11 @@ class Label:
     def _in_text(
         self, text: str, parent: Element, after: Element | None, scope: Element, tables: Tables
     ) -> Iterator[_Candidate]:
-        folded = _folded(text)
-        key = folded.strip(_ORNAMENTS)
+        whole = folded(text)
+        key = whole.strip(_ORNAMENTS)
         if key and self._key.startswith(key) and (label := self._whole_label(parent, scope)) is not None:
             yield from _beside(label, scope, tables)
-        elif self._key in folded and (start := self._value_start(text)) is not None:
+        elif self._key in whole and (start := self._value_start(text)) is not None:
             following = parent.iterchildren() if after is None else after.itersiblings()
             yield _PUNCTUATED, partial(_rest_of_line, text[start:], following, None)
 

@@ -9,6 +9,7 @@ from lxml import etree
 from teiten.errors import BodyError
 from teiten.page.compression import decompress
 from teiten.page.document import Page
+from teiten.page.feed.packing import GZIP
 from teiten.page.markup import Element
 
 _ROOT = re.compile(rb"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)(?![\w-])[^>]*?(/?)>")
@@ -28,7 +29,7 @@ class Sitemap(NamedTuple):
 def read_sitemap(page: Page) -> Sitemap:
     """Goes by the content, since servers label sitemaps anyhow."""
     try:
-        packed = page.content.startswith(b"\x1f\x8b")
+        packed = page.content.startswith(GZIP)
         text = Page(page.url, decompress(page.content, "gzip") if packed else page.content).text
     except BodyError as error:
         return Sitemap([], [], str(error))

@@ -11,9 +11,9 @@ from isal import isal_zlib
 from teiten.errors import BodyTooLargeError, CutBodyError
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 MAX_BODY = 64 << 20  # as it comes over the wire

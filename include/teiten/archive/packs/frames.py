@@ -1,7 +1,6 @@
 """A pack's format: a zstd frame for each response with the records before it, and then an index."""
 
 import struct
-import sys
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -13,11 +12,7 @@ import msgspec
 from teiten.archive.day import PACK, SEGMENT
 from teiten.archive.lines import check_format, damage_error
 from teiten.archive.store import Archive
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from teiten.page.compression import zstd
 
 FORMAT = 1
 _SKIPPABLE = 0x184D2A50  # so that the whole file is a zstd stream

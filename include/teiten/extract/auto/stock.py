@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from teiten.extract.auto import words
 from teiten.extract.auto.view import VisiblePage
 from teiten.extract.shown.names import BADGE, names_of
-from teiten.extract.types.stock import is_closed_button, stock_said
+from teiten.extract.types.stock import is_closed_button, is_disabled, stock_said
 from teiten.extract.words import Vocabulary
 from teiten.page.markup import Element
 
@@ -96,9 +96,6 @@ def _stated(line: str, wording: Vocabulary) -> bool | None:
 
 
 def _works(view: VisiblePage, button: Element, wording: Vocabulary) -> bool:
-    disabled = button.get("disabled") is not None or button.get("aria-disabled") == "true"
     label = view.text_in(button) or button.get("value", "")
     near = view.spans[button][0] - view.anchor < (10 if len(view.buttons) == 1 else 4) * _REACH
-    return near and not (
-        disabled or "disabled" in button.get("class", "").split() or _stated(label.lower(), wording) is False
-    )
+    return near and not (is_disabled(button) or _stated(label.lower(), wording) is False)

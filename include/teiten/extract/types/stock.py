@@ -100,11 +100,13 @@ def read_stock(text: str, words: Vocabulary = BUNDLED) -> bool:
     return said
 
 
+def is_disabled(element: Element) -> bool:
+    return "disabled" in (*element.attrib, *element.get("class", "").split()) or element.get("aria-disabled") == "true"
+
+
 def is_closed_button(element: Element) -> bool:
     """Not one that only waits for a size to be chosen."""
     if element.tag != "button" and not (element.tag == "input" and element.get("type") in ("submit", "image")):
         return False
-    disabled = (
-        "disabled" in (*element.attrib, *element.get("class", "").split()) or element.get("aria-disabled") == "true"
-    )
-    return disabled and not element.xpath("ancestor::form[1]//select[not(option[@selected])]/option[1][@value='']")
+    unchosen = "ancestor::form[1]//select[not(option[@selected])]/option[1][@value='']"
+    return is_disabled(element) and not element.xpath(unchosen)
