@@ -9,7 +9,7 @@ from teiten.archive.manifest import Capture, Record
 from teiten.archive.records import RecordReader
 from teiten.archive.writer import CaptureWriter
 from teiten.config.site import Site
-from teiten.crawl.crawler import Crawler, CrawlResult
+from teiten.crawl.crawler import Crawler
 from teiten.crawl.discovery.frontier import Frontier
 from teiten.crawl.discovery.plan import Expected
 from teiten.crawl.download.conditional import Conditions, request_settings
@@ -17,6 +17,7 @@ from teiten.crawl.download.downloader import Downloader
 from teiten.crawl.download.notices import Notices
 from teiten.crawl.download.recent_days import RecentDays
 from teiten.crawl.download.source import PageSource
+from teiten.crawl.result import CrawlResult
 from teiten.crawl.rule_check import RuleCheck
 from teiten.extract.links import LinkFinder
 from teiten.large import LargeDict, LargeSet

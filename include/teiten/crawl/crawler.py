@@ -1,10 +1,10 @@
 """One crawl of a site: list pages and sitemaps, then item pages, with the known ones that discovery lost."""
 
 import threading
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections import deque
+from collections.abc import Callable, Iterable, Sized
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from itertools import chain
@@ -12,50 +12,32 @@ from math import inf
 from typing import TypeVar
 
 from teiten.archive.manifest import Entry
-from teiten.archive.plan import Plan
 from teiten.config.site import Site
 from teiten.crawl.discovery.completeness import has_failed
 from teiten.crawl.discovery.frontier import Frontier, QueuedList
 from teiten.crawl.discovery.lists import ListPage, sent_back
 from teiten.crawl.discovery.plan import Expected, Planner
-from teiten.crawl.download.circuit_breaker import NEARLY_ALL, CircuitBreaker
 from teiten.crawl.download.downloader import Download, Downloader
 from teiten.crawl.download.login.proof import UNPROVEN
 from teiten.crawl.download.recent_days import RecentDays
 from teiten.crawl.download.source import PageSource
 from teiten.crawl.download.styles import StyleSheets
 from teiten.crawl.download.workers import work_through
+from teiten.crawl.failure import ServerWatch, all_blank, nearly_all_failed, unreachable
+from teiten.crawl.result import CrawlResult
 from teiten.crawl.rule_check import RuleCheck
 from teiten.extract.links import LinkFinder, PageLinks
 from teiten.extract.read_by import crawled_by
 from teiten.extract.witness import OWN_PAGES, steady_sample
-from teiten.large import LargeDict, LargeSet, large_list
+from teiten.large import LargeSet, large_list
 from teiten.model import KnownPages, Progress, Request, Role, shuffled
-from teiten.net.errors import RequestError, StoppedError
+from teiten.net.errors import StoppedError
 from teiten.page.actions import acts
 from teiten.page.document import Page
 
 Job = TypeVar("Job")
 LARGE_PAGE = 30_000
 ASKED_FIRST = 200  # missing pages, whose 404s may spare their lists a second read
-
-
-@dataclass
-class CrawlResult:
-    """What one crawl got."""
-
-    lists: dict[Request, Entry] = field(default_factory=dict)  # and sitemaps
-    items: LargeDict[Request, Entry] = field(default_factory=lambda: LargeDict(Request, Entry))
-    follows: LargeDict[Request, Entry] = field(default_factory=lambda: LargeDict(Request, Entry))
-    seconds: dict[Request, Entry] = field(default_factory=dict)  # second reads of those
-    plan: Plan = field(default_factory=Plan)
-    failure: str = ""  # why the site cannot be crawled
-    styles: int = 0
-    elsewhere: list[str] = field(default_factory=list)
-    barren: list[str] = field(default_factory=list)
-
-    def entries(self) -> Iterator[Entry]:
-        return chain(self.lists.values(), self.seconds.values(), self.items.values(), self.follows.values())
 
 
 @dataclass
@@ -75,22 +57,21 @@ class Crawler:
     progress: Progress
 
     def __post_init__(self) -> None:
-        self._result, self._breaker = CrawlResult(), CircuitBreaker()
+        self._result, self._watch = CrawlResult(), ServerWatch(self.source, self.downloader)
         self._pages: dict[Request, ListPage] = {}
         self._of_rows: list[str] = []
         self._usual_size = 0.0  # of the latest item pages, as they are archived
-        self._answered: tuple[Request, Role] | None = None  # a page that the server has answered today
         self._followed, self._lock = LargeSet[Request](Request), threading.Lock()
+        self._budgeted = bool(self.site.fetch.budget.seconds or self.site.fetch.budget.requests)
         # Where a budget or the rules may end the crawl, every list page has to come first.
-        fetch = self.site.fetch
-        self._unhurried = not (fetch.budget.seconds or fetch.budget.requests or fetch.stop_if_unparsed)
+        self._unhurried = not (self._budgeted or self.site.fetch.stop_if_unparsed)
         self._early, self._begun = deque[str](), LargeSet[Request](Request)
 
     def run(self, styles: bool) -> CrawlResult:
         result, frontier = self._result, self.frontier
         if not self.site.fetch.delay:
             bytes(4 << 20)  # once glibc has freed such a block, it keeps the memory of one page for the next
-        self._styles = StyleSheets(styles and not (self.site.fetch.budget.seconds or self.site.fetch.budget.requests))
+        self._styles = StyleSheets(styles and not self._budgeted)
         starts: list[tuple[Request, Role]] = [(queued.request, queued.role) for queued in frontier.starts]
         starts = starts or [(request, "item") for request in sorted(frontier.items, key=lambda request: request.url)]
         for start in starts:  # the site file says that it exists, so it may only be late
@@ -105,7 +86,7 @@ class Crawler:
         self._items(lost)
         self._ask_again_after_false_304()
         self._ask_again_once_signed_in()
-        result.failure = self._unreachable(starts) or result.failure or self._nearly_all_failed() or self._all_blank()
+        result.failure = self._failure(starts)
         failure = "the crawl failed" if result.failure or self.rule_check.hopeless else ""
         result.plan = planner.plan(self.finder.fingerprint, failure, shrunk, self.known.with_variants)
         result.plan.crawled_by = crawled_by(self.site)
@@ -118,10 +99,10 @@ class Crawler:
 
     def _own_pages(self) -> list[str]:
         """A few items' pages, for the second witness. The day does not depend on them, so a refusal ends this."""
-        had, failures, budget = list[str](), 0, self.site.fetch.budget
+        had, failures = list[str](), 0
         with suppress(StoppedError):
-            for url in steady_sample(self._of_rows, 0 if budget.requests or budget.seconds else OWN_PAGES):
-                entry = self.downloader.keep(self.downloader.download(Request(url), "follow"))
+            for url in steady_sample(self._of_rows, 0 if self._budgeted else OWN_PAGES):
+                entry = self._for_follow(Request(url))
                 had += [url] * (entry.outcome == "ok")
                 if (failures := failures + (entry.outcome != "ok")) > len(had) + 1 or self.out_of_time():
                     break
@@ -167,7 +148,7 @@ class Crawler:
             if entry.role == "item":
                 self._item(request)
             else:
-                self._result.follows[request] = self.downloader.keep(self.downloader.download(request, "follow"))
+                self._result.follows[request] = self._for_follow(request)
 
         if self.downloader.conditions.false_on:
             doubted = [one for one in self._result.entries() if one.status == 304 and one.role in ("item", "follow")]
@@ -178,7 +159,7 @@ class Crawler:
 
         def again(request: Request) -> None:
             if request in follows:
-                follows[request] = self.downloader.keep(self.downloader.download(request, "follow"))
+                follows[request] = self._for_follow(request)
             else:
                 self._item(request, early=True)
 
@@ -198,9 +179,9 @@ class Crawler:
         wanted = chain(self.frontier.items, lost)
         ordered = large_list(Request, (request for request in wanted if request not in self._result.items), place)
         served = (request for request, entry in self._result.items.items() if entry.outcome == "ok")
-        self._breaker, self._answered = CircuitBreaker(), (first, "item") if (first := next(served, None)) else None
+        self._watch.begin_items(next(served, None))
         self._work(ordered, self._item, "Item pages", self._result.items, range(len(self.frontier.items) + len(lost)))
-        if not (self._result.failure or self.rule_check.hopeless):
+        if not (self._watch.failure or self.rule_check.hopeless):
             for request in (request for request in ordered if request not in self._result.items):
                 self._result.items[request] = self.downloader.defer(request, "item", request in self.frontier.items)
 
@@ -250,7 +231,7 @@ class Crawler:
             self._of_rows = steady_sample({*self._of_rows, *allowed}, OWN_PAGES)
         kept = replace(found, items=(), rows=(), own_pages=())  # the plan needs only the marks
         self._pages[queued.request] = listed = ListPage(self.frontier.lists[queued.request], entry, kept)
-        self._watch(queued.request, entry, doubt=True)
+        self._watch.note(queued.request, entry, doubt=True)
         if page and found.rows:
             self._styles.note(page)
             self._follow(page)
@@ -298,7 +279,7 @@ class Crawler:
         if self.rule_check.hopeless:
             self.source.stop.set()
         if not early:
-            self._watch(request, entry, doubt=self.downloader.failed_before(request, "item"))
+            self._watch.note(request, entry, doubt=self.downloader.failed_before(request, "item"))
         elif entry.outcome == "failed":
             self._unhurried = False  # one aisle's pages do not speak for the server
         if page:
@@ -312,55 +293,22 @@ class Crawler:
                     continue
                 self._followed.add(request)
             try:
-                self._result.follows[request] = self.downloader.keep(self.downloader.download(request, "follow"))
+                self._result.follows[request] = self._for_follow(request)
             except StoppedError:
                 self._result.follows[request] = self.downloader.defer(request, "follow")
 
-    def _watch(self, request: Request, entry: Entry, doubt: bool) -> None:
-        """With `doubt` the pages are no fair sample, so their failing is checked against one that worked."""
-        if entry.outcome == "ok":
-            self._answered = request, entry.role
-        if self.downloader.done_before(request, entry.role) or entry.outcome == "refused":
-            return
-        self._breaker.note(entry.outcome == "failed")
-        if entry.outcome == "failed" and self._breaker.tripped:
-            self._breaker = CircuitBreaker()
-            if not (doubt and self._answered and self._answers(*self._answered)):
-                self._result.failure = f"nearly all recent requests failed, the last being {entry.url} ({entry.error})"
-                self.source.stop.set()
+    def _for_follow(self, request: Request) -> Entry:
+        return self.downloader.keep(self.downloader.download(request, "follow"))
 
-    def _answers(self, request: Request, role: Role) -> bool:
-        try:
-            return self.source.get(request, role).status < 300
-        except RequestError:
-            return False
-
-    def _unreachable(self, starts: list[tuple[Request, Role]]) -> str:
-        visited = self._result.lists if self.frontier.starts else self._result.items
-        entries = [visited[request] for request, _ in starts if request in visited]
-        if not entries or any(entry.outcome in ("ok", "deferred") for entry in entries):
-            return ""
-        return f"{entries[0].url} failed ({entries[0].error})"
-
-    def _item_pages(self) -> Mapping[Request, Entry]:
-        """Where lists hold the rows, a known address is a page that a list once had, and may lie past its end."""
-        return {} if self.site.lists_hold_rows else self._result.items
-
-    def _nearly_all_failed(self) -> str:
-        for what, entries in (("item pages", self._item_pages()), ("requests for follow", self._result.follows)):
-            outcomes = Counter(entry.outcome for entry in entries.values())
-            asked, failed = outcomes.total() - outcomes["deferred"], outcomes["failed"]
-            if failed and failed >= NEARLY_ALL * asked:
-                first = next(entry for entry in entries.values() if entry.outcome == "failed")
-                return f"{failed:,} of {asked:,} {what} failed, such as {first.url} ({first.error})"
-        return ""
-
-    def _all_blank(self) -> str:
-        entries = (self._item_pages() or self._result.lists).values()
-        blank = [entry.url for entry in entries if entry.outcome == "ok" and self.downloader.notices.is_blank(entry)]
-        if blank and len(blank) >= NEARLY_ALL * sum(entry.outcome == "ok" for entry in entries):
-            return (
-                f"{len(blank):,} addresses gave one and the same page with no content, such as {blank[0]};"
-                " it may be a notice or a login, or need fetch.render"
-            )
-        return ""
+    def _failure(self, starts: list[tuple[Request, Role]]) -> str:
+        result = self._result
+        visited = result.lists if self.frontier.starts else result.items
+        # Where lists hold the rows, a known address is a page that a list once had, and may lie past its end.
+        items = () if self.site.lists_hold_rows else result.items.values()
+        return (
+            unreachable([visited[request] for request, _ in starts if request in visited])
+            or self._watch.failure
+            or nearly_all_failed(items, "item pages")
+            or nearly_all_failed(result.follows.values(), "requests for follow")
+            or all_blank(items or result.lists.values(), self.downloader.notices)
+        )

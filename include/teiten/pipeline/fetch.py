@@ -13,11 +13,11 @@ from teiten.archive.manifest import Capture, Entry
 from teiten.config.days import live_until
 from teiten.config.site import Site
 from teiten.crawl.capture import DayCrawl
-from teiten.crawl.crawler import CrawlResult
 from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.discovery.starts import frontier_of
 from teiten.crawl.download.past_pages import UNDATED, PastPages
 from teiten.crawl.download.polite_client import PoliteClient
+from teiten.crawl.result import CrawlResult
 from teiten.crawl.rule_check import RuleCheck
 from teiten.errors import CrawlError, NothingArchivedError, ParseError, WarehouseError
 from teiten.model import KnownPages, Progress, count
