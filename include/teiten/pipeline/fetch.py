@@ -1,7 +1,6 @@
 """fetch: completes a day's capture."""
 
 import time
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -9,20 +8,18 @@ from math import inf
 
 from teiten.alerts.trackers import ErrorGroup
 from teiten.archive.day import ArchivedDay
-from teiten.archive.manifest import Capture, Entry
+from teiten.archive.manifest import Capture
 from teiten.config.days import live_until
 from teiten.config.site import Site
 from teiten.crawl.capture import DayCrawl
-from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.discovery.starts import frontier_of
 from teiten.crawl.download.past_pages import UNDATED, PastPages
-from teiten.crawl.download.polite_client import PoliteClient
-from teiten.crawl.result import CrawlResult
 from teiten.crawl.rule_check import RuleCheck
 from teiten.errors import CrawlError, NothingArchivedError, ParseError, WarehouseError
 from teiten.model import KnownPages, Progress, count
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.error_tracking import track_errors
+from teiten.pipeline.fetch_summary import crawl_figures, crawl_summary
 from teiten.pipeline.site_fetcher import fetcher_for
 from teiten.pipeline.step import StepResult, capture_lock, logged_progress, recorded
 from teiten.warehouse.days import loaded_days
@@ -79,7 +76,7 @@ def fetch(
             source = fetcher if live or site.fetch.undated_pages else PastPages(fetcher, site, day)
             result = capturing.run(source, frontier, rule_check, new_pass, again)
         result.failure = fetcher.login_refusal or result.failure
-        outcome.figures = _figures(result, fetcher.polite_client, rule_check, len(capture.passes))
+        outcome.figures = crawl_figures(result, fetcher.polite_client, rule_check, len(capture.passes))
         pace = outcome.figures["requests"] / (time.monotonic() - began) * 60
         outcome.figures["requests_a_minute"] = round(pace)
         if failure := result.failure or rule_check.hopeless:
@@ -98,22 +95,19 @@ def fetch(
         if rule_check.hopeless:
             remedy = "Mend the site file, then clear fetch or repeat `teiten run` before the day ends."
             raise ParseError(f"Stopped by fetch.stop_if_unparsed: {failure}. {remedy}")
-        outcome.summary = _summary(site, result, outcome.figures, live)
+        said = [crawl_summary(site, result, outcome.figures, live)]
         if (slowest := fetcher.polite_client.slowest) >= 1 or outcome.figures["deferred"]:
             slowed = f"; the shop's refusals slowed it to one every {slowest:.1f} s at worst" * (slowest >= 1)
-            outcome.summary += f" The pace was {pace:,.1f} requests a minute{slowed}."
+            said.append(f"The pace was {pace:,.1f} requests a minute{slowed}.")
         if capture.end and capture.end.false_304:
-            outcome.summary += (
-                f" The shop's 304 proved false on {capture.end.false_304}, so pages are asked for outright."
-            )
+            said.append(f"The shop's 304 proved false on {capture.end.false_304}, so pages are asked for outright.")
         if again:
-            outcome.summary += f" Asked again for {count(len(again), 'page')} that had held no content."
-        if capture.passes[1:] and not (
-            result.items or site.empty or any(entry.items for entry in result.lists.values())
-        ):
-            outcome.summary = f"This crawl found no item, so the day keeps its earlier pages. {outcome.summary}"
+            said.append(f"Asked again for {count(len(again), 'page')} that had held no content.")
+        if capture.passes[1:] and not (result.items or site.empty or any(one.items for one in result.lists.values())):
+            said.insert(0, "This crawl found no item, so the day keeps its earlier pages.")
         if not live:
-            outcome.summary += " The day is past, so the pages that were archived stand."
+            said.append("The day is past, so the pages that were archived stand.")
+        outcome.summary = " ".join(said)
     return outcome
 
 
@@ -135,76 +129,3 @@ def _replay_summary(capture: Capture, day: date) -> str:
         )
     partial = f" The lists were not read in full: {capture.plan.incomplete}." if capture.plan.incomplete else ""
     return f"The day is past, so nothing was asked for. The archive holds {count(capture.total, 'page')}.{partial}"
-
-
-def _figures(result: CrawlResult, polite_client: PoliteClient, rule_check: RuleCheck, passes: int) -> dict[str, int]:
-    outcomes = Counter(entry.outcome for entry in result.entries())
-    return {
-        "pass": passes,
-        "lists": len(result.lists),
-        "items": len(result.items),
-        "unlisted": sum(not entry.listed for entry in result.entries()),
-        "not_modified": sum(entry.status == 304 for entry in result.entries()),
-        **{name: outcomes[name] for name in ("ok", "gone", "failed", "refused", "deferred")},
-        "second_looks": rule_check.looked,
-        "second_looks_helped": rule_check.helped,
-        "requests": polite_client.requests,
-        "bytes": polite_client.bytes,
-        **{f"retries_{reason}": number for reason, number in sorted(polite_client.retries.items())},
-    }
-
-
-def _summary(site: Site, result: CrawlResult, figures: dict[str, int], live: bool) -> str:
-    def past_the_end(entry: Entry) -> bool:
-        return site.numbered and entry.role == "list" and entry.status in PAST_THE_END and not result.plan.incomplete
-
-    retries = [f"{name.removeprefix('retries_')} ×{n:,}" for name, n in figures.items() if name.startswith("retries_")]
-    items = sum(entry.outcome != "deferred" for entry in result.items.values())
-    pages = count(items, "file" if site.feed else "item page")
-    pages = f"{count(figures['lists'], 'list page')} and {pages}" if figures["lists"] else pages
-    anew = "; refetch asks for them again" * live
-    said = [f"The archive already holds the day's {pages}, so nothing was asked for{anew}."]
-    if figures["requests"]:
-        retried = f" (retried: {', '.join(retries)})" if retries else ""
-        again = f" This is crawl {figures['pass']} of the day." * (figures["pass"] > 1)
-        said = [f"The day has {pages}, after {count(figures['requests'], 'request')}{retried}.{again}"]
-    for outcome, advice in (
-        ("failed", " Run fetch again before the day ends to ask for them."),
-        ("gone", ""),
-        ("refused", ""),
-    ):
-        those = result.entries() if figures[outcome] else ()
-        entries = [e for e in those if e.outcome == outcome and e.role != "second" and not past_the_end(e)]
-        if example := min(entries, key=lambda entry: entry.url, default=None):
-            verb = {"gone": "not found", "refused": "left alone"}.get(outcome, outcome)
-            said.append(f"{count(len(entries), 'page')} {verb}, such as {example.url} ({example.error}).{advice}")
-    if figures["deferred"]:
-        said.append(
-            f"The budget or the day ran out with {count(figures['deferred'], 'page')} left; they go first next time."
-        )
-    if result.plan.incomplete:
-        said.append(f"The lists were not read in full: {result.plan.incomplete}.")
-    if staying := sum(len(group.marks) for group in result.plan.missing if not group.left):
-        said.append(f"The lists lack {count(staying, 'item')}, but it is not sure that those have left.")
-    if result.plan.cut_off:
-        said.append(f"{result.plan.cut_off} ends on a full page and has lost its last item; check links.lists.")
-    if site.links.total and result.plan.lists and all(one.total is None for one in result.plan.lists):
-        said.append("links.total finds no number on any list.")
-    if result.seconds:
-        said.append(f"Read {count(len(result.seconds), 'list page')} a second time, to be sure of what has left.")
-    if result.plan.own_pages:
-        said.append(f"Also read the pages of {count(len(result.plan.own_pages), 'item')}, to check their values.")
-    if result.styles:
-        said.append(f"Also kept {count(result.styles, 'style sheet')}.")
-    if result.plan.shrunk:
-        said.append("The lists lead to far fewer pages than the site held; check the rules under links.")
-    if figures["unlisted"]:
-        said.append(f"The item pages include {count(figures['unlisted'], 'known one')} that no list leads to.")
-    if result.elsewhere:
-        links = count(len(result.elsewhere), "link")
-        said.append(f"Did not follow {links} to other hosts, such as {result.elsewhere[0]}; `hosts` adds one.")
-    if result.barren:
-        said.append(f"Went no further than {result.barren[0]}, after several list pages in a row with nothing new.")
-    if looks := figures["second_looks"]:
-        said.append(f"Second looks helped on {figures['second_looks_helped']:,} of {count(looks, 'page')}.")
-    return " ".join(said)
