@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from teiten.admin.stored_sites import crawls_locked, must_be_known, packing_lock
-from teiten.archive.day import PACK, SEGMENT, ArchivedDay, DayFolders, day_folders, journal_of
+from teiten.archive.day import PACK, SEGMENT, ArchivedDay, DayFolders, day_folders, journal_of, month_folder
 from teiten.archive.packs.frames import segment_name
 from teiten.archive.packs.packing import MonthPacker
 from teiten.archive.packs.unpacking import MonthUnpacker, successor
@@ -44,7 +44,7 @@ def pack_month(deployment: Deployment, name: str, month: date) -> int:
         if half_unpacked or is_moving(archive, name):
             log.warning("%s of %s is not packed, since a rename or an unpack was cut off. Run it again.", month, name)
             return 0
-        packer = MonthPacker(archive, ArchivedDay(archive, name, month).month)
+        packer = MonthPacker(archive, month_folder(name, month))
         for day in days:
             with capture_lock(deployment, name, day):
                 files = archive.sizes(ArchivedDay(archive, name, day).folder)
@@ -69,7 +69,7 @@ def unpack(deployment: Deployment, name: str, only: set[date] | None) -> Iterato
         for month, days in by_month(day_folders(archive, name)).items():
             packed = [f"{day:%d}/{segment}" for day, files in days.items() for segment in _packed(files)]
             if packed and (only is None or month in only):
-                unpacker = MonthUnpacker(archive, ArchivedDay(archive, name, month).month)
+                unpacker = MonthUnpacker(archive, month_folder(name, month))
                 for segment in packed:
                     unpacker.unpack(segment)
                 with crawls_locked(deployment, name):

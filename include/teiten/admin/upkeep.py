@@ -8,7 +8,7 @@ from typing import NamedTuple
 from teiten.admin.packing import SETTLED, by_month, finished_months, pack_month, packable
 from teiten.admin.retire import retire_deleted
 from teiten.admin.stored_sites import packing_lock
-from teiten.archive.day import ArchivedDay, DayFolders, day_folders
+from teiten.archive.day import ArchivedDay, DayFolders, day_folders, month_folder
 from teiten.archive.leftovers import abandoned, disposable
 from teiten.archive.site_folders import archived_sites, erase_folder
 from teiten.config.days import months_before
@@ -64,7 +64,7 @@ def _retention(deployment: Deployment, name: str, folders: DayFolders, dry_run: 
         for month, days in by_month(folders).items():
             if month >= months_before(this_month, months):
                 break
-            folder = ArchivedDay(archive, name, month).month
+            folder = month_folder(name, month)
             if not dry_run:
                 with packing_lock(deployment, name):
                     erase_folder(archive, folder)
@@ -85,7 +85,7 @@ def _packing(deployment: Deployment, name: str, folders: DayFolders, dry_run: bo
             continue
         try:
             if (saved := None if dry_run else pack_month(deployment, name, month)) != 0:
-                what = f"what the pages of {ArchivedDay(deployment.archive, name, month).month} repeat"
+                what = f"what the pages of {month_folder(name, month)} repeat"
                 yield Removal(name, what, "retention.pack", saved)
         except DamageError as error:
             failure = error

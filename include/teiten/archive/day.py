@@ -27,7 +27,7 @@ _IN_A_DAY = re.compile(r"(\d{4}-\d\d)/(\d\d)/([^/]+)")
 class ArchivedDay:
     def __init__(self, archive: Archive, site: str, day: date) -> None:
         self.archive, self.site, self.day = archive, site, day
-        self.month = f"sites/{site}/{day:%Y-%m}"
+        self.month = month_folder(site, day)
         self.folder = f"{self.month}/{day:%d}"
         self.manifest = f"{self.folder}/{MANIFEST}"
 
@@ -143,6 +143,10 @@ class ArchivedDay:
             stream.seek(sound)
             if (whole := sound + whole_members(stream)) < size:
                 os.truncate(self.archive.full(path), whole)
+
+
+def month_folder(site: str, day: date) -> str:
+    return f"sites/{site}/{day:%Y-%m}"
 
 
 def journal_of(segment: str) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import force_setattr
 
-from teiten.archive.plan import Plan
+from teiten.archive.plan import Plan, marks_in
 from teiten.large import LargeDict, large_list
 from teiten.model import Origin, Role, request_id
 
@@ -144,7 +144,7 @@ class Capture:
             self.passes.append(line)
             self.this_pass = entries_by_key()
         elif isinstance(line, Plan):
-            earlier = {mark for group in self.plan.reached for mark in group.marks} if line.incomplete else set()
+            earlier = set(marks_in(self.plan.reached)) if line.incomplete else set()
             self.plan, self.listed_earlier = line, self.listed_earlier | earlier if line.incomplete else set()
         elif isinstance(line, End):
             self.dropped.update(key for key in line.dropped if key in self.best)

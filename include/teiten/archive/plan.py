@@ -1,5 +1,7 @@
 """A crawl plan as the manifest holds it: which lists were read how well, and which items have left them."""
 
+from collections.abc import Iterable, Iterator
+
 import msgspec
 
 
@@ -40,6 +42,10 @@ class Group(msgspec.Struct, omit_defaults=True, gc=False):
     left: bool = False  # each of those lists is confirmed without them
 
 
+def marks_in(groups: Iterable[Group]) -> Iterator[str]:
+    return (mark for group in groups for mark in group.marks)
+
+
 class Plan(msgspec.Struct, tag="plan", omit_defaults=True):
     """What one crawl's list pages show."""
 
@@ -59,11 +65,11 @@ class Plan(msgspec.Struct, tag="plan", omit_defaults=True):
     partly_reached: list[str] = []  # items that some list gave, and that one which failed gave before
 
     def left(self) -> set[str]:
-        return {mark for group in self.missing if group.left for mark in group.marks}
+        return set(marks_in(group for group in self.missing if group.left))
 
     def not_fully_listed(self) -> set[str]:
         """The items that a list gave before, and may still hold, though it did not show them."""
-        return {mark for group in self.missing for mark in group.marks} | set(self.partly_reached)
+        return {*marks_in(self.missing), *self.partly_reached}
 
     def baselines(self) -> list[ListState]:
         """The next day's `before`."""

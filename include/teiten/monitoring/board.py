@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from teiten.model import CHECKS, Check, Incident, Verdict
+from teiten.monitoring.checks.incident import UNRESOLVED
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.site_status import SiteStatus, site_statuses
 
@@ -30,7 +31,7 @@ class BoardRow:
 
     @property
     def unresolved(self) -> bool:
-        return self.incident is not None and self.incident.state in ("open", "snoozed")
+        return self.incident is not None and self.incident.state in UNRESOLVED
 
     @property
     def broken_since(self) -> date | None:

@@ -9,7 +9,7 @@ from teiten.monitoring.verdicts import SiteHistory
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.check_inputs import CheckQueries
 from teiten.warehouse.comparisons import read_by_day
-from teiten.warehouse.day_marks import day_marks, store_doubt
+from teiten.warehouse.day_marks import day_marks, good_day_before, store_doubt
 
 
 def settle_doubts(deployment: Deployment, name: str) -> None:
@@ -42,7 +42,7 @@ def explain_doubt(deployment: Deployment, name: str, day: date) -> str:
         return ""
     with deployment.warehouse.reading() as connection:
         how = read_by_day(connection, site_id)
-    good = max((one for one in marks if one < day and not marks[one].doubt), default=day)
+    good = good_day_before(marks, day) or day
     remedy = f"Mend the rule, or if they are right run `teiten incidents accept {name}`."
     if any(how[good].get(field) != rule for field, rule in how[day].items() if field != LINK_RULES):
         remedy += f" {good} was read by other rules. If those were wrong, replay the days up to this one."

@@ -9,6 +9,7 @@ from typing import Any
 from teiten.config.section import nearest
 from teiten.errors import UsageError
 from teiten.model import Incident, storable
+from teiten.monitoring.checks.incident import UNRESOLVED, opened
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.output.listing import Listing
 from teiten.pipeline.deployment import Deployment
@@ -20,7 +21,6 @@ from teiten.warehouse.loading import accept_day
 COLUMNS = ["id", "site", "state", "assignee", "first_day", "last_day", "checks"]
 COLUMNS += ["snoozed_until", "changed_by", "changed_at", "reopened", "detail", "note"]
 MAX_NOTE = 2000
-UNRESOLVED = ("open", "snoozed")
 
 
 def incident_listing(deployment: Deployment, *, ended_too: bool) -> Listing:
@@ -48,10 +48,6 @@ def snooze(deployment: Deployment, site: str, until: date, by: str) -> Incident:
 
 def reopen(deployment: Deployment, site: str) -> Incident:
     """Takes `fix` or `snooze` back. An accepted day has already removed items, and stays accepted."""
-
-    def opened(incident: Incident) -> Incident:
-        return replace(incident, state="open", snoozed_until=None, changed_by=None, changed_at=None)
-
     return _change(deployment, site, opened, ("fixed", "snoozed"))
 
 

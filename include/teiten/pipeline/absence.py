@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from teiten.archive.manifest import Entry
-from teiten.archive.plan import Plan
+from teiten.archive.plan import Plan, marks_in
 from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.links import LinkFinder
@@ -30,8 +30,8 @@ class Absences:
         self._site, self._plan, self._page_of, self._finder = site, plan, page_of, LinkFinder(site)
         self._left = plan.left()
         self._listed_earlier = listed_earlier - self._left
-        self._missing = set() if plan.shrunk else {mark for group in plan.missing for mark in group.marks}
-        self._reached = LargeSet(str, (mark for group in plan.reached for mark in group.marks))
+        self._missing = set() if plan.shrunk else set(marks_in(plan.missing))
+        self._reached = LargeSet(str, marks_in(plan.reached))
         self._unread = LargeSet(str, self._reached)
         lists = [entry for entry in entries if entry.role == "list" and entry.outcome == "ok"]
         self._list_urls, self._list_digests = {one.url for one in lists}, {one.digest for one in lists}

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 
 from teiten.archive.day import ArchivedDay
-from teiten.archive.plan import Plan
+from teiten.archive.plan import Plan, marks_in
 from teiten.archive.records import RecordReader
 from teiten.archive.store import Archive
 from teiten.config.site import Site
@@ -38,9 +38,9 @@ class _PlannedDay:
     """A day's crawl plan by today's rules."""
 
     def __init__(self, archived: Plan, plan: Plan) -> None:
-        self.reached_then = {mark for group in archived.reached for mark in group.marks}
+        self.reached_then = set(marks_in(archived.reached))
         self.reached = {mark: group.lists for group in plan.reached for mark in group.marks}
-        self.missing = {mark for group in plan.missing for mark in group.marks}
+        self.missing = set(marks_in(plan.missing))
         self.lists_read = {one.id for one in plan.lists if not one.failed}
         # A rule that broke cut these short. The items further on were known, so one that was not is new.
         pages = {one.id: one.pages for one in plan.lists}

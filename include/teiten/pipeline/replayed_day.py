@@ -20,7 +20,7 @@ from teiten.pipeline.day_stats import SAMPLE, StatsCounter
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.reading_again import ReadingAgain
 from teiten.pipeline.shared_keys import SharedKeys
-from teiten.warehouse.day_marks import day_marks
+from teiten.warehouse.day_marks import day_marks, good_day_before
 from teiten.warehouse.identity import known_shared
 from teiten.warehouse.items import fields_by_key, seen_on
 
@@ -89,7 +89,7 @@ class ReplayedDay:
         """The same of the last good day's values, where this day's are in doubt."""
         warehouse = self._deployment.warehouse
         marks = day_marks(warehouse, self._site_id)
-        good = max((one for one in marks if one < self._day and not marks[one].doubt), default=None)
+        good = good_day_before(marks, self._day)
         if not (good and marks[self._day].doubt):
             return 0
         return self._vote(name, fields_by_key(warehouse, self._site_id, good, self.new, seen=True))

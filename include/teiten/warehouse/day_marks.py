@@ -28,6 +28,11 @@ def day_marks(warehouse: Warehouse, site_id: int) -> dict[date, DayMarks]:
         return {day: DayMarks(*marks) for day, *marks in connection.execute(query.order_by(days.c.day))}
 
 
+def good_day_before(marks: Mapping[date, DayMarks], day: date) -> date | None:
+    """The latest that is not in doubt."""
+    return max((one for one in marks if one < day and not marks[one].doubt), default=None)
+
+
 def revise(connection: Connection, site_id: int, changed: Collection[date]) -> None:
     for batch in batches(changed):
         chosen = update(days).where(days.c.site_id == site_id, days.c.day.in_(batch))

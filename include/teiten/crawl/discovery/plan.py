@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 
-from teiten.archive.plan import Group, ListState, Plan, Sighting
+from teiten.archive.plan import Group, ListState, Plan, Sighting, marks_in
 from teiten.crawl.discovery.completeness import JudgedList, unreadable
 from teiten.crawl.discovery.frontier import Frontier
 from teiten.crawl.discovery.lists import ListPage, lists_of
@@ -53,7 +53,7 @@ class Expected:
     def by(cls, plan: Plan) -> "Expected":
         """What the plan's own crawl expected and did not reach."""
         items = {mark: group.lists for group in plan.missing for mark in group.marks}
-        return cls(items, before=plan.before, seen={mark for group in plan.reached for mark in group.marks})
+        return cls(items, before=plan.before, seen=set(marks_in(plan.reached)))
 
 
 class Planner:

@@ -8,6 +8,8 @@ from datetime import date
 from teiten.config.monitoring import Health
 from teiten.model import Incident, Verdict
 
+UNRESOLVED = ("open", "snoozed")
+
 
 def next_incident(
     latest: Incident | None, day: date, verdicts: Sequence[Verdict], settings: Health, earlier: Sequence[Verdict] = ()
@@ -17,23 +19,26 @@ def next_incident(
     `earlier` is what the same day's checks said when they last ran.
     """
     if latest and latest.state == "snoozed" and latest.snoozed_until and day >= latest.snoozed_until:
-        latest = replace(latest, state="open", snoozed_until=None, changed_by=None, changed_at=None)
+        latest = opened(latest)
     red = [verdict for verdict in verdicts if verdict.status == "alert"]
     if not red or (latest and day < latest.last_day):
         return latest
     checks, detail = tuple(verdict.check for verdict in red), " ".join(verdict.detail for verdict in red)
     if latest and day > latest.last_day and latest.state != "accepted":
         latest = replace(latest, proposal=None, proposal_diff=None)  # it was for other pages
-    if latest and latest.state in ("open", "snoozed"):
+    if latest and latest.state in UNRESOLVED:
         return replace(latest, last_day=day, checks=checks, detail=detail)
     if latest and day == latest.last_day and not any(_is_new(one, latest, earlier) for one in red):
         return latest  # the day that was fixed or accepted, judged once more
     came_back = latest and set(checks) & set(latest.checks) and (day - latest.last_day).days <= settings.reopen_days
     if latest and latest.state == "fixed" and came_back:
-        reopened = replace(latest, state="open", reopened=latest.reopened + 1, changed_by=None, changed_at=None)
-        return replace(reopened, last_day=day, checks=checks, detail=detail)
+        return replace(opened(latest), reopened=latest.reopened + 1, last_day=day, checks=checks, detail=detail)
     team = list(dict.fromkeys(settings.team))
     return Incident(None, "open", random.choice(team) if team else None, day, day, checks, detail)
+
+
+def opened(incident: Incident) -> Incident:
+    return replace(incident, state="open", snoozed_until=None, changed_by=None, changed_at=None)
 
 
 def _is_new(alert: Verdict, incident: Incident, earlier: Sequence[Verdict]) -> bool:
