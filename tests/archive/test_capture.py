@@ -168,3 +168,14 @@ def test_a_bucket_that_is_not_there_is_named_before_the_shop_is_asked(shop, tmp_
     ):
         lost.run()
     assert not shop.visits
+
+
+def test_a_revisit_names_its_page_in_full_after_a_redirect_that_repeats_the_address(shop, home):
+    target = f"/shown?from={shop.url}/p/1"
+    shop.routes |= {target: shop.routes["/p/1"], "/p/1": Answer(status=302, headers={"Location": target})}
+    home.run(1)
+    home.run(2)
+    with io.BytesIO(home.archive.read(sorted(home.stored(".warc.gz"))[-1])) as stream:
+        revisits = [one.rec_headers for one in ArchiveIterator(stream) if one.rec_type == "revisit"]
+    named = {one["WARC-Target-URI"]: one["WARC-Refers-To-Target-URI"] for one in revisits}
+    assert named[shop.url + target] == shop.url + target and named[f"{shop.url}/p/2"] == f"{shop.url}/p/2"

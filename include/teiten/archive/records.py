@@ -52,7 +52,9 @@ class RecordReader:
                 if entry.record and entry.outcome == "ok":
                     record = self._record(entry.record)
                     if self._references is not None:
-                        self._references[entry.record] = reference_to(record).removesuffix(entry.url)
+                        reference = reference_to(record)
+                        own = reference.endswith(f" {entry.url}")
+                        self._references[entry.record] = reference.removesuffix(entry.url) if own else reference
                     if deep and not (
                         digest_holds(record) and digest(read_response(record, "").content) == entry.digest
                     ):
