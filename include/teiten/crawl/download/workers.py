@@ -9,7 +9,6 @@ from itertools import islice
 from typing import TypeVar
 
 from teiten.crawl.download.one_core import OneCore
-from teiten.errors import TeitenError
 from teiten.net.errors import StoppedError
 
 Job = TypeVar("Job")
@@ -34,36 +33,36 @@ def work_through(
     errors: list[BaseException] = []
     busy, core = 0, OneCore()
 
-    def worker() -> None:
+    def take_jobs() -> None:
         nonlocal busy
         while True:
             with changed:
                 aside = None
-                while busy and not queue and not (aside := meanwhile()):
+                while busy and not (queue or stop.is_set() or (aside := meanwhile())):
                     changed.wait()
                 if not (queue or aside) or stop.is_set():
-                    changed.notify_all()
                     return
                 task = aside or partial(work, queue.popleft())
                 busy += not aside
-                try:
-                    queue.extendleft(islice(given, 1))
-                except TeitenError as error:
-                    errors.append(error)
-                    stop.set()
-            more = None
+                queue.extendleft(islice(given, 1))
             core.follow()
             try:
                 more = task()
             except StoppedError:
-                pass
-            except BaseException as error:  # noqa: BLE001 - raised again on the calling thread
-                errors.append(error)
-                stop.set()
+                more = None
             with changed:
                 queue.extend(more or ())
                 busy -= not aside
                 changed.notify_all()
+
+    def worker() -> None:
+        try:
+            take_jobs()
+        except BaseException as error:  # noqa: BLE001 - raised again on the calling thread
+            errors.append(error)
+            stop.set()
+        with changed:
+            changed.notify_all()
 
     pool = [threading.Thread(target=copy_context().run, args=(worker,), daemon=True) for _ in range(threads)]
     core.choose(on_one_core())
