@@ -1,7 +1,9 @@
+import gc
 import resource
 import signal
 import subprocess
 import sys
+import tracemalloc
 from datetime import date
 
 import pytest
@@ -9,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teiten import large
+from teiten.archive.manifest import Capture, Entry
 from teiten.large import LargeDict, LargeSet, large_list
 from teiten.model import Request
 from tests.faults.campaign import STOCK, contents
@@ -73,3 +76,22 @@ def test_a_site_too_large_for_memory_gives_the_same_warehouse(tmp_path, shop, mo
                 home.run(number)
             found.append(contents(home))
     assert found[0] == found[1] and len(found[0]["items"]) == 44
+
+
+def test_a_second_pass_keeps_no_replaced_answer_in_memory():
+    def held():
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    capture, pages = Capture(), 2000
+    tracemalloc.start()
+    try:
+        before = held()
+        for content in ("first", "second", "third"):
+            for number in range(pages):
+                capture.apply(Entry(f"https://shop.example/p/{number}", "item", "ok", "", digest=content))
+        assert held() - before < pages * 50
+    finally:
+        tracemalloc.stop()
+    assert [one.digest for one in capture.superseded["https://shop.example/p/7"]] == ["first", "second"]
+    assert len(capture.answers()) == 3 * pages

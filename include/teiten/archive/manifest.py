@@ -123,7 +123,8 @@ class Capture:
     passes: list[Pass] = field(default_factory=list)
     best: LargeDict[str, Entry] = field(default_factory=entries_by_key)  # the latest good answer, or else the latest
     this_pass: LargeDict[str, Entry] = field(default_factory=entries_by_key)
-    superseded: dict[str, list[Entry]] = field(default_factory=dict)  # other pages that the request gave, latest last
+    # Other pages that the request gave, latest last.
+    superseded: LargeDict[str, list[Entry]] = field(default_factory=lambda: LargeDict(str, list[Entry]))
     dropped: set[str] = field(default_factory=set)
     plan: Plan = field(default_factory=lambda: Plan(incomplete="the crawl did not finish"))
     listed_earlier: set[str] = field(default_factory=set)  # by the day's other crawls, if the last was incomplete
@@ -137,7 +138,7 @@ class Capture:
             self.dropped.discard(key)
             old = self.best.get(key)
             if old and old.outcome == line.outcome == "ok" and old.digest != line.digest:
-                self.superseded.setdefault(key, []).append(old)
+                self.superseded[key] = [*self.superseded.get(key, ()), old]
             if line.good or not (old and old.good):
                 self.best[key] = line
         elif isinstance(line, Pass):
@@ -163,7 +164,7 @@ class Capture:
 
     def answers(self) -> Collection[Entry]:
         """Those too that a later pass has replaced."""
-        return in_order(chain(self.best.values(), *self.superseded.values()))
+        return in_order(chain(self.best.values(), chain.from_iterable(self.superseded.values())))
 
 
 def in_order(entries: Iterable[Entry]) -> Collection[Entry]:
