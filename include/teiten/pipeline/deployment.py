@@ -5,7 +5,6 @@ from collections.abc import Callable
 from copy import copy
 from datetime import date, datetime
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from teiten.config.days import day_at
@@ -37,8 +36,8 @@ class Deployment:
         self.sites = SiteFolder(settings.sites)
 
     @classmethod
-    def from_environment(cls, root: Path | None = None, connections: Connections = connection_from_environment) -> Self:
-        return cls(Settings.from_environment(root), connections)
+    def from_environment(cls) -> Self:
+        return cls(Settings.from_environment())
 
     def for_web_request(self) -> Self:
         """With the same stores, the site files as they are now, and no secrets: for a request to the web pages."""
