@@ -6,7 +6,6 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
-from urllib.parse import urlsplit
 
 from airflow.sdk import Connection, Context
 from airflow.sdk.api.client import ServerResponseError
@@ -15,6 +14,7 @@ from airflow.sdk.exceptions import AirflowNotFoundException, AirflowRuntimeError
 from teiten.airflow.metrics import count_step
 from teiten.config.settings import Settings, find_root
 from teiten.pipeline.deployment import Deployment
+from teiten.web.addresses import direct_url
 
 
 def open_deployment(root: Path) -> Deployment:
@@ -57,8 +57,7 @@ def own_url(server: tuple[str, int | None] | None) -> str:
 
     if not (server and server[1]) or conf.get("api", "ssl_cert", fallback=""):
         return base_url()
-    host = f"[{server[0]}]" if ":" in server[0] else server[0]
-    return f"http://{host}:{server[1]}{urlsplit(conf.get('api', 'base_url', fallback='') or '').path.rstrip('/')}"
+    return direct_url(server[0], server[1], conf.get("api", "base_url", fallback="") or "")
 
 
 def link_to(dag_id: str) -> str:

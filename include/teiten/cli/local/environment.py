@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from teiten.config.settings import Settings
 from teiten.errors import UsageError
 from teiten.warehouse.database import check_server, postgres_url
+from teiten.web.addresses import direct_url
 
 HOST = "127.0.0.1"
 USER = "admin"
@@ -55,10 +55,6 @@ def checked_database(settings: Settings) -> str:
     return str(url.set(drivername="postgresql", query={}))
 
 
-def prefix_of(base_url: str) -> str:
-    return urlsplit(base_url).path.rstrip("/")
-
-
 def airflow_environment(
     settings: Settings, port: int, inherited: Mapping[str, str], roles: Mapping[str, str]
 ) -> dict[str, str]:
@@ -79,7 +75,7 @@ def airflow_environment(
         "AIRFLOW__API__WORKERS": "1",
         "AIRFLOW__CORE__AUTH_MANAGER": "airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager",
         "AIRFLOW__CORE__DAGS_FOLDER": str(settings.root / "dags"),
-        "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"http://{HOST}:{port}{prefix_of(public)}/execution/",
+        "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{direct_url(HOST, port, public)}/execution/",
         "AIRFLOW__CORE__EXECUTOR": "LocalExecutor",
         "AIRFLOW__CORE__PLUGINS_FOLDER": str(settings.root / "plugins"),
         "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS": "False",

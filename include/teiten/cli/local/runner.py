@@ -14,6 +14,7 @@ from http.client import HTTPConnection, HTTPException
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn, Self
+from urllib.parse import urlsplit
 
 import typer
 from filelock import FileLock, Timeout
@@ -25,7 +26,6 @@ from teiten.cli.local.environment import (
     airflow_home,
     checked_database,
     password_file,
-    prefix_of,
     sqlite_file,
 )
 from teiten.cli.local.layout import writing_in
@@ -34,6 +34,7 @@ from teiten.cli.local.supervisor import Supervisor, log_tail
 from teiten.config.settings import Settings
 from teiten.errors import TeitenError, UsageError
 from teiten.private import make_private_folder
+from teiten.web.addresses import direct_url
 
 # Log servers listen on every interface, and on one machine the UI reads the files itself.
 NO_LOG_SERVER = "--skip-serve-logs"
@@ -49,6 +50,7 @@ class LocalAirflow:
         self._settings, self._port, self._home = settings, port, airflow_home(settings)
         self._environment = airflow_environment(settings, port, os.environ, self._roles)
         self._public = self._environment["AIRFLOW__API__BASE_URL"].rstrip("/")
+        self._direct = direct_url(HOST, port, self._public)
         self._migrated = self._home / f"migrated-to-{version('apache-airflow')}"
         self._processes = ProcessTree(self._home / "processes.json")
         self._supervisor = Supervisor(self._processes, self._environment, self._home)
@@ -107,7 +109,7 @@ class LocalAirflow:
 
     def greeting(self) -> str:
         login = f"  User:     {USER}\n  Password: {self._password}"
-        address, own = self._public, f"http://{HOST}:{self._port}{prefix_of(self._public)}"
+        address, own = self._public, self._direct
         login += f"\n  That is AIRFLOW__API__BASE_URL. Have your proxy pass it on to {own}." * (address != own)
         return f"Airflow is ready.\n  Board:    {address}/plugin/teiten\n  Address:  {address}\n{login}"
 
@@ -139,7 +141,7 @@ class LocalAirflow:
         """Empty while the API server does not answer."""
         try:
             with closing(HTTPConnection(HOST, self._port, timeout=5)) as connection:
-                connection.request("GET", f"{prefix_of(self._public)}/api/v2/monitor/health")
+                connection.request("GET", f"{urlsplit(self._direct).path}/api/v2/monitor/health")
                 return dict(json.load(connection.getresponse()))
         except (OSError, HTTPException, ValueError):
             return {}
