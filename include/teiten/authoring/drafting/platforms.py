@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from itertools import islice
 
 from teiten.authoring.drafting.coverage import Coverage, listed_coverage, sitemap_coverage
@@ -122,19 +123,20 @@ class _Trial:
             yield from ((page.url, item) for item in self._read(page)[:2])
 
     def _read(self, page: Page) -> list[Item]:
-        reading = self._reader.read(page, page.url, date.max, self._reply)
-        for problem in (one for one in reading.problems if _ENOUGH not in one.message):
+        """Items whose replies are beyond the first few are left out, as in an outage."""
+        reading = self._reader.read(page, page.url, date.max, partial(self._reply, page))
+        for problem in (one for one in reading.problems if one.kind != "server"):
             raise _MisfitError(f"On {page.url}, {problem.field + ': ' if problem.field else ''}{problem.message}.")
         return reading.items
 
-    def _reply(self, request: Request) -> Page | None:
-        if (followed := self._followed) >= _MOST_FOLLOWED:
-            raise UnreadableError(_ENOUGH)
-        self._followed = followed + 1
+    def _reply(self, page: Page, request: Request) -> Page | None:
+        if self._followed >= _MOST_FOLLOWED:
+            raise UnreadableError("a draft follows only the first few")
+        self._followed += 1
         try:
             return self._visit.reply(request, "follow")
         except CrawlError as error:
-            raise UnreadableError(str(error).rstrip(".")) from None
+            raise _MisfitError(f"On {page.url}: {error}") from None
 
     def _checked(self, samples: list[tuple[str, Item]]) -> str | None:
         """Compares the prices with those that the items' pages show, and gives the currency if only the pages do."""
@@ -153,9 +155,6 @@ class _Trial:
         if 2 * len(self._doubts) > compared:
             raise _MisfitError(self._doubts[0])
         return currency
-
-
-_ENOUGH = "a draft follows only the first few"
 
 
 def _with_currency(item: Item, currency: str | None) -> Row:
