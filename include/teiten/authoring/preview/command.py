@@ -51,7 +51,7 @@ def run_preview(
             raise UsageError("--why with --day needs the addresses of the pages to explain.")
         return _against_the_day(deployment, site, fields, day)
     with ExitStack() as stack:
-        sample_pages, note = _specimens(deployment, site, pages, day, stack)
+        sample_pages, note = _sample_pages(deployment, site, pages, day, stack)
         lines = list(preview(site, sample_pages, fields, why))
         remarks = [*advice_for(site), *brittle_rules(site, fields, sample_pages), *_of_a_feed(site)]
         remarks += [f"Saved {save_case(deployment.sites, site, one, fields)}." for one in sample_pages if save]
@@ -63,7 +63,7 @@ def run_preview(
     )
 
 
-def _specimens(
+def _sample_pages(
     deployment: Deployment, site: Site, pages: Sequence[str], day: date | None, stack: ExitStack
 ) -> tuple[Sequence[SamplePage], str]:
     if not pages and (days := captured_days(deployment.archive, site.name)):

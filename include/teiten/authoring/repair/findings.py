@@ -59,14 +59,14 @@ def _in_order(site: Site) -> Iterator[tuple[tuple[str, ...], Mender]]:
 
 def _of_a_field(places: Places, path: tuple[str, ...]) -> BrokenRule | None:
     site, name, rule = places.site, path[-1], rule_at(places.site, path)
+    trial = FieldTrial(rule, name, Hints.of(site))
     if site.variants and path[0] == "variants":
         knowns, past, is_key = places.variant_knowns(name), places.past_variants(), name in site.variants.key
-        trial = FieldTrial(rule, name, Hints.of(site))
         if name in site.fields and not any(one is not None for one in trial.values(chain_of(rule), past.scopes)):
             return None  # the variants had the product's value
     else:
         knowns, past, is_key = places.knowns(name), places.past_of(rule.from_), name in site.key
-    if not (knowns and (mended := mend_field(FieldTrial(rule, name, Hints.of(site)), knowns, past, is_key))):
+    if not (knowns and (mended := mend_field(trial, knowns, past, is_key))):
         return None
     evidence = _evidence(places.sample, mended, rule.type)
     return BrokenRule(

@@ -8,7 +8,7 @@ from teiten.authoring.suggest.evaluate import Written, distinct
 from teiten.authoring.suggest.link_groups import link_groups_on, shape_of
 from teiten.authoring.suggest.link_kinds import addresses_on
 from teiten.authoring.suggest.links import links_by, pagination_rule, rules_for_links
-from teiten.authoring.suggest.selectors import as_xpath, selectors_for
+from teiten.authoring.suggest.selectors import selectors_for, xpath_of
 from teiten.extract.types.url import ADDRESS_ATTRIBUTES
 from teiten.page.document import Page
 from teiten.page.markup import Element
@@ -51,7 +51,7 @@ def rules_for_a_link(element: Element, page: Page, *, to_items: bool) -> list[Wr
 
 def _attributes(element: Element, page: Page) -> Iterator[Written]:
     names = [str(name) for name, value in element.items() if value.strip() and not _NO_VALUE.fullmatch(str(name))]
-    if names and (xpath := _xpath_of(element, page)):
+    if names and (xpath := _xpath_to(element, page)):
         for name in (name for name in names if re.fullmatch(r"[a-z][\w-]*", name) and "srcset" not in name):
             yield {"xpath": f"{xpath}/@{name}"} | ({"type": "url"} if name in ADDRESS_ATTRIBUTES else {})
 
@@ -61,7 +61,7 @@ def _breadcrumb(element: Element, page: Page) -> Iterator[Written]:
     around = (element, *element.iterancestors())
     named = [one for one in around if one.tag != "body" and _TRAIL.search(" ".join(map(str, one.values())))]
     trail = next((one for one in named if len(one.findall(".//a")) > 1), None)
-    if trail is None or not (xpath := _xpath_of(trail, page)):
+    if trail is None or not (xpath := _xpath_to(trail, page)):
         return
     for tag in ("a", "li"):
         steps = list(trail.iterdescendants(tag))
@@ -73,5 +73,5 @@ def _breadcrumb(element: Element, page: Page) -> Iterator[Written]:
             return
 
 
-def _xpath_of(element: Element, page: Page) -> str:
-    return next((rule.get("xpath") or as_xpath(rule["css"]) for rule in selectors_for(element, page)), "")
+def _xpath_to(element: Element, page: Page) -> str:
+    return next((xpath_of(rule) for rule in selectors_for(element, page)), "")

@@ -40,7 +40,7 @@ def _paths(node: Any, path: str, wanted: KnownValue, depth: int) -> Iterator[Wri
     if isinstance(node, dict) and depth:
         for key, value in node.items():
             if not ASIDE_WORDS.search(key):
-                yield from _paths(value, f"{path}.{_step(key)}" if path else _step(key), wanted, depth - 1)
+                yield from _paths(value, f"{path}.{json_step(key)}" if path else json_step(key), wanted, depth - 1)
     elif isinstance(node, list) and depth:
         for value in node:
             for pick in _picks(value):
@@ -64,26 +64,28 @@ def paths_to_lists(node: Any, path: str = "", depth: int = 8) -> Iterator[str]:
     if isinstance(node, list) and (first := next((one for one in node if isinstance(one, dict)), None)) and depth:
         yield path.removesuffix("[]") or "[*]"
         yield from (
-            f"{path}[].{key}" for key in first if len(first) < 4 and isinstance(first[key], dict) and _step(key) == key
+            f"{path}[].{key}"
+            for key in first
+            if len(first) < 4 and isinstance(first[key], dict) and json_step(key) == key
         )
         yield from paths_to_lists(first, f"{path}[]", depth - 1)
     elif isinstance(node, dict) and depth:
-        if path and len(node) > 1 and all(_step(key) == "*" and isinstance(one, dict) for key, one in node.items()):
+        if path and len(node) > 1 and all(json_step(key) == "*" and isinstance(one, dict) for key, one in node.items()):
             yield f"{path}.*"
         for key, value in node.items():
-            if not ASIDE_WORDS.search(key) and _step(key) != "*":
-                for inner in paths_to_lists(value, f"{path}.{_step(key)}".removeprefix("."), depth - 1):
+            if not ASIDE_WORDS.search(key) and json_step(key) != "*":
+                for inner in paths_to_lists(value, f"{path}.{json_step(key)}".removeprefix("."), depth - 1):
                     yield inner + "[]" * ("[]" in inner and isinstance(value, list) and not inner.endswith("]"))
 
 
 def scalars_in(node: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """With their paths, outside lists."""
     for key, value in node.items() if isinstance(node, dict) and path.count(".") < _DEEPEST else ():
-        inner = f"{path}.{_step(key)}".removeprefix(".")
+        inner = f"{path}.{json_step(key)}".removeprefix(".")
         yield from [(inner, value)] if isinstance(value, str | int) else scalars_in(value, inner)
 
 
-def _step(key: str) -> str:
+def json_step(key: str) -> str:
     if key.isdecimal() or is_generated(key):
         return "*"
     return key if re.fullmatch(r"[A-Za-z_]\w*", key, re.A) else json.dumps(key)
@@ -95,5 +97,5 @@ def _picks(entry: Any) -> list[str]:
     for key in _NAMING_KEYS if "value" in entry else ():
         if isinstance(name := entry.get(key), str) and re.fullmatch(r"[\w -]{1,30}", name):
             return [f"[?{key}=='{name}']"]
-    flags = [key for key, value in entry.items() if value is True and _CHOSEN.search(key) and _step(key) == key]
+    flags = [key for key, value in entry.items() if value is True and _CHOSEN.search(key) and json_step(key) == key]
     return ["[]", *(f"[?{key}]" for key in flags[:1])]

@@ -16,8 +16,6 @@ from teiten.page.document import Page
 from teiten.page.markup import Element
 from teiten.page.scope import host_of
 
-__all__ = ["LinkGroup", "addresses_on", "cards_on", "link_groups_on", "shape_of"]
-
 _FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|pdf)(?:\?|$)", re.I)
 _PRICE_NAME = re.compile(r"price|preis|prix|precio|prezzo|prijs|preco|(?<![a-z])(?:cena|pris)", re.I)
 _ABOUT_AN_ITEM = re.compile(r"quick[-_]?(?:view|shop|look)|[/=_-](?:reviews?|ratings?)(?:[/?&=._]|$)", re.I)

@@ -1,13 +1,13 @@
 """Rules for the items that a page lists in JSON-LD, or in the JSON that its scripts build it from."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from teiten.authoring.suggest.embedded import json_step
 from teiten.authoring.suggest.evaluate import Written
-from teiten.authoring.suggest.names import ASIDE_WORDS, is_generated
+from teiten.authoring.suggest.names import ASIDE_WORDS
 from teiten.page.document import Page
 
 _ADDRESS_KEY = re.compile(
@@ -38,11 +38,11 @@ def _paths(node: Any, path: str, depth: int, *, listed: bool = False) -> Iterato
         if not path and _is_item_list(node):  # the breadcrumbs may come first, and have the same keys
             path = f"[@]{_ONLY_LISTS}"
         if path and (listed or any(map(_PRICE_KEY.search, node))) and (key := _address_key(node, listed)):
-            yield f"{path}.{_step(key)}"
+            yield f"{path}.{json_step(key)}"
             return
         for key, value in node.items():
             if not ASIDE_WORDS.search(key):
-                inner = f"{path}.{_step(key)}" if path else _step(key)
+                inner = f"{path}.{json_step(key)}" if path else json_step(key)
                 yield from _paths(
                     value, inner, depth - 1, listed=key == "itemListElement" or (listed and key == "item")
                 )
@@ -55,9 +55,3 @@ def _is_item_list(node: Any) -> bool:
 def _address_key(node: dict[str, Any], listed: bool) -> str | None:
     keys = [*filter(_ADDRESS_KEY.fullmatch, node), *(("item", "@id") if listed else ())]
     return next((key for key in keys if isinstance(value := node.get(key), str) and _ADDRESS.fullmatch(value)), None)
-
-
-def _step(key: str) -> str:
-    if key.isdecimal() or is_generated(key):
-        return "*"
-    return key if re.fullmatch(r"[A-Za-z_]\w*", key, re.A) else json.dumps(key)

@@ -8,7 +8,7 @@ from teiten.authoring.suggest.evaluate import Written
 from teiten.authoring.suggest.known_value import KnownValue
 from teiten.authoring.suggest.labels import labels_beside, labels_within
 from teiten.authoring.suggest.names import is_aside, is_generated
-from teiten.authoring.suggest.selectors import as_xpath, selectors_for
+from teiten.authoring.suggest.selectors import selectors_for, xpath_of
 from teiten.extract.text import UNSEEN, text_of
 from teiten.extract.types.url import ADDRESS_ATTRIBUTES
 from teiten.page.markup import Element
@@ -31,7 +31,7 @@ def rules_in_markup(wanted: KnownValue) -> Iterator[Written]:
             yield rule
     for element, name in islice(_in_attributes(wanted), _MOST_PLACES):
         for rule in selectors_for(element, wanted.page)[:4]:
-            yield {"xpath": f"{rule.get('xpath') or as_xpath(rule['css'])}/@{name}"}
+            yield {"xpath": f"{xpath_of(rule)}/@{name}"}
         if (
             name.startswith("data-")
             and name not in ADDRESS_ATTRIBUTES

@@ -45,6 +45,11 @@ def as_xpath(css: str) -> str:
     return xpath.replace("@class and ", "")
 
 
+def xpath_of(rule: Written) -> str:
+    """Of a rule that has `xpath` or `css`."""
+    return rule.get("xpath") or as_xpath(rule["css"])
+
+
 def _paths(element: Element) -> Iterator[SelectorPath]:
     steps = steps_of(element)
     yield from (SelectorPath(step) for step in steps if not is_bare(step) or step in MEANINGFUL)

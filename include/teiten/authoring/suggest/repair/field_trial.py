@@ -7,7 +7,7 @@ from typing import Any
 from teiten.authoring.suggest.evaluate import Written
 from teiten.authoring.suggest.names import is_aside
 from teiten.authoring.suggest.repair.expected import is_for_some_buyers, is_old_price
-from teiten.authoring.suggest.repair.roles import PAID, TAXED, UNTAXED, role_of
+from teiten.authoring.suggest.repair.roles import PAID, TO_PAY, role_of
 from teiten.config.rule import SOURCES, FieldRule, Rule
 from teiten.extract.field import Field, FieldOutcome
 from teiten.extract.hints import Hints
@@ -74,7 +74,7 @@ class FieldTrial:
     def is_misplaced(self, element: Element) -> bool:
         if is_aside(element):
             return not self.was_aside
-        is_paid = self.rule.type == "price" and self.role in (PAID, TAXED, UNTAXED)
+        is_paid = self.rule.type == "price" and self.role in TO_PAY
         return is_paid and (is_old_price(element) or is_for_some_buyers(element))
 
     def _field(self, option: Written, scope: RuleScope) -> Field:

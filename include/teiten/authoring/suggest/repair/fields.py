@@ -19,7 +19,7 @@ from teiten.authoring.suggest.repair.expected import (
 )
 from teiten.authoring.suggest.repair.field_trial import Chain, FieldTrial, chain_of
 from teiten.authoring.suggest.repair.grades import POINTS, Grade, grade, is_respelt
-from teiten.authoring.suggest.repair.roles import PAID, TAXED, UNTAXED
+from teiten.authoring.suggest.repair.roles import TO_PAY
 from teiten.authoring.suggest.repair.search import NoRepairError, RivalsError, search
 from teiten.authoring.suggest.rule_text import rule_text
 from teiten.config.rule import FieldRule
@@ -65,7 +65,7 @@ def mend_field(
     """None if the field is not broken; NoRepairError if it is, and no rule can be trusted."""
     old = chain_of(rule := trial.rule)
     trial.learn_from(past.scopes)
-    is_paid = rule.type == "price" and not rule.many and trial.role in (PAID, TAXED, UNTAXED)
+    is_paid = rule.type == "price" and not rule.many and trial.role in TO_PAY
     knowns = [with_reductions(known, rule.decimal) for known in knowns] if is_paid else knowns
     before = graded(trial, old, knowns)
     witnessed = graded(trial, old, with_witness(knowns, trial.name))

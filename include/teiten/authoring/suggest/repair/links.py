@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from teiten.authoring.suggest.candidates import sturdiness
 from teiten.authoring.suggest.evaluate import Written, distinct
-from teiten.authoring.suggest.link_groups import addresses_on, shape_of
+from teiten.authoring.suggest.link_groups import shape_of
+from teiten.authoring.suggest.link_kinds import addresses_on
 from teiten.authoring.suggest.links import rules_for_links
 from teiten.authoring.suggest.repair.field_trial import Chain
 from teiten.authoring.suggest.repair.search import NoRepairError
-from teiten.authoring.suggest.selectors import as_xpath
+from teiten.authoring.suggest.selectors import xpath_of
 from teiten.page.document import Page
 
 NEW_RULES, SEEDS, PER_SEED, MOST_OPTIONS = 3, 4, 12, 4
@@ -88,5 +89,5 @@ def _joined(rules: list[Written]) -> Chain:
     plain = [rule for rule in rules if rule.keys() in ({"css"}, {"xpath"})]
     if len(plain) < 2:
         return rules
-    union = " | ".join(rule.get("xpath") or as_xpath(rule["css"]) for rule in plain)
+    union = " | ".join(xpath_of(rule) for rule in plain)
     return [{"xpath": union}, *(rule for rule in rules if rule not in plain)]

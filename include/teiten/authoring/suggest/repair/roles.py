@@ -17,6 +17,7 @@ from teiten.extract.words import BUNDLED
 from teiten.page.markup import Element
 
 PAID, TAXED, UNTAXED, FORMER = "", "with_tax", "without_tax", "former"
+TO_PAY = (PAID, TAXED, UNTAXED)
 _IN_NAMES = {
     UNTAXED: re.compile(
         r"\b(?:net|netto|ht|zeinuki)\b|\b(?:ex|exc|excl|excluding|without|before|pre) ?(?:tax|vat|gst)\b|tax exc"

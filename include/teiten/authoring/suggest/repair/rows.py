@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
@@ -135,6 +135,11 @@ def _texts_in(row: Any) -> set[str]:
         texts = {text for one in islice(row.iter("*"), 300) for text in _own_texts(one)}
     else:
         texts = set(_scalars(row, 3))
+    return _spellings(texts)
+
+
+def _spellings(texts: Iterable[str]) -> set[str]:
+    """Each whole, and as far as a dash or a bracket."""
     return {folded(part) for text in texts for part in (text, re.split(r" [-–—] | ?[(（]", text)[0])}
 
 
@@ -162,7 +167,11 @@ def _rules_on(case: RowsCase, names: Sequence[str]) -> Iterator[Written]:
     for name in names:
         keys, inside = _by_value(case.known, name), dict[Element, set[str]]()
         for element in scope.element.iter("*"):
-            for key in {keys[text] for text in _texts_of(element) if text in keys} if not is_aside(element) else ():
+            for key in (
+                {keys[text] for text in _spellings(_own_texts(element)) if text in keys}
+                if not is_aside(element)
+                else ()
+            ):
                 for outer in (element, *element.iterancestors()):
                     inside.setdefault(outer, set()).add(key)
         first = [key for key in case.known if any(key in some for some in inside.values())][:2]
@@ -172,10 +181,6 @@ def _rules_on(case: RowsCase, names: Sequence[str]) -> Iterator[Written]:
             if len(some) == 1 and some <= {*first} and one.tag not in ("body", "html")
         ):
             yield from _selectors_of(row, scope.page.is_xml)
-
-
-def _texts_of(element: Element) -> set[str]:
-    return {folded(part) for text in _own_texts(element) for part in (text, re.split(r" [-–—] | ?[(（]", text)[0])}
 
 
 def _selectors_of(row: Element, in_xml: bool) -> Iterator[Written]:

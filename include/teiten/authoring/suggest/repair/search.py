@@ -22,7 +22,7 @@ from teiten.authoring.suggest.repair.grades import (
     is_respelt,
     is_reworded,
 )
-from teiten.authoring.suggest.repair.roles import PAID, TAXED, UNTAXED, clashes, role_of
+from teiten.authoring.suggest.repair.roles import PAID, TAXED, TO_PAY, UNTAXED, clashes, role_of
 from teiten.authoring.suggest.rule_text import rule_text
 from teiten.authoring.suggest.structure import buy_buttons, rules_by_position
 from teiten.errors import TeitenError
@@ -102,7 +102,7 @@ def _is_unsound(trial: FieldTrial, rule: Written, read: Reads, elements: list[El
     # Text may be repeated in a breadcrumb, which will do if many pages bear it out.
     if any(one is not None and trial.is_misplaced(one) for one in elements) and (type != "text" or len(read) < FEW):
         return True
-    if type == "price" and trial.role in (PAID, TAXED, UNTAXED) and FOR_SOME.search(rule_text(rule)):
+    if type == "price" and trial.role in TO_PAY and FOR_SOME.search(rule_text(rule)):
         return True
     # A whole section reads as its only figure, until the day it holds another.
     return type not in ("text", "multiline", "html") and "regex" not in rule and any(map(_is_a_section, elements))
