@@ -4,8 +4,9 @@ import json
 
 from stdnum import ean
 
+from teiten.market.comparison_rows import standing_listing
 from teiten.market.matches import match_listing
-from teiten.market.refresh import refresh, standing_listing
+from teiten.market.refresh import refresh
 from teiten.market.shops import shop_of
 from tests.home import day
 

@@ -54,7 +54,8 @@ def match(
     from collections import Counter
     from getpass import getuser
 
-    from teiten.market.decisions import Choice, Order, decide, orders_in
+    from teiten.market.decision_files import orders_in
+    from teiten.market.decisions import Choice, Order, decide
     from teiten.market.matches import match_listing
     from teiten.market.refresh import refresh_items
     from teiten.market.rematch import rematch
@@ -103,7 +104,9 @@ def compare(
       teiten compare ours --undercut --output undercut.csv
     """
     from teiten.config.days import parse_day
-    from teiten.market.refresh import index_listing, refresh, standing_listing, today_of
+    from teiten.market.comparison_rows import index_listing, standing_listing
+    from teiten.market.refresh import refresh
+    from teiten.market.shops import today_of
 
     if undercut and index:
         raise UsageError("Give --undercut or --index, not both.")
@@ -139,10 +142,9 @@ def report(
       teiten report kiln --of moves --output moves.csv
     """
     from teiten.config.days import parse_days
-    from teiten.market.refresh import today_of
     from teiten.market.report import LAST_DAYS, Report
     from teiten.market.report_rows import report_listing
-    from teiten.market.shops import shop_of
+    from teiten.market.shops import shop_of, today_of
 
     with open_deployment() as deployment:
         reports = []

@@ -6,7 +6,7 @@ from teiten.alerts.channels import Message, inert
 from teiten.config.publishing import Watch
 from teiten.config.site import Site
 from teiten.extract.shapes import shown
-from teiten.market.refresh import named_standings, worst_first
+from teiten.market.comparison_rows import named_standings, worst_first
 from teiten.market.shops import shop_of
 from teiten.model import count, from_json
 from teiten.pipeline.deployment import Deployment

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from teiten.market.decisions import Order, decide
+from teiten.market.decisions import Choice, Order, decide
 from teiten.market.matches import Match, current_matches, with_items
 from teiten.market.matching.text import normal, terms_of
 from teiten.market.refresh import refresh_items
@@ -23,7 +23,7 @@ class DecisionForm(BaseModel):
     key: str
     other_site: str
     other_key: str
-    choice: Literal["accepted", "rejected", "forgotten"]
+    choice: Choice
     # Where the person was, to take them back there.
     item: str = Field("", pattern="^[0-9a-f]*$")
     show: Showing = "suggested"

@@ -7,10 +7,9 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from teiten.config.days import parse_days
-from teiten.market.refresh import today_of
 from teiten.market.report import LAST_DAYS, Event, Report, left_out_note
 from teiten.market.report_rows import OF_EVENTS, biggest_first, summary_rows
-from teiten.market.shops import shop_of
+from teiten.market.shops import shop_of, today_of
 from teiten.output.listing import Row
 from teiten.web.charts import Points, lines_chart
 from teiten.web.context import PageNumber, Visiting

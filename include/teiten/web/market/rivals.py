@@ -6,9 +6,9 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
 from teiten.market.comparison import INDEX_DAYS, Comparison, Market
+from teiten.market.comparison_rows import named_standings, worst_first
 from teiten.market.matches import current_matches, with_items
-from teiten.market.refresh import named_standings, today_of, worst_first
-from teiten.market.shops import Shop, rivals_of, shop_of
+from teiten.market.shops import Shop, rivals_of, shop_of, today_of
 from teiten.warehouse.offers import items_by_hash
 from teiten.warehouse.standings import stored_indexes, stored_standings
 from teiten.web.charts import Points, lines_chart
