@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from teiten.cli.data import SiteArgument
+from teiten.cli.arguments import SiteArgument, SitesArgument
 from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import exit_status, open_deployment, say
 from teiten.errors import TeitenError, UsageError
@@ -111,7 +111,7 @@ def preview(
 
 
 def test(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
+    sites: SitesArgument = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Validate site files and catalogues, and run the saved cases, with no network and no warehouse.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from teiten.cli.arguments import SiteArgument, SitesArgument
 from teiten.cli.output import FileFormatOption, Format, OutputOption, show
 from teiten.cli.terminal import open_deployment
 from teiten.errors import UsageError
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from teiten.output.listing import Listing
     from teiten.pipeline.deployment import Deployment
 
-SiteArgument = Annotated[str, typer.Argument(metavar="SITE", help="The name of a site file, without .yaml.")]
 SiteOrAll = Annotated[str | None, typer.Argument(metavar="SITE", help="The name of a site file, without .yaml.")]
 AllOption = Annotated[bool, typer.Option("--all", help="Every site, with a column for its name.")]
 DayOption = Annotated[
@@ -96,7 +96,7 @@ def updates(
 
 
 def unmapped(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
+    sites: SitesArgument = None,
     format: FileFormatOption = None,
     output: OutputOption = None,
 ) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from teiten.cli.arguments import SitesArgument
 from teiten.cli.output import FileFormatOption, OutputOption, show
 from teiten.cli.terminal import open_deployment, say
 from teiten.errors import UsageError
@@ -125,7 +126,7 @@ def compare(
 
 
 def report(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
+    sites: SitesArgument = None,
     day: Annotated[
         str | None, typer.Option(help='"this week", "last week", a month or FROM..TO. By default 7 days.')
     ] = None,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from teiten.cli.arguments import SitesArgument
 from teiten.cli.help import Command, Group
 from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import exit_status, open_deployment, say
@@ -21,7 +22,7 @@ By = Annotated[str | None, typer.Option(help="Who does it. By default your login
 
 
 def health(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
+    sites: SitesArgument = None,
     day: Annotated[
         str | None, typer.Option(help="A date, yesterday, a month or FROM..TO. By default each site's latest due day.")
     ] = None,

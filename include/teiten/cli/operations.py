@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
+from teiten.cli.arguments import SitesArgument, StoredSiteArgument
 from teiten.cli.output import Format, FormatOption, show
 from teiten.cli.terminal import open_deployment, say
 from teiten.errors import UsageError
 
 
 def doctor(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="SITE", help="By default all.")] = None,
+    sites: SitesArgument = None,
     deep: Annotated[
         bool, typer.Option("--deep", help="Also verify every archived page, and compare the warehouse with them.")
     ] = False,
@@ -64,7 +65,7 @@ def upkeep(
 
 
 def unpack(
-    site: Annotated[str, typer.Argument(metavar="SITE", help="The site's name. Its file need not exist any more.")],
+    site: StoredSiteArgument,
     day: Annotated[str | None, typer.Option(help="A month, or days within the months. By default all.")] = None,
 ) -> None:
     """Turn months that upkeep has packed into standard WARC again. If it is interrupted, run it again.
@@ -109,7 +110,7 @@ def rename(
 
 
 def purge(
-    site: Annotated[str, typer.Argument(metavar="SITE", help="The site's name. Its file need not exist any more.")],
+    site: StoredSiteArgument,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Erase a site's pages and history for good, after asking.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from teiten.cli.data import SiteArgument
+from teiten.cli.arguments import SiteArgument
 from teiten.cli.output import Format, show
 from teiten.cli.terminal import exit_status, open_deployment, progress_bar, say
 from teiten.errors import NothingArchivedError, TeitenError, UsageError, WarehouseError
