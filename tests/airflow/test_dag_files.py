@@ -56,6 +56,26 @@ def test_a_task_builds_only_its_own_dag(root, monkeypatch):
     assert list(dags(root)) == ["site_cups"]
 
 
+def test_catalogues_and_comparisons_wait_for_the_loads_of_their_sites(root, monkeypatch):
+    write(root, "ours", **SITE, rivals="kiln")
+    write(root, "kiln", **SITE)
+    (root / "include" / "sites" / "catalogues").mkdir()
+    write(root, "catalogues/all", sites="k*", fields={"title": "text"}, exports="all.csv", wait="10m")
+    write(root, "catalogues/bad", sites="k*")
+    found = dags(root, "after_loads")
+    assert {name: (dag.task_ids, dag.description) for name, dag in found.items() if name != "catalogue_bad"} == {
+        "catalogue_all": (["wait", "write"], "Writes one catalogue of 1 site"),
+        "compare_ours": (["wait", "compare"], "Matches ours with 1 rival, and compares their prices"),
+    }
+    assert [one.name for one in found["compare_ours"].schedule.objects] == ["teiten/ours", "teiten/kiln"]
+    assert [one.name for one in found["catalogue_all"].schedule.objects] == ["teiten/kiln"]
+    assert found["catalogue_all"].get_task("wait").poke_interval == 10
+    assert found["catalogue_bad"].schedule is None
+    for name in found:
+        monkeypatch.setenv("_AIRFLOW_PARSING_CONTEXT_DAG_ID", name)
+        assert list(dags(root, "after_loads")) == [name]
+
+
 def test_a_name_that_cannot_be_a_dag_id_is_reported_and_harms_no_other_site(root):
     write(root, "tea", **SITE)
     write(root, "my shop", **SITE)

@@ -2,46 +2,25 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from airflow.sdk import AssetAny, Context, get_current_context, get_parsing_context
+from airflow.sdk import get_current_context, get_parsing_context
 
+from teiten.airflow.after_loads import AfterLoads
 from teiten.airflow.context import open_deployment, settings_of
-from teiten.airflow.failures import alert_at_once, task_errors
+from teiten.airflow.failures import task_errors
 from teiten.airflow.sites import MAX_DESCRIPTION
-from teiten.airflow.tasks import SiteTasks
-from teiten.airflow.waiting import loads_are_in
 from teiten.config.catalogue import Catalogues
 from teiten.config.file_names import is_site_name
 from teiten.config.folder import SiteFolder
 from teiten.errors import UsageError
 from teiten.model import count
-
-if TYPE_CHECKING:
-    from teiten.pipeline.deployment import Deployment
+from teiten.pipeline.deployment import Deployment
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class PlannedCatalogue:
-    """All that a DAG file needs to make one catalogue's DAG."""
-
-    root: Path
-    name: str
-    dag_id: str
-    description: str
-    schedule: AssetAny | None = None  # any of its sites' assets; None while its file is bad
-    poke_interval: float = 60
-
-    def loads_are_in(self) -> bool:
-        def members(deployment: "Deployment") -> tuple[list[str], float]:
-            catalogue = (catalogues := Catalogues(deployment.sites)).load(self.name)
-            return catalogues.members(catalogue), catalogue.wait
-
-        return loads_are_in(self.root, members)
+class PlannedCatalogue(AfterLoads):
+    """Its sites are the catalogue's members."""
 
     def write(self) -> None:
         from teiten.publishing.catalogue_files import write_catalogue
@@ -54,8 +33,8 @@ class PlannedCatalogue:
                 "%s", write_catalogue(deployment, Catalogues(deployment.sites).load(self.name), if_changed=unasked)
             )
 
-    def failed(self, context: Context) -> None:
-        alert_at_once(self.root, None, context)
+    def _patience(self, deployment: Deployment) -> float:
+        return Catalogues(deployment.sites).load(self.name).wait
 
 
 def planned_catalogues(dag_file: str) -> Iterator[PlannedCatalogue]:
@@ -71,9 +50,6 @@ def planned_catalogues(dag_file: str) -> Iterator[PlannedCatalogue]:
             yield PlannedCatalogue(settings.root, name, dag_id, str(error)[:MAX_DESCRIPTION])
             continue
         if catalogue.exports:
-            assets = [SiteTasks(settings.root, site).asset for site in catalogues.members(catalogue)]
-            description = f"Writes one catalogue of {count(len(assets), 'site')}"
-            schedule = AssetAny(*assets) if assets else None
-            yield PlannedCatalogue(
-                settings.root, name, dag_id, description, schedule, min(max(catalogue.wait / 60, 5), 60)
-            )
+            sites, poke_interval = tuple(catalogues.members(catalogue)), min(max(catalogue.wait / 60, 5), 60)
+            description = f"Writes one catalogue of {count(len(sites), 'site')}"
+            yield PlannedCatalogue(settings.root, name, dag_id, description, sites, poke_interval)

@@ -9,7 +9,7 @@ from teiten.config.json_schema import site_schema
 from teiten.errors import TeitenError
 
 CODE = (
-    *(f"dags/teiten_{name}.py" for name in ("sites", "site_files", "catalogues", "comparisons", "health", "upkeep")),
+    *(f"dags/teiten_{name}.py" for name in ("sites", "site_files", "after_loads", "health", "upkeep")),
     "plugins/teiten_pages.py",
 )
 SITE_FILES = ("include/sites/_defaults.yaml", "include/sites/_example.yaml")
