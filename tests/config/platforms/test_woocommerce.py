@@ -65,6 +65,24 @@ def test_the_draft_names_the_platform_and_a_run_reads_every_variant(home, shop):
     }
 
 
+def test_a_draft_asks_for_the_first_few_products_variants_and_needs_each_of_those(home, shop):
+    store = Store(shop)
+    store.products = [store.one(n, "Apron", 1800, type="variable", variations=[{"id": 4}]) for n in range(10, 22)]
+    asked, status = [], 200
+
+    def answer(visit):
+        if "parent=" not in visit.path:
+            return store.answer(visit)
+        asked.append(visit.path)
+        return Answer(json.dumps(store.variations), status, headers={"Content-Type": "application/json"})
+
+    shop.fallback = answer
+    assert "platform: woocommerce" in draft_site(home, shop.url).text and len(asked) == 8
+    status = 403
+    with pytest.raises(CrawlError, match=r"woocommerce does not fit.*refuses \S+parent=10"):
+        draft_site(home, shop.url)
+
+
 def test_a_currency_without_cents_is_not_divided(home, shop):
     Store(shop, "JPY", 0)
     home.write({"platform": "WooCommerce", "start": shop.url})
