@@ -113,8 +113,11 @@ def test_an_action_that_lacks_something_is_refused(web, morning, action):
     assert web.post(action, to="kim", until=day(9)).status_code == 400
 
 
-def test_accepting_turns_the_day_green(web, home, shop):
+@pytest.mark.parametrize("is_a_rival", [False, True])
+def test_accepting_turns_the_day_green_and_starts_what_waited_for_it(web, home, shop, is_a_rival):
     home.write(shop.site())
+    if is_a_rival:
+        home.write(shop.site(rivals="shop"), "ours")
     for number in range(1, 6):
         shop.sell(dict.fromkeys(range(3 if number == 5 else 12), 5))
         home.run(number)
@@ -122,6 +125,7 @@ def test_accepting_turns_the_day_green(web, home, shop):
     assert "alert" in statuses(rows(web.get(""))["shop"])
     row = rows(web.post("accept", site="shop"))["shop"]
     assert "alert" not in statuses(row) and "Accepted by aki" in row.text_content()
+    assert web.people["aki"].rereads == [("shop", [day(5)])] * is_a_rival
 
 
 def test_rereading_covers_the_incident_or_else_the_latest_day(web, morning):

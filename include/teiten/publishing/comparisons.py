@@ -38,13 +38,18 @@ def compare_and_tell(deployment: Deployment, name: str) -> str:
     return " ".join(said)
 
 
+def comparisons_of(deployment: Deployment, names: set[str]) -> list[str]:
+    """The sites with rivals that are among these, or have a rival among them."""
+    known, with_rivals = deployment.sites.names(), deployment.sites.with_rivals()
+    return [name for name, patterns in with_rivals.items() if names & {name, *named_by(patterns, known, name)}]
+
+
 def compare_after(deployment: Deployment, names: Iterable[str]) -> None:
     """For loads and decisions outside Airflow, which start no DAG."""
-    known, failures, loaded = deployment.sites.names(), list[TeitenError](), set(names)
-    for name, patterns in deployment.sites.with_rivals().items():
+    failures = list[TeitenError]()
+    for name in comparisons_of(deployment, set(names)):
         try:
-            if loaded & {name, *named_by(patterns, known, name)}:
-                log.info("%s: %s", name, compare_and_tell(deployment, name))
+            log.info("%s: %s", name, compare_and_tell(deployment, name))
         except TeitenError as error:
             failures.append(error)
     if failures:

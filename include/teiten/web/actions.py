@@ -17,6 +17,7 @@ from teiten.monitoring import incidents
 from teiten.monitoring.board import board_rows
 from teiten.monitoring.recheck import mark_rereading
 from teiten.pipeline.replay_guard import rules_digest
+from teiten.publishing.comparisons import comparisons_of
 from teiten.warehouse.day_marks import allow_worse
 from teiten.warehouse.days import loaded_days
 from teiten.web.context import RequestContext, Visiting
@@ -68,7 +69,7 @@ def accept(context: Visiting, order: Ordered) -> RedirectResponse:
     def accept_and_publish(name: str) -> None:
         incidents.accept(deployment, name, context.user.name)
         if (site := deployment.sites.usable(name)) and (
-            site.publishes or any(Catalogues(deployment.sites).of_sites({name}))
+            site.publishes or any(Catalogues(deployment.sites).of_sites({name})) or comparisons_of(deployment, {name})
         ):
             # A worker has the exports' folders and the channels' secrets. Failing that, the next load publishes.
             with suppress(TeitenError):
