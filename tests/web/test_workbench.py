@@ -87,6 +87,17 @@ def test_a_save_that_changes_values_needs_a_yes(web, file):
     assert "is saved" in agreed(web, form).text
 
 
+@pytest.mark.parametrize(("new", "shown"), [("category: {css: title, from: list}", "A shop"), ("", "lost")])
+def test_a_save_that_changes_a_field_from_the_list_needs_a_yes(web, home, shop, new, shown):
+    shop.sell({1: 10, 2: 20})
+    shop.routes["/list"] = shop.routes["/list"].replace("<main>", "<main><h1>Mugs</h1>")
+    home.write(TEXT.format(url=shop.url) + "  category: {css: h1, from: list}\n")
+    home.run(1)
+    form = edited(web, "category: {css: h1, from: list}", new)
+    assert web.post("sites/shop/rules", **form).status_code == 409
+    assert f"Mugs → {shown}" in words(web.post("sites/shop/rules/effects", **form))
+
+
 def test_a_save_keeps_the_files_line_endings(web, file):
     form = edited(web, ".price", ".cost")
     assert "is saved" in agreed(web, form | {name: form[name].replace("\n", "\r\n") for name in ("text", "base")}).text

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache, cached_property
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from teiten.archive.day import captured_days
@@ -15,6 +15,7 @@ from teiten.authoring.preview.sample_pages import SamplePage
 from teiten.authoring.workbench.day_pages import SAMPLE, day_pages_if_kept
 from teiten.authoring.workbench.revision import Revision
 from teiten.config.site import Site
+from teiten.extract.from_lists import ListFields
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import ItemReader
 from teiten.model import Fields, count
@@ -89,8 +90,9 @@ class EditEffects:
                 unread = len(pages) - len(pages_read(new, pages, name))
                 if unread == len(pages) or (rule.required and not new.rows and 2 * unread > len(pages)):
                     said.append(f"The rule for {name} reads nothing on {unread} of {count(len(pages), 'page')}.")
-        keys = Counter(key for page in pages for key in _items(new, page)[0])
-        if self._old and self._old.key != new.key and (shared := sum(number for number in keys.values() if number > 1)):
+        rekeyed = pages if self._old and self._old.key != new.key else []
+        keys = Counter(key for page in rekeyed for key in _items(new, page)[0])
+        if shared := sum(number for number in keys.values() if number > 1):
             said.append(f"The new key does not tell items apart: {shared} of {keys.total()} share theirs with another.")
         return said
 
@@ -120,9 +122,10 @@ class EditEffects:
             return result
         pages = list(islice(archived.sample(bool(self._new.rows)), most))
         pairs = [pair for page in pages for pair in self._values(page)]
-        if self._old and self._old.links != self._new.links:
+        if self._old and (self._old.links != self._new.links or _edited_list_fields(self._old, self._new)):
             pages += (lists := [archived.sample_page(entry) for entry in archived.lists[:most]])
-            pairs += [pair for page in lists for pair in _links(self._old, self._new, page)]
+            for compared in (_links, _listed):
+                pairs += [pair for page in lists for pair in compared(self._old, self._new, page)]
         result.pages, result.gained = len(pages), sum(pair.old is None for pair in pairs)
         result.effects = [pair for pair in pairs if pair.old is not None]
         return result
@@ -161,6 +164,21 @@ def _links(old: Site, new: Site, page: SamplePage) -> Iterator[Effect]:
             yield Effect(page.url, f"links.{name}", count(len(had), "link"), now)
         elif has - had:
             yield Effect(page.url, f"links.{name}", None, len(has))
+
+
+def _edited_list_fields(old: Site, new: Site) -> list[str]:
+    """Those with `from: list`, which an item's own page does not give. A row does."""
+    rules = {name: (old.fields.get(name), new.fields.get(name)) for name in old.fields | new.fields if not new.rows}
+    return [name for name, two in rules.items() if two[0] != two[1] and all(r.from_ == "list" for r in two if r)]
+
+
+def _listed(old: Site, new: Site, page: SamplePage) -> Iterator[Effect]:
+    if page.page and (names := _edited_list_fields(old, new)):
+        before, after = (ListFields(site).of_links([page.page], page.day) for site in (old, new))
+        for url, name in product(filter(after.__contains__, before), names):
+            had, has = (one[url][name].value if name in one[url] else None for one in (before, after))
+            if had != has:
+                yield Effect(page.url, name, had, has)
 
 
 def _reading(site: Site) -> tuple[object, ...]:
