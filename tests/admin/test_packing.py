@@ -103,6 +103,27 @@ def test_doctor_says_what_it_would_save(may):
     assert "packing" not in [one.subject for one in diagnose(may, [], deep=False, days=None)]
 
 
+def test_doctor_counts_what_unchanged_days_would_save(home, shop):
+    home.write(shop.site(retention={"pack": True}))
+    shop.sell({number: 10 + number for number in range(60)})
+    for number in DAYS:
+        home.run(number)
+    home.number = IN_JUNE
+    (said,) = [one.detail for one in diagnose(home, [], deep=False, days=None) if one.subject == "packing"]
+    promised = float(re.search(r"save about ([\d.]+) KB", said)[1]) * 1000
+    assert 0.7 < promised / upkeep(home)[0].bytes < 1.3
+
+
+def test_a_restored_segment_that_an_unpack_had_replaced_is_not_packed(may):
+    content = (original := may.files("*.warc.gz")[0]).read_bytes()
+    upkeep(may)
+    list(unpack(may, "shop", None))
+    upkeep(may)
+    packs = may.files("*.pack")
+    original.write_bytes(content)
+    assert pack_month(may, "shop", day(1)) == 0 and may.files("*.pack") == packs
+
+
 def test_the_command_gives_standard_warc_which_can_be_packed_again(may):
     before = pages(may)
     for _ in range(2):

@@ -211,3 +211,17 @@ def test_variants_need_one_source(home, shop, variants, why):
     home.write(shop.site(variants=variants))
     with pytest.raises(SiteFileError, match=why):
         home.site()
+
+
+def test_a_variant_at_another_price_does_not_take_the_page_s_list_price(home, shop):
+    sizes = "<ol><li><i>S</i><u>$20.00</u></li><li><i>L</i><u>$24.00</u></li></ol>"
+    variants = {"rows": "//ol/li", "key": "variant", "fields": {"variant": "./i", "price": "./u"}}
+    found = read(home, shop, page(sizes, was="$30.00"), variants=variants)
+    assert {name: offer[:2] for name, offer in found.items()} == {"S": (20, 30), "L": (24, None)}
+
+
+@pytest.mark.parametrize("row", ["<i>S</i><u>$20.00</u>", "<i>Size: S</i> <u>$20.00</u>", "<i>S</i><u>S$20.00</u>"])
+def test_the_size_s_before_a_dollar_sign_is_no_currency(home, shop, row):
+    variants = {"rows": "//ol/li", "key": "variant", "fields": {"variant": "./i", "price": "./u"}}
+    read(home, shop, page(f"<ol><li>{row}</li></ol>"), variants=variants)
+    assert [one["fields"]["price"]["currency"] for one in home.items()] == ["SGD" if "S$" in row else "USD"]

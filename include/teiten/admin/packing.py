@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from teiten.admin.stored_sites import crawls_locked, must_be_known, packing_lock
 from teiten.archive.day import PACK, SEGMENT, ArchivedDay, DayFolders, day_folders, journal_of, month_folder
-from teiten.archive.packs.frames import segment_name
+from teiten.archive.packs.frames import pack_name, segment_name
 from teiten.archive.packs.packing import MonthPacker
 from teiten.archive.packs.unpacking import MonthUnpacker, successor
 from teiten.archive.site_folders import is_moving
@@ -32,7 +32,9 @@ def finished_months(deployment: Deployment, folders: DayFolders) -> dict[date, D
 
 def packable(files: dict[str, int]) -> set[str]:
     """A crawl that `store_raw` has not taken in is mended by its segment's size, so that one stays."""
-    return {name for name in files if name.endswith(SEGMENT) and journal_of(name) not in files}
+    segments = (name for name in files if name.endswith(SEGMENT) and journal_of(name) not in files)
+    # One that an unpack has replaced, and a backup brought back, is named by no manifest.
+    return {name for name in segments if not {successor(name), pack_name(successor(name))} & files.keys()}
 
 
 def pack_month(deployment: Deployment, name: str, month: date) -> int:
@@ -71,7 +73,10 @@ def unpack(deployment: Deployment, name: str, only: set[date] | None) -> Iterato
             if packed and (only is None or month in only):
                 unpacker = MonthUnpacker(archive, month_folder(name, month))
                 for segment in packed:
-                    unpacker.unpack(segment)
+                    try:
+                        unpacker.unpack(segment)
+                    except DamageError as error:
+                        raise DamageError(f"{error} Restore it from a backup, and unpack again.") from None
                 with crawls_locked(deployment, name):
                     unpacker.finish(ArchivedDay(archive, name, day) for day in day_folders(archive, name, month))
                 yield month, _size(day_folders(archive, name, month))

@@ -37,7 +37,7 @@ def tidy(deployment: Deployment, *, dry_run: bool) -> Iterator[Removal]:
     if not dry_run:
         retire_deleted(deployment)
     for mistake in deployment.sites.mistakes(with_files):
-        log.warning("Retention is not applied where this holds: %s", mistake)
+        log.warning("Nothing is deleted or packed for a site whose file is bad: %s", mistake)
     failures: list[ArchiveError] = []
     for name in sorted({*with_files, *archived_sites(deployment.archive)}):
         try:
@@ -85,7 +85,7 @@ def _packing(deployment: Deployment, name: str, folders: DayFolders, dry_run: bo
             continue
         try:
             if (saved := None if dry_run else pack_month(deployment, name, month)) != 0:
-                what = f"what the pages of {month_folder(name, month)} repeat"
+                what = f"repeats within {month_folder(name, month)}; every page is kept"
                 yield Removal(name, what, "retention.pack", saved)
         except DamageError as error:
             failure = error

@@ -41,7 +41,7 @@ def upkeep(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print what would be removed.")] = False,
     format: FormatOption = Format.table,
 ) -> None:
-    """Apply retention, and remove abandoned and disposable files, as the DAG upkeep does each day.
+    """Apply retention, pack, and remove abandoned and disposable files, as the DAG upkeep does each day.
 
     \b
     Example:

@@ -23,7 +23,7 @@ def read_by(site: Site, day: date = date.max) -> ReadBy:
         site.encoding,
         variants and (variants.rows or variants.pages, variants.from_),
     ]
-    common += [site.words] * (site.words != Words())
+    common += [site.words] * (site.words != Words()) + [site.timezone] * bool(site.feed)  # it says when a sale is on
     rules = {name: [site.fields.get(name), variants and variants.fields.get(name)] for name in site.item_fields}
     existing = [name for name, rule in site.item_fields.items() if (rule.since or date.min) <= day]
     required = sorted(name for name, rule in site.item_fields.items() if rule.required)

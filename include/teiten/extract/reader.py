@@ -25,7 +25,7 @@ from teiten.extract.variants import Followed, VariantReader
 from teiten.model import Problem, Reading, digest
 from teiten.page.document import Page
 
-PARSER_VERSION = 5
+PARSER_VERSION = 6
 """Raise it whenever the same page and rules can give another reading, so that stored readings are not reused."""
 
 

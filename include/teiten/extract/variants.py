@@ -90,7 +90,11 @@ class VariantReader:
 
 
 def _inheriting(outcomes: Outcomes, own: Outcomes) -> Outcomes:
-    return own | {name: one for name, one in outcomes.items() if not (one.missing and name in own)}
+    theirs = {name: one for name, one in outcomes.items() if not (one.missing and name in own)}
+    prices = [some["price"].value for some in (own, theirs) if "price" in some and some["price"].value]
+    if "list_price" in own and len(prices) == 2 and prices[0] != prices[1]:  # it was struck out beside the other price
+        theirs.setdefault("list_price", FieldOutcome(why="the variant has none of its own", missing=True))
+    return own | theirs
 
 
 def _text(outcomes: Outcomes, name: str) -> str:

@@ -65,6 +65,11 @@ def test_the_draft_names_the_platform_and_a_run_reads_every_variant(home, shop):
     }
 
 
+def test_a_product_with_too_many_variations_does_not_keep_the_platform_from_a_draft(home, shop):
+    Store(shop).products[2]["variations"] = [{"id": 100 + n} for n in range(101)]
+    assert "platform: woocommerce" in draft_site(home, shop.url).text
+
+
 def test_a_draft_asks_for_the_first_few_products_variants_and_needs_each_of_those(home, shop):
     store = Store(shop)
     store.products = [store.one(n, "Apron", 1800, type="variable", variations=[{"id": 4}]) for n in range(10, 22)]
@@ -74,7 +79,7 @@ def test_a_draft_asks_for_the_first_few_products_variants_and_needs_each_of_thos
         if "parent=" not in visit.path:
             return store.answer(visit)
         asked.append(visit.path)
-        return Answer(json.dumps(store.variations), status, headers={"Content-Type": "application/json"})
+        return Answer(json.dumps(store.variations["3"]), status, headers={"Content-Type": "application/json"})
 
     shop.fallback = answer
     assert "platform: woocommerce" in draft_site(home, shop.url).text and len(asked) == 8

@@ -78,3 +78,6 @@ def draft_all(deployment: Deployment, addresses: list[str], *, render: bool, for
         else:
             said = " ".join(filter(None, [made.coverage, *made.warnings]))
             yield row | {"result": "check" if made.warnings else "drafted", "detail": said}
+        for other in urls[1:] if whole else ():
+            why = f'It is on the host of {urls[0]}. For a site of its own, run: teiten new "{other}" --name NAME'
+            yield {"address": other, "site": None, "result": "failed", "detail": why}

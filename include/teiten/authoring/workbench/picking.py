@@ -11,7 +11,7 @@ from teiten.authoring.suggest.evaluate import Written, distinct
 from teiten.authoring.suggest.rule_text import flow_text
 from teiten.authoring.workbench.day_pages import DayPages
 from teiten.authoring.workbench.revision import Revision
-from teiten.authoring.workbench.rule_placing import LINK_RULES, text_with
+from teiten.authoring.workbench.rule_placing import LINK_KEYS, text_with
 from teiten.config.rule import Type
 from teiten.config.site import Site
 from teiten.errors import UsageError
@@ -40,8 +40,8 @@ def suggestions_for(
     site, shown = revision.runnable(), archived.sample_page(entry)
     if not shown.page or (element := next(islice(shown.page.tree.iter("*"), index, None), None)) is None:
         raise UsageError("The page has no such element.")
-    if (name in LINK_RULES) != (entry.role == "list") and not site.rows:
-        wanted = "a list page" if name in LINK_RULES else "an item page"
+    if (name in LINK_KEYS) != (entry.role == "list") and not site.rows:
+        wanted = "a list page" if name in LINK_KEYS else "an item page"
         raise UsageError(f"The rule for {name or 'a field'} is picked on {wanted}. Choose one under Page.")
     if name in site.item_fields and site.item_fields[name].from_ == "follow":
         raise UsageError(f"{name} is read from the reply to follow, not from this page.")
@@ -49,7 +49,7 @@ def suggestions_for(
     def tried(rule: Written) -> Site:
         return revision.with_text(text_with(revision, name, type, rule)).runnable()
 
-    if name in LINK_RULES:
+    if name in LINK_KEYS:
         lists = [archived.sample_page(one) for one in archived.lists]
         rules = rules_for_a_link(element, shown.page, to_items=name == "links.items")
         return [_for_links(rule, tried(rule), name, shown, lists) for rule in rules]

@@ -10,7 +10,7 @@ from teiten.archive.manifest import Entry
 from teiten.authoring.preview.lines import PreviewLine, brittle_rules, preview
 from teiten.authoring.preview.sample_pages import SamplePage
 from teiten.authoring.workbench.day_pages import DayPages
-from teiten.authoring.workbench.rule_placing import LINK_RULES
+from teiten.authoring.workbench.rule_placing import LINK_KEYS
 from teiten.config.site import Site
 from teiten.extract.links import LinkFinder
 from teiten.model import count
@@ -66,7 +66,7 @@ def rule_results(site: Site, archived: DayPages | None, entry: Entry | None) -> 
 
 
 def results_on(site: Site, pages: Iterable[SamplePage], seconds: float = inf) -> RuleResults:
-    links = [name for name in LINK_RULES if site.start and not (site.rows and name == "links.items")]
+    links = [name for name in LINK_KEYS if site.start and not (site.rows and name == "links.items")]
     trial, end = RuleResults(list(site.item_fields), [*site.item_fields, *links]), time.monotonic() + seconds
     for one in pages:
         lines = trial.sample[one.url] = {}

@@ -14,7 +14,7 @@ from teiten.config.site import Site
 from teiten.errors import UsageError
 from teiten.pipeline.deployment import Deployment
 
-LINK_RULES = ("links.items", "links.lists")
+LINK_KEYS = ("links.items", "links.lists")
 Path = tuple[str, ...]
 _DAY = timedelta(1)
 
@@ -24,7 +24,7 @@ def text_with(revision: Revision, name: str, type: Type, rule: Written) -> str:
     site, source = revision.site, dict(rule)
     if not name:
         raise UsageError("Give the new field a name.")
-    if name in LINK_RULES:
+    if name in LINK_KEYS:
         links = rule_at(site, _path(site, name))
         source |= {"address": None} if links and links.address else {}
     elif (old := site.item_fields.get(name)) is None or old.auto:  # `auto` implied these
@@ -90,7 +90,7 @@ def _within(option: Written, since: date | None, until: date | None) -> Chain:
 
 
 def _path(site: Site, name: str) -> Path:
-    if name in LINK_RULES:
+    if name in LINK_KEYS:
         return tuple(name.split("."))
     return ("variants", "fields", name) if site.variants and name in site.variants.fields else ("fields", name)
 

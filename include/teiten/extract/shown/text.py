@@ -16,6 +16,7 @@ from teiten.page.markup import Element
 MOST_TEXT = 300_000
 _CENTS = re.compile(r"(?:([.,]) ?|€ ?)?(\d\d)(?: ?(\D{1,3}))?")
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])(\d+|\d{1,3}(?:[.,]\d{3})+)\s*\Z")
+_SIZE = re.compile(r"\b[A-Z]\Z")
 _THOUSANDS = re.compile(r"\D{0,3}\d\d? \d{3}(?:[.,]\d\d| ?,-)?(?: ?[^\d%]{1,3})?")
 
 
@@ -88,6 +89,8 @@ class ShownText:
             return (self._gap or " ") + text
         if self._as_written:
             return self._gap + text
+        if text[0] == "$" and _SIZE.search(last[-2:]):  # the size S and $20 are no S$20
+            return (self._gap or " ") + text
         if last[-1].isdecimal() and len(text) < 9 and SIGN.fullmatch(text) and text not in "$£¥":
             return " " + text
         after_a_sign = len(last) < 6 and SIGN.fullmatch(last) and not "".join(self._parts[-2:-1])[-1:].isdecimal()
