@@ -1,7 +1,6 @@
 """The values that pass between packages."""
 
-import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -25,7 +24,6 @@ RULE_EDITED: Removal = "rule edited"
 ReadBy = Mapping[str, str]
 """How a day was read: a fingerprint for each field, and under these two names of what decides which items it has."""
 ITEM_RULES, LINK_RULES = "", " links"
-_LABEL = " ⟨"
 ROW_WITHOUT_KEY = "?"
 """In a crawl plan an item's mark is its page's address or, with `rows`, its key's digest.
 
@@ -48,8 +46,6 @@ Fields = dict[str, Any]
 Progress = Callable[[str, int, int], None]
 """Takes what is being counted, how many are done, and how many there are, or 0 if that is not known."""
 
-_UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_TURNING = re.compile("[\u202a-\u202e\u2066-\u2069]")
 to_json = msgspec.json.Encoder(decimal_format="number").encode
 from_json = msgspec.json.Decoder(float_hook=Decimal).decode
 
@@ -64,42 +60,6 @@ def shuffled(address: str) -> str:
     return digest(address.partition("://")[2].partition("/")[2])
 
 
-def joined_key(parts: Sequence[str]) -> str:
-    if len(parts) == 1:
-        return parts[0]
-    return "|".join(part.replace("\\", "\\\\").replace("|", "\\|") for part in parts)
-
-
-def labelled_key(key: str, label: str) -> str:
-    """Of one of the products that share a key."""
-    return key if _LABEL in key else f"{key}{_LABEL}{label}⟩"
-
-
-def product_key(key: str, parts: int) -> str:
-    """Of the product whose variant has this key. `parts` is how many make a product's key, or 0 with no variants."""
-    key = key.partition(_LABEL)[0]
-    found = re.findall(r"(?:[^\\|]|\\.)+", key, re.S) if parts else []
-    return joined_key([re.sub(r"\\(.)", r"\1", one) for one in found[:parts]]) if len(found) > parts else key
-
-
-def storable(text: str) -> str:
-    """Without the control characters and half surrogates that databases refuse and terminals obey."""
-    return _UNSTORABLE.sub("\ufffd", text)
-
-
-def without_turns(text: str) -> str:
-    """Without the marks that turn the direction of the text around, and so disguise it and what follows it."""
-    return _TURNING.sub("", text)
-
-
-def printable(text: str) -> str:
-    return without_turns(storable(text))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def far_fewer(count: float, usually: float) -> bool:
     return usually - count > max(usually / 5, 5)
 
@@ -109,15 +69,6 @@ def trouble_named(kind: Kind | str, message: str) -> str:
     if kind == "server":
         return "not found" if message.startswith(NOT_FOUND) else "not fetched"
     return {"no_content": "no content", "parse": "not readable"}.get(kind, kind)
-
-
-def needed_extra(name: str) -> str:
-    return f'the extra `{name}` (in the checkout: pip install ".[{name}]")'
-
-
-def in_bytes(number: int) -> str:
-    unit = min(max(len(str(number)) - 1, 0) // 3, 4)
-    return f"{number / 1000**unit:,.1f} {'KMGT'[unit - 1]}B" if unit else count(number, "byte")
 
 
 class Price(TypedDict):
@@ -182,11 +133,6 @@ class Item(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     key: str
     fields: Fields
     row: int = 0  # of a feed, for messages
-
-
-def by_title(title: str) -> str:
-    """Stands for the key of a row that has lost its own."""
-    return f"title {title}"
 
 
 def with_variant(title: str | None, variant: str | None) -> str | None:

@@ -185,7 +185,7 @@ def test_stock_is_never_guessed(text):
 
 
 def test_a_sites_own_words_for_stock_come_first():
-    words = vocabulary(Words(sold_out="Available on request", in_stock="Ask in store"))
+    words = vocabulary(Words(out_of_stock="Available on request", in_stock="Ask in store"))
     assert [read_stock(text, words) for text in ("Available on request", "Ask in store", "Available")] == [
         False,
         True,

@@ -73,7 +73,7 @@ def test_a_decision_waits_for_an_item_that_a_replay_has_taken_away(home):
     assert matches(home) == BY_BARCODE
     sell(home, "a", THEIRS, currency="USD")
     assert ("007", "striped") in matches(home)
-    home.command("match", "ours", "--forget", "007", "striped")
+    home.command("match", "ours", "--undo", "007", "striped")
     assert matches(home) == BY_BARCODE
 
 
@@ -116,7 +116,7 @@ def test_a_list_that_was_printed_before_a_rejection_does_not_undo_it(home):
     assert "nothing changed" in home.command("match", "ours", "--from", "old.csv").stderr
     (home.folder / "odd.csv").write_text("key,other_key,decision\nn1,n1,rejected\n")
     assert 'If "decision" is meant' in home.command("match", "ours", "--from", "odd.csv").stderr
-    assert "no decision on that pair" in home.command("match", "ours", "--forget", "n2", "n2").stderr
+    assert "no decision on that pair" in home.command("match", "ours", "--undo", "n2", "n2").stderr
     assert matches(home) == BY_BARCODE - {("n1", "n1")} | {("007", "striped")}
 
 

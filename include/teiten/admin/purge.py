@@ -3,8 +3,8 @@
 from teiten.admin.stored_sites import crawls_locked, must_be_known, packing_lock
 from teiten.archive.day import captured_days
 from teiten.archive.site_folders import erase, size_of
-from teiten.model import count, in_bytes
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count, in_bytes
 from teiten.warehouse.days import loaded_days
 from teiten.warehouse.sites import erase_site
 

@@ -13,9 +13,10 @@ from teiten.archive.leftovers import abandoned, disposable
 from teiten.archive.site_folders import archived_sites, erase_folder
 from teiten.config.days import months_before
 from teiten.errors import ArchiveError, DamageError, UsageError
-from teiten.model import count, digest
+from teiten.model import digest
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import capture_lock
+from teiten.text import count
 from teiten.warehouse.sites import trim_page_log
 
 log = logging.getLogger(__name__)

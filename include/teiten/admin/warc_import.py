@@ -18,11 +18,12 @@ from teiten.crawl.discovery.starts import frontier_of, scope_of
 from teiten.crawl.rule_check import RuleCheck
 from teiten.errors import UsageError
 from teiten.extract.links import LinkFinder
-from teiten.model import KnownPages, count, digest
+from teiten.model import KnownPages, digest
 from teiten.net.errors import RequestError
 from teiten.page.document import Page
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import capture_lock, logged_progress, recorded
+from teiten.text import count
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from teiten.config.catalogue import Catalogues
 from teiten.config.file_names import is_site_name
 from teiten.config.folder import SiteFolder
 from teiten.errors import UsageError
-from teiten.model import count
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 
 log = logging.getLogger(__name__)
 

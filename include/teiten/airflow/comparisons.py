@@ -10,8 +10,8 @@ from teiten.airflow.context import open_deployment, settings_of
 from teiten.airflow.failures import task_errors
 from teiten.config.folder import SiteFolder
 from teiten.config.rivals import named_by
-from teiten.model import count
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 
 log = logging.getLogger(__name__)
 WAIT = 3600

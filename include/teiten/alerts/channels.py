@@ -11,7 +11,7 @@ from teiten.alerts.fitting import fitted, room_in
 from teiten.config.secrets import Secrets
 from teiten.errors import DeliveryError, UsageError
 from teiten.extract.shapes import shown
-from teiten.model import printable
+from teiten.text import printable
 
 TIMEOUT, TITLE_MARKUP = 60, 12
 # Apprise logs the address that it could not use, token and all.

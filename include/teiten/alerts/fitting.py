@@ -1,6 +1,6 @@
 """Shortens a message to what a channel takes."""
 
-from teiten.model import count
+from teiten.text import count
 
 MOST_PARTS = 4
 TEXT_MESSAGE = 500  # a service that takes less than this charges for each message

@@ -9,7 +9,8 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from teiten.errors import DeliveryError
-from teiten.model import count, digest, needed_extra, trouble_named
+from teiten.model import digest, trouble_named
+from teiten.text import count, needed_extra
 
 if TYPE_CHECKING:
     from sentry_sdk.envelope import Envelope

@@ -10,7 +10,8 @@ from teiten.archive.manifest import Entry, Record
 from teiten.archive.segments import Segments
 from teiten.archive.warc import digest_holds, read_response, reference_to
 from teiten.errors import DamageError
-from teiten.model import Response, count, digest
+from teiten.model import Response, digest
+from teiten.text import count
 
 
 class RecordReader:

@@ -13,8 +13,9 @@ from fsspec.implementations.local import LocalFileSystem
 
 from teiten.errors import ArchiveError, ColdError, DamageError, TeitenError, UsageError
 from teiten.locks import file_lock
-from teiten.model import digest, needed_extra
+from teiten.model import digest
 from teiten.private import make_private_folder
+from teiten.text import needed_extra
 
 READ_AHEAD = 4 << 20
 DRAFT = ".part"

@@ -65,7 +65,7 @@ def export(
 
     with open_deployment() as deployment:
         if catalogue := _catalogue_among(deployment, names or [], all_sites):
-            members = members_of(deployment, catalogue, on(deployment.today(deployment.sites.monitoring())))
+            members = members_of(deployment, catalogue, on(deployment.today_of(None)))
             listing = catalogue_listing(deployment, catalogue, members, products=nest)
         else:
             today = _todays(deployment, names or [], all_sites)
@@ -187,11 +187,11 @@ def page(
     from teiten.archive.lookup import archived_page
     from teiten.cli.output import to_standard_output
     from teiten.config.days import parse_day
-    from teiten.model import storable
-    from teiten.publishing.exports import today_of
+    from teiten.publishing.exports import today_of_known
+    from teiten.text import storable
 
     with open_deployment() as deployment:
-        today = today_of(deployment, site)
+        today = today_of_known(deployment, site)
         chosen = parse_day(day, today) if day else None
         found = archived_page(deployment.archive, site, url, chosen, deployment.sites.encoding(site))
     content = storable(found.text.replace("\r", "")).encode() if sys.stdout.isatty() else found.content
@@ -220,14 +220,14 @@ def _show(
 
 
 def _todays(deployment: "Deployment", names: list[str], all_sites: bool = False) -> dict[str, date]:
-    from teiten.publishing.exports import today_of
+    from teiten.publishing.exports import today_of_known
 
     if bool(names) == all_sites:
         raise UsageError("Name one site, or give --all.")
     if names:
-        return {name: today_of(deployment, name) for name in names}
+        return {name: today_of_known(deployment, name) for name in names}
     # One bad site file does not hold the others' data back, nor its own.
-    return {name: deployment.today(deployment.sites.monitoring(name)) for name in deployment.sites.chosen(None)}
+    return {name: deployment.today_of(name) for name in deployment.sites.chosen(None)}
 
 
 def _catalogue_among(deployment: "Deployment", names: list[str], all_sites: bool = False) -> "Catalogue | None":

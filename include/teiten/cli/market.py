@@ -38,7 +38,7 @@ def match(
     others: Annotated[list[str] | None, typer.Argument(metavar="OTHER", help="By default its rivals.")] = None,
     accept: Annotated[Pair, typer.Option(metavar=_BOTH, help="They are one product. Addresses will do too.")] = None,
     reject: Annotated[Pair, typer.Option(metavar=_BOTH, help="They are not.")] = None,
-    forget: Annotated[Pair, typer.Option(metavar=_BOTH, help="Take a decision back.")] = None,
+    undo: Annotated[Pair, typer.Option(metavar=_BOTH, help="Take a decision back.")] = None,
     file: Annotated[Path | None, typer.Option("--from", help="A file of decisions: CSV, Excel or JSON Lines.")] = None,
     decided: Annotated[bool, typer.Option("--decided", help="Print only what people have decided.")] = False,
     format: FileFormatOption = None,
@@ -61,9 +61,9 @@ def match(
     from teiten.market.refresh import refresh_items
     from teiten.market.rematch import rematch
     from teiten.market.shops import needed_rivals, rivals_of, shop_of
-    from teiten.model import count
+    from teiten.text import count
 
-    given: dict[Choice, Pair] = {"accepted": accept, "rejected": reject, "forgotten": forget}
+    given: dict[Choice, Pair] = {"accepted": accept, "rejected": reject, "forgotten": undo}
     with open_deployment() as deployment:
         own, names = shop_of(deployment, ours), list(dict.fromkeys(others or needed_rivals(deployment, ours)))
         if ours in names:
@@ -107,12 +107,11 @@ def compare(
     from teiten.config.days import parse_day
     from teiten.market.comparison_rows import index_listing, standing_listing
     from teiten.market.refresh import refresh
-    from teiten.market.shops import today_of
 
     if undercut and index:
         raise UsageError("Give --undercut or --index, not both.")
     with open_deployment() as deployment:
-        market, found, mistakes = refresh(deployment, ours, parse_day(day, today_of(deployment, ours)) if day else None)
+        market, found, mistakes = refresh(deployment, ours, parse_day(day, deployment.today_of(ours)) if day else None)
         note, standings = "\n".join(market.notes()), [one for one in found.standings if one.undercut or not undercut]
         show(
             index_listing(market, found.indexes, note)
@@ -145,11 +144,13 @@ def report(
     from teiten.config.days import parse_days
     from teiten.market.report import LAST_DAYS, Report
     from teiten.market.report_rows import report_listing
-    from teiten.market.shops import shop_of, today_of
+    from teiten.market.shops import shop_of
 
+    if by == Grouping.brand and part != Part.summary:
+        raise UsageError("--by groups the summary, and --of lists items. Give one of them.")
     with open_deployment() as deployment:
         reports = []
         for name in dict.fromkeys(sites or deployment.sites.chosen(None)):
-            days = parse_days(day or LAST_DAYS, today_of(deployment, name))
+            days = parse_days(day or LAST_DAYS, deployment.today_of(name))
             reports.append(Report(deployment.warehouse, shop_of(deployment, name), days[0], days[-1]))
         show(report_listing(deployment.warehouse, reports, part, by == Grouping.brand), format, output)

@@ -125,7 +125,7 @@ def snooze(
 
     def change(deployment: "Deployment", site: str) -> "Incident":
         try:
-            day = parse_day(until, deployment.today(deployment.sites.monitoring(site)))
+            day = parse_day(until, deployment.today_of(site))
         except UsageError:
             raise UsageError(f'--until takes a date, such as 2026-04-01, and "{until}" is none.') from None
         return incidents.snooze(deployment, site, day, by or getuser())

@@ -76,10 +76,10 @@ def unpack(
     """
     from teiten.admin.packing import unpack as unpack_months
     from teiten.config.days import parse_days
-    from teiten.model import in_bytes
+    from teiten.text import in_bytes
 
     with open_deployment() as deployment:
-        today = deployment.today(deployment.sites.monitoring(site))
+        today = deployment.today_of(site)
         months = {one.replace(day=1) for one in parse_days(day, today)} if day else None
         month = None
         for month, size in unpack_months(deployment, site, months):

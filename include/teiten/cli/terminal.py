@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def say(message: str) -> None:
-    from teiten.model import printable
+    from teiten.text import printable
 
     print(printable(message), file=sys.stderr, flush=True)
 

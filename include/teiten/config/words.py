@@ -46,4 +46,4 @@ class Words(Section):
     with_tax: Phrases = ()
     without_tax: Phrases = ()
     in_stock: Phrases = ()
-    sold_out: Phrases = ()
+    out_of_stock: Phrases = ()

@@ -8,7 +8,8 @@ from teiten.config.site import Site
 from teiten.extract.auto import product
 from teiten.extract.field import NOT_FOLLOWED, FieldOutcome, key_text
 from teiten.extract.hints import Hints
-from teiten.model import Item, Problem, Reading, joined_key
+from teiten.keys import joined_key
+from teiten.model import Item, Problem, Reading
 from teiten.page.document import Page
 
 MAX_KEY = 2000

@@ -5,7 +5,9 @@ import re
 from teiten.config.site import Site
 from teiten.extract.field import key_text
 from teiten.extract.shapes import shown
-from teiten.model import Fields, joined_key, product_key, storable
+from teiten.keys import joined_key, product_key
+from teiten.model import Fields
+from teiten.text import storable
 
 _PLACEHOLDER = re.compile(r"n/a|n\.a\.|none|null|undefined|unknown|tb[ad]|[-–—?]+|0{4,}|なし|無し|未定", re.I)
 

@@ -21,12 +21,14 @@ from teiten.extract.selector import Match, Option, applying, options
 from teiten.extract.sitemaps import read_sitemap
 from teiten.extract.text import shortened
 from teiten.extract.witness import witnessed
-from teiten.model import ROW_WITHOUT_KEY, Request, Role, digest, joined_key, storable
+from teiten.keys import joined_key
+from teiten.model import ROW_WITHOUT_KEY, Request, Role, digest
 from teiten.page.actions import acts
 from teiten.page.address import normalise, resolve, with_only_params, without_params
 from teiten.page.document import Page
 from teiten.page.markup import Element
 from teiten.page.template import into_address, into_body
+from teiten.text import storable
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

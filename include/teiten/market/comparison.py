@@ -11,9 +11,10 @@ from math import exp, log
 from teiten.config.rivals import Worth
 from teiten.market.matches import matches_of
 from teiten.market.prices import ItemPrices, Offers
-from teiten.market.shops import Shop, today_of
-from teiten.model import STALE_AFTER, count
+from teiten.market.shops import Shop
+from teiten.model import STALE_AFTER
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 from teiten.warehouse.offers import ids_held, priced_spans
 from teiten.warehouse.site_status import site_statuses
 from teiten.warehouse.standings import IndexPoint, Standing
@@ -45,7 +46,7 @@ class Market:
         for rival in rivals:
             for one in matches_of(deployment, ours, rival):
                 self._matched[one.item] += [(rival, one.other)] * (one.status == "matched")
-        latest = day >= today_of(deployment, ours.name)
+        latest = day >= deployment.today_of(ours.name)
         with self._warehouse.reading() as connection:
             judged = site_statuses(connection, [one.name for one in rivals], None if latest else day)
         self._red = {one.site for one in judged if any(check.status == "alert" for check in one.verdicts.values())}

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from teiten.errors import UsageError
 from teiten.market.shops import Shop
-from teiten.model import count, storable
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count, storable
 from teiten.warehouse.matches import Decision, SitePair, decisions_of, save_decisions
 from teiten.warehouse.offers import NamedItem, items_at, items_by_key
 

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 
 from teiten.market.matching.codes import BY_MAKER
 from teiten.market.shops import Shop
-from teiten.model import Counterpart, count
+from teiten.model import Counterpart
 from teiten.output.listing import Listing, Row
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 from teiten.warehouse.matches import Decision, SitePair, decisions_of, stored_counterparts
 from teiten.warehouse.offers import NamedItem, ids_removed, items_by_id
 

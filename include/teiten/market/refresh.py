@@ -6,7 +6,7 @@ from datetime import date
 from teiten.errors import UsageError
 from teiten.market.comparison import Comparison, Market
 from teiten.market.rematch import rematch
-from teiten.market.shops import Shop, needed_rivals, shop_of, today_of
+from teiten.market.shops import Shop, needed_rivals, shop_of
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.standings import has_standings, save_indexes, save_standings
 
@@ -22,9 +22,9 @@ def refresh(deployment: Deployment, name: str, day: date | None = None) -> tuple
         except UsageError as error:
             mistakes.append(str(error))
     with deployment.warehouse.lock(f"the comparison of {name}"):
-        market = Market(deployment, ours, rivals, day or today_of(deployment, name))
+        market = Market(deployment, ours, rivals, day or deployment.today_of(name))
         found = market.compare()
-        if ours.good and market.day == today_of(deployment, name):
+        if ours.good and market.day == deployment.today_of(name):
             with deployment.warehouse.writing() as connection:
                 save_standings(connection, ours.id, found.standings)
                 save_indexes(connection, ours.id, found.indexes)
@@ -39,6 +39,6 @@ def refresh_items(deployment: Deployment, ours: Shop, rivals: Sequence[Shop], id
         with deployment.warehouse.reading() as connection:
             if not has_standings(connection, ours.id):
                 return
-        found = Market(deployment, ours, rivals, today_of(deployment, ours.name)).compare(ids)
+        found = Market(deployment, ours, rivals, deployment.today_of(ours.name)).compare(ids)
         with deployment.warehouse.writing() as connection:
             save_standings(connection, ours.id, found.standings, ids)

@@ -8,8 +8,9 @@ from teiten.errors import UsageError
 from teiten.market.matching.choice import matched
 from teiten.market.matching.search import Search
 from teiten.market.shops import Shop
-from teiten.model import Counterpart, Listed, count, digest
+from teiten.model import Counterpart, Listed, digest
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 from teiten.warehouse.matches import (
     THE_PAIR,
     SitePair,

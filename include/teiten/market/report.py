@@ -8,8 +8,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
+from teiten.keys import product_key
 from teiten.market.shops import Shop
-from teiten.model import are_comparable, product_key
+from teiten.model import are_comparable
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.items import Change, changes_on
 from teiten.warehouse.offers import HIDDEN, NamedItem, items_by_key, stock_spans

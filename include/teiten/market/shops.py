@@ -39,10 +39,6 @@ class Shop:
         return {day for last, following in gaps for day in (last + STALE_AFTER, following)}
 
 
-def today_of(deployment: Deployment, name: str) -> date:
-    return deployment.today(deployment.sites.monitoring(name))
-
-
 def shop_of(deployment: Deployment, name: str) -> Shop:
     """One that is not loaded yet has no days."""
     if (site_id := deployment.warehouse.find_site(name)) is None:

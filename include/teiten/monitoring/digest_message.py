@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from teiten.alerts.channels import Message, inert
-from teiten.model import Verdict, count
+from teiten.model import Verdict
+from teiten.text import count
 
 MAX_LENGTH = 12_000
 SITES_WITH_EVIDENCE = 3

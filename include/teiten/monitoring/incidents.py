@@ -8,11 +8,12 @@ from typing import Any
 
 from teiten.config.section import nearest
 from teiten.errors import UsageError
-from teiten.model import Incident, storable
+from teiten.model import Incident
 from teiten.monitoring.checks.incident import UNRESOLVED, opened
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.output.listing import Listing
 from teiten.pipeline.deployment import Deployment
+from teiten.text import storable
 from teiten.warehouse.day_marks import day_marks
 from teiten.warehouse.days import loaded_days
 from teiten.warehouse.incidents import latest_incident, list_incidents, save_incident
@@ -41,7 +42,7 @@ def fix(deployment: Deployment, site: str, by: str, note: str = "") -> Incident:
 
 
 def snooze(deployment: Deployment, site: str, until: date, by: str) -> Incident:
-    if until <= deployment.today(deployment.sites.monitoring(site)):
+    if until <= deployment.today_of(site):
         raise UsageError(f"{until} is not in the future, so there is nothing to snooze until.")
     return _change(deployment, site, _put_in("snoozed", deployment, by, snoozed_until=until))
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from datetime import date
 
 from teiten.config.section import nearest
-from teiten.model import CHECKS, count, trouble_named
+from teiten.model import CHECKS, trouble_named
 from teiten.monitoring.verdicts import DayVerdicts
 from teiten.output.listing import DATES, Listing
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 from teiten.warehouse.page_log import LogLine, log_lines, parsed_days
 
 SITES_NAMED = 5

@@ -8,9 +8,10 @@ from typing import IO, Any
 from rich.cells import cell_len
 
 from teiten.extract.shapes import shown
-from teiten.model import printable, to_json
+from teiten.model import to_json
 from teiten.output.listing import Listing, Row
 from teiten.output.parquet import write_parquet
+from teiten.text import printable
 
 ROWS_MEASURED = 500
 TABLE_CELL = 1000

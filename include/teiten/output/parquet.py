@@ -7,7 +7,8 @@ from itertools import islice
 from typing import IO, Any
 
 from teiten.errors import TeitenError, UsageError
-from teiten.model import needed_extra, to_json
+from teiten.model import to_json
+from teiten.text import needed_extra
 
 GROUP = 20_000
 _PLACES = Decimal("1e-6")

@@ -8,8 +8,9 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.links import LinkFinder
 from teiten.extract.not_found import canonical_address, says_not_found
+from teiten.keys import product_key
 from teiten.large import LargeSet
-from teiten.model import DayStats, Problem, Reading, Removal, digest, far_fewer, product_key
+from teiten.model import DayStats, Problem, Reading, Removal, digest, far_fewer
 from teiten.page.document import Page
 from teiten.page.scope import origin
 

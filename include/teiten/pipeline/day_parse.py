@@ -17,7 +17,7 @@ from teiten.config.advice import no_links
 from teiten.config.site import Site
 from teiten.crawl.discovery.replan import replan
 from teiten.errors import NothingArchivedError, ParseError, SiteFileError
-from teiten.model import DayStats, Problem, Progress, Removal, count, trouble_named
+from teiten.model import DayStats, Problem, Progress, Removal, trouble_named
 from teiten.page.document import Page
 from teiten.pipeline.absence import Absences
 from teiten.pipeline.day_reader import read_pages
@@ -28,6 +28,7 @@ from teiten.pipeline.readings import Readings
 from teiten.pipeline.redesign import advice_for_old_pages
 from teiten.pipeline.step import logged_progress
 from teiten.pipeline.witnessing import Witness, pages_to_witness
+from teiten.text import count
 
 CAUSES_SHOWN, TOPMOST = 4, 20
 

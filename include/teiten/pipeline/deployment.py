@@ -52,6 +52,10 @@ class Deployment:
     def today(self, site: MonitoringConfig) -> date:
         return day_at(site, self.now())
 
+    def today_of(self, name: str | None) -> date:
+        """By what can be read of the site's file, or else of the defaults."""
+        return self.today(self.sites.monitoring(name))
+
     @cached_property
     def archive(self) -> "Archive":
         from teiten.archive.store import Archive

@@ -16,12 +16,13 @@ from teiten.crawl.discovery.starts import frontier_of
 from teiten.crawl.download.past_pages import UNDATED, PastPages
 from teiten.crawl.rule_check import RuleCheck
 from teiten.errors import CrawlError, NothingArchivedError, ParseError, WarehouseError
-from teiten.model import KnownPages, Progress, count
+from teiten.model import KnownPages, Progress
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.error_tracking import track_errors
 from teiten.pipeline.fetch_summary import crawl_figures, crawl_summary
 from teiten.pipeline.site_fetcher import fetcher_for
 from teiten.pipeline.step import StepResult, capture_lock, logged_progress, recorded
+from teiten.text import count
 from teiten.warehouse.days import loaded_days
 from teiten.warehouse.items import known_pages
 

@@ -8,7 +8,7 @@ from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.download.polite_client import PoliteClient
 from teiten.crawl.result import CrawlResult
 from teiten.crawl.rule_check import RuleCheck
-from teiten.model import count
+from teiten.text import count
 
 
 def crawl_figures(

@@ -12,7 +12,8 @@ from teiten.config.site import Site
 from teiten.crawl.discovery.replan import replan
 from teiten.errors import DamageError
 from teiten.extract.read_by import crawled_by
-from teiten.model import LINK_RULES, ReadBy, digest, product_key
+from teiten.keys import product_key
+from teiten.model import LINK_RULES, ReadBy, digest
 
 
 class LinkEdits:

@@ -8,11 +8,12 @@ from teiten.archive.parsed import ParsedDay
 from teiten.config.site import Site
 from teiten.errors import DamageError
 from teiten.extract.reader import ItemReader
-from teiten.model import DayStats, Progress, Reading, count
+from teiten.model import DayStats, Progress, Reading
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.how_read import how_read
 from teiten.pipeline.parse import parse
 from teiten.pipeline.step import StepResult, logged_progress, recorded
+from teiten.text import count
 from teiten.warehouse.database import through_deadlocks
 from teiten.warehouse.days import LoadedDay
 from teiten.warehouse.loading import load_day

@@ -5,12 +5,13 @@ from datetime import date
 from teiten.archive.parsed import FORMAT, ParsedDay, ParseHeader
 from teiten.config.site import Site
 from teiten.errors import SupersededError
-from teiten.model import Progress, count
+from teiten.model import Progress
 from teiten.pipeline.day_parse import ParseResult, parsed
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.error_tracking import track_errors
 from teiten.pipeline.replay_guard import guard_replay
 from teiten.pipeline.step import StepResult, recorded
+from teiten.text import count
 from teiten.warehouse.outcomes import record_parse
 
 

@@ -8,8 +8,9 @@ from teiten.archive.parsed import decode_reading
 from teiten.config.site import Site
 from teiten.extract.keys import is_placeholder, label_of, name_of
 from teiten.extract.shapes import shown
+from teiten.keys import labelled_key
 from teiten.large import LargeDict
-from teiten.model import Item, Problem, Reading, digest, labelled_key, to_json
+from teiten.model import Item, Problem, Reading, digest, to_json
 
 SOME, MOST = 0.05, 0.5
 MANY_PRODUCTS = 5

@@ -22,11 +22,12 @@ from teiten.extract.plausibility.item_changes import (
 from teiten.extract.read_by import only_respelt, read_by
 from teiten.extract.shapes import shown, size
 from teiten.extract.witness import witnessed
-from teiten.model import LINK_RULES, count, digest, to_json
+from teiten.model import LINK_RULES, digest, to_json
 from teiten.pipeline.day_parse import ParseResult
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.redesign import until_lines
 from teiten.pipeline.replayed_day import ReplayedDay
+from teiten.text import count
 from teiten.warehouse.comparisons import read_by_day
 from teiten.warehouse.day_marks import day_marks
 

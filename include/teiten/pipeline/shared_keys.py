@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from teiten.config.site import Site
 from teiten.extract.keys import is_placeholder, label_of
-from teiten.model import Fields, Item, Reading, digest, labelled_key
+from teiten.keys import labelled_key
+from teiten.model import Fields, Item, Reading, digest
 
 
 @dataclass(frozen=True)

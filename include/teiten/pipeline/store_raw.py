@@ -6,9 +6,9 @@ from teiten.archive.day import ArchivedDay
 from teiten.archive.records import RecordReader
 from teiten.config.site import Site
 from teiten.errors import DamageError, NothingArchivedError
-from teiten.model import count, in_bytes
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.step import StepResult, capture_lock, recorded
+from teiten.text import count, in_bytes
 
 REMEDY = "Before the day ends, run fetch again to replace the pages; after that, restore the file from a backup."
 

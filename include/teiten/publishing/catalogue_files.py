@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 def write_catalogue(deployment: Deployment, catalogue: Catalogue, *, if_changed: bool = False) -> str:
     """A member that does not fit is reported after the others' items are written."""
-    warehouse, today = deployment.warehouse, deployment.today(deployment.sites.monitoring())
+    warehouse, today = deployment.warehouse, deployment.today_of(None)
     with warehouse.lock(f"the exports of {catalogue.name}"):
         members = members_of(deployment, catalogue)
         said, failures = [one.note for one in members if one.note], []

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from teiten.config.rivals import named_by
 from teiten.errors import DeliveryError, SiteFileError, TeitenError
 from teiten.market.refresh import refresh
-from teiten.model import count
 from teiten.pipeline.deployment import Deployment
 from teiten.publishing.undercuts import Undercuts
 from teiten.publishing.watches import tell, watches_by_channel
+from teiten.text import count
 from teiten.warehouse.days import loaded_days
 
 log = logging.getLogger(__name__)

@@ -8,11 +8,11 @@ from teiten.config.address import holds_day, on_day
 from teiten.config.publishing import Export
 from teiten.config.site import Site
 from teiten.errors import DeliveryError, SiteFileError, TeitenError
-from teiten.model import count
 from teiten.pipeline.deployment import Deployment
 from teiten.publishing.exports import export_changes, export_items, write_export
 from teiten.publishing.nesting import nested
 from teiten.publishing.updates import write_updates
+from teiten.text import count
 from teiten.warehouse.day_marks import DayMarks, day_marks, mark_exported
 
 FILES_NAMED = 4

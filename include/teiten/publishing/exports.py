@@ -6,18 +6,19 @@ from datetime import date
 from teiten.config.publishing import format_of
 from teiten.config.site import ITEM_COLUMNS
 from teiten.errors import UsageError
-from teiten.model import STALE_AFTER, Fields, address_of, digest, storable
+from teiten.model import STALE_AFTER, Fields, address_of, digest
 from teiten.output.formats import write_to
 from teiten.output.listing import CHANGE_COLUMNS, CHANGE_TYPES, DATES, PRODUCT, Listing, Row
 from teiten.page.address import normalise
 from teiten.pipeline.deployment import Deployment
+from teiten.text import storable
 from teiten.warehouse.days import LoadedDay, latest_day, loaded_days
 from teiten.warehouse.item_history import histories_at, history_by_hash
 from teiten.warehouse.items import HeldItem, changes_on, items_on
 from teiten.warehouse.tables import NEVER
 
 
-def today_of(deployment: Deployment, site: str) -> date:
+def today_of_known(deployment: Deployment, site: str) -> date:
     """In the site's time zone. A site whose file was deleted keeps its history, and counts its days in UTC."""
     if deployment.sites.path.is_dir() and site not in deployment.sites.names() and deployment.warehouse.find_site(site):
         return deployment.now().date()
@@ -28,7 +29,7 @@ def export_items(deployment: Deployment, site: str, day: date | None, *, product
     site_id, loaded = _loaded(deployment, site, day)
     if not (site_id and loaded):
         return Listing([*ITEM_COLUMNS, "stale"], iter(()), _nothing(site, f" by {day}" if day else " yet"))
-    read_after = (day or deployment.now().date()) - STALE_AFTER
+    read_after = (day or deployment.today_of(site)) - STALE_AFTER
     held = item_rows(deployment, site, items_on(deployment.warehouse, site_id, loaded.day), products)
     rows = (row | {"stale": row["last_seen"] <= read_after} for row in held)
     note = f"{day} is not loaded; these are the items as of {loaded.day}." if day and day != loaded.day else ""

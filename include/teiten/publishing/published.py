@@ -67,7 +67,7 @@ def published(
             note = f"{site} stays at {one}, since {why}" * bool(why)
             if not catalogue:
                 return Published(site, site_id, loaded, marks.revision, note)
-            read_after = (day or deployment.now().date()) - STALE_AFTER
+            read_after = (day or deployment.today_of(site)) - STALE_AFTER
             note = f"{site} is left out, since its last good day, {one}, is a week ago." if one <= read_after else note
             return Published(site, site_id, loaded, marks.revision, note, tuple(catalogue.fields), read_after)
         why = why or f"on {one} {misfit}"

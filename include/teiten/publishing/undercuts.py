@@ -8,9 +8,10 @@ from teiten.config.site import Site
 from teiten.extract.shapes import shown
 from teiten.market.comparison_rows import named_standings, worst_first
 from teiten.market.shops import shop_of
-from teiten.model import count, from_json
+from teiten.model import from_json
 from teiten.pipeline.deployment import Deployment
 from teiten.publishing.watch_message import MAX_LENGTH, is_wanted, item_name
+from teiten.text import count
 from teiten.warehouse.sites import names_by_id
 from teiten.warehouse.standings import save_undercuts_told, stored_standings, undercuts_told
 

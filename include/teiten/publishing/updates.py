@@ -35,9 +35,7 @@ def export_updates(deployment: Deployment, source: str | Catalogue, after: int =
 def write_updates(deployment: Deployment, source: str | Catalogue, export: Export) -> str:
     """A dated file begins where the one before it first ended, so it does not matter when a reader took that one."""
     stream, warehouse, template = _stream_of(source), deployment.warehouse, export.of_site(_stream_of(source))
-    address = on_day(
-        template, deployment.today(deployment.sites.monitoring(source if isinstance(source, str) else None))
-    )
+    address = on_day(template, deployment.today_of(source if isinstance(source, str) else None))
     with stream_lock(warehouse, stream):
         members, last = _bring_level(deployment, source)
         name = f"/{digest(export.to)}"

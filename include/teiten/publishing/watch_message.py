@@ -11,9 +11,10 @@ from teiten.config.site import Site
 from teiten.errors import UnreadableError
 from teiten.extract.shapes import shown
 from teiten.extract.validation import Validation
-from teiten.model import Fields, address_of, are_comparable, count
+from teiten.model import Fields, address_of, are_comparable
 from teiten.publishing.news import Untold
 from teiten.publishing.text_diff import text_diff
+from teiten.text import count
 
 MAX_LENGTH = 6000
 SHORT_TEXT = 40

@@ -9,10 +9,10 @@ from teiten.config.days import live_until
 from teiten.config.publishing import Watch
 from teiten.config.site import Site
 from teiten.errors import DeliveryError
-from teiten.model import count
 from teiten.pipeline.deployment import Deployment
 from teiten.publishing.news import News
 from teiten.publishing.watch_message import watch_message
+from teiten.text import count
 from teiten.warehouse.day_marks import day_marks
 from teiten.warehouse.watches import save_watch_state, watch_state
 

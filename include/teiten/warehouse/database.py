@@ -13,8 +13,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
 from teiten.errors import DeadlockError, UsageError, WarehouseError
-from teiten.model import needed_extra
 from teiten.private import make_private_file
+from teiten.text import needed_extra
 from teiten.warehouse import locks, tables
 from teiten.warehouse.migrate import HEAD, migrate, version
 from teiten.warehouse.mysql_tls import refuse_plain, with_tls

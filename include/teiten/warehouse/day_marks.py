@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select, update
 
-from teiten.model import storable
+from teiten.text import storable
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.tables import days
 from teiten.warehouse.writes import batches

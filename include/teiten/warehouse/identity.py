@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from teiten.model import Fields, digest, from_json, labelled_key, product_key, to_json
+from teiten.keys import labelled_key, product_key
+from teiten.model import Fields, digest, from_json, to_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.history import refresh_items
 from teiten.warehouse.tables import NEVER, comparisons, days, items, moves, shared_keys, sites, spans

@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select, update
 
-from teiten.model import Incident, storable
+from teiten.model import Incident
+from teiten.text import storable
 from teiten.warehouse.tables import incidents, sites
 
 

@@ -5,7 +5,8 @@ from datetime import date
 
 from sqlalchemy import ColumnElement, or_, select
 
-from teiten.model import Fields, from_json, storable
+from teiten.model import Fields, from_json
+from teiten.text import storable
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.tables import items, spans
 

@@ -10,8 +10,9 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Executable, exists, func, null, select
 
 from teiten.config.site import Site
+from teiten.keys import product_key
 from teiten.large import LargeDict
-from teiten.model import RULE_EDITED, Fields, KnownPages, digest, from_json, product_key
+from teiten.model import RULE_EDITED, Fields, KnownPages, digest, from_json
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.days import latest_day, sizes_before, usual_size
 from teiten.warehouse.tables import comparisons, items, page_log, spans

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
-from teiten.model import digest, product_key, storable, with_variant
+from teiten.keys import product_key
+from teiten.model import digest, with_variant
+from teiten.text import storable
 from teiten.warehouse.items import held_on, streamed
 from teiten.warehouse.tables import NEVER, items, spans
 from teiten.warehouse.writes import batches

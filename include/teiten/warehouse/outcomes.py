@@ -6,7 +6,8 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection, Table, delete, insert, select
 
-from teiten.model import DayStats, Reading, Step, StepRecord, storable, to_json
+from teiten.model import DayStats, Reading, Step, StepRecord, to_json
+from teiten.text import storable
 from teiten.warehouse.database import Warehouse, through_deadlocks
 from teiten.warehouse.tables import day_stats, page_log, steps
 from teiten.warehouse.writes import Values, batches, upsert

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Row, bindparam, exists, func, select, update
 
-from teiten.model import RULE_EDITED, STALE_AFTER, by_title, digest, far_fewer, from_json, product_key
+from teiten.keys import by_title, product_key
+from teiten.model import RULE_EDITED, STALE_AFTER, digest, far_fewer, from_json
 from teiten.warehouse.day_marks import revise
 from teiten.warehouse.days import DaySize, sizes_before, usual_size, with_acceptance
 from teiten.warehouse.items import is_compared

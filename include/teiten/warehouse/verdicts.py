@@ -6,7 +6,8 @@ from datetime import date, datetime
 
 from sqlalchemy import Connection, select, update
 
-from teiten.model import CHECKS, Check, Verdict, storable
+from teiten.model import CHECKS, Check, Verdict
+from teiten.text import storable
 from teiten.warehouse.tables import verdicts
 from teiten.warehouse.writes import upsert
 

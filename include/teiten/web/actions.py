@@ -12,12 +12,12 @@ from pydantic import BaseModel, Field
 from teiten.config.catalogue import Catalogues
 from teiten.config.days import parse_day, parse_days
 from teiten.errors import TeitenError, UsageError
-from teiten.model import count, storable
 from teiten.monitoring import incidents
 from teiten.monitoring.board import board_rows
 from teiten.monitoring.recheck import mark_rereading
 from teiten.pipeline.replay_guard import rules_digest
 from teiten.publishing.comparisons import comparisons_of
+from teiten.text import count, storable
 from teiten.warehouse.day_marks import allow_worse
 from teiten.warehouse.days import loaded_days
 from teiten.web.context import RequestContext, Visiting
@@ -95,7 +95,7 @@ def snooze(context: Visiting, order: Ordered) -> RedirectResponse:
     deployment = context.deployment
 
     def put_off(site: str) -> None:
-        until = parse_day(order.until, deployment.today(deployment.sites.monitoring(site)))
+        until = parse_day(order.until, deployment.today_of(site))
         incidents.snooze(deployment, site, until, context.user.name)
 
     return _for_each(context, order, f"Snoozed until {order.until}", put_off)

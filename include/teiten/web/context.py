@@ -16,9 +16,9 @@ from teiten.config.days import parse_day
 from teiten.config.file_names import is_site_name
 from teiten.config.monitoring import MonitoringConfig
 from teiten.extract.shapes import shown
-from teiten.model import count, without_turns
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.site_file_copy import for_the_pages
+from teiten.text import count, without_turns
 
 STATIC = Path(__file__).with_name("static")
 LONGEST_MESSAGE = 2500  # in the address, which a proxy limits to a few thousand bytes
@@ -79,7 +79,7 @@ class RequestContext:
             raise HTTPException(403, f"You may look at {site}, and not change it.")
 
     def day(self, site: str | None, text: str | None) -> date | None:
-        return parse_day(text, self.deployment.today(self.deployment.sites.monitoring(site))) if text else None
+        return parse_day(text, self.deployment.today_of(site)) if text else None
 
     def page(self, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
         return render(self.request, template, status, user=self.user, **values)

@@ -26,5 +26,5 @@ def diagnose(deployment: Deployment, names: Sequence[str], *, deep: bool, days: 
         return
     stored = {*site_names(deployment.warehouse), *archived_sites(deployment.archive)}
     for name in names or sorted(stored):
-        today = deployment.today(deployment.sites.monitoring(name))
+        today = deployment.today_of(name)
         yield from check_stored(deployment, name, set(parse_days(days, today)) if days else None)

@@ -9,8 +9,8 @@ from teiten.admin.packing import finished_months
 from teiten.archive.day import day_folders
 from teiten.archive.packs.estimate import plain_bytes, share_left
 from teiten.errors import ArchiveError
-from teiten.model import count, in_bytes
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count, in_bytes
 
 _SITES_TRIED = 10
 

@@ -23,10 +23,10 @@ from teiten.config.site import Site
 from teiten.crawl.download.browser.installation import find_chromium
 from teiten.errors import ArchiveError, UsageError
 from teiten.extract.reader import ItemReader
-from teiten.model import count, needed_extra
 from teiten.pipeline.credentials import credentials_for
 from teiten.pipeline.deployment import Deployment
 from teiten.private import is_open_to_all
+from teiten.text import count, needed_extra
 from teiten.warehouse.migrate import HEAD
 from teiten.warehouse.sites import site_names
 

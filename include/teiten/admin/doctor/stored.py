@@ -10,9 +10,9 @@ from teiten.archive.records import RecordReader
 from teiten.config.days import live_until, months_before
 from teiten.config.site import Site
 from teiten.errors import ArchiveError, DamageError, ParseError
-from teiten.model import count
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.dry_run import preview_changes
+from teiten.text import count
 from teiten.warehouse.days import loaded_days
 
 Trouble = tuple[Severity, str]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from teiten.authoring.drafting.discovery import Discovery
 from teiten.authoring.suggest.evaluate import Written, read
 from teiten.extract.paging import total_in
-from teiten.model import count
 from teiten.page.document import Page
+from teiten.text import count
 
 _FIGURE = r"(\d{1,3}(?:[,.]\d{3})+|\d+)"
 _TOTALS = (

@@ -18,9 +18,9 @@ from teiten.config.rule import Type
 from teiten.config.site import FieldRules
 from teiten.errors import TeitenError, UsageError
 from teiten.extract.text import text_of
-from teiten.model import count
 from teiten.page.document import Page
 from teiten.page.markup import Element
+from teiten.text import count
 
 _MOST_POINTED_TO = 3
 _MOST_SEARCHED = 30

@@ -9,7 +9,7 @@ from teiten.authoring.drafting.plan import DraftPlan
 from teiten.authoring.drafting.platforms import PlatformDraft
 from teiten.authoring.suggest.rule_text import rule_text, scalar_text
 from teiten.extract.shapes import shown
-from teiten.model import count
+from teiten.text import count
 
 _COMMENT_AT = 52
 _ADDRESS = {

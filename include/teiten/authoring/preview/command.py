@@ -16,9 +16,9 @@ from teiten.config.advice import advice_for
 from teiten.config.site import Site
 from teiten.errors import UsageError
 from teiten.extract.feed.reader import PREVIEWED
-from teiten.model import count
 from teiten.output.listing import Listing, Row
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 from teiten.warehouse.items import fields_by_key
 
 SHOWN, COMPARED = 3, 2000

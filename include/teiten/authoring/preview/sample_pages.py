@@ -22,13 +22,14 @@ from teiten.extract.from_lists import ListFields
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import Listed
 from teiten.extract.variants import Followed
-from teiten.model import Request, Role, count, shuffled
+from teiten.model import Request, Role, shuffled
 from teiten.net.errors import RequestError
 from teiten.page.address import normalise
 from teiten.page.document import Page
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.pages import CapturedPages
 from teiten.pipeline.site_fetcher import fetcher_for
+from teiten.text import count
 
 LISTS_TRIED = 10
 

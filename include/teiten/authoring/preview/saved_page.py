@@ -10,11 +10,11 @@ from teiten.config.rule import AUTO_TYPES
 from teiten.errors import BodyError, UsageError
 from teiten.extract.auto import FIELDS, product, why_this_price
 from teiten.extract.shown.cards import declared_addresses
-from teiten.model import storable
 from teiten.output.listing import Listing, Row
 from teiten.page.address import normalise
 from teiten.page.compression import MAX_CONTENT, decompress
 from teiten.page.document import Page
+from teiten.text import storable
 
 _MHTML = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*)*?content-type:\s*multipart/related", re.I)
 # Chromium and Internet Explorer write the first, and the SingleFile extension the second.

@@ -17,7 +17,8 @@ from teiten.config.site import Site
 from teiten.extract.hints import Hints
 from teiten.extract.reader import ItemReader
 from teiten.extract.shapes import shown
-from teiten.model import count, product_key
+from teiten.keys import product_key
+from teiten.text import count
 
 EXAMPLES = 2
 Mender = Callable[[Places, tuple[str, ...]], BrokenRule | None]

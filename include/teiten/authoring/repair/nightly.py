@@ -9,8 +9,8 @@ from datetime import date
 from teiten.authoring.repair.proposal import RULES_MAY_BE_AT_FAULT, Proposal, propose
 from teiten.authoring.repair.self_repair import why_not_applied
 from teiten.errors import TeitenError
-from teiten.model import storable
 from teiten.pipeline.deployment import Deployment
+from teiten.text import storable
 from teiten.warehouse.incidents import latest_incident, save_incident
 
 log = logging.getLogger(__name__)

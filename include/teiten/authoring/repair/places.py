@@ -22,7 +22,8 @@ from teiten.extract.reader import ItemReader
 from teiten.extract.rows import Rows
 from teiten.extract.scope import RuleScope
 from teiten.extract.witness import agrees, second_reading, witnessed
-from teiten.model import Fields, product_key, to_json
+from teiten.keys import product_key
+from teiten.model import Fields, to_json
 from teiten.page.document import Page
 from teiten.page.markup import Element
 

@@ -26,9 +26,9 @@ from teiten.errors import DamageError, UsageError
 from teiten.extract.hints import Hints
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import ItemReader
-from teiten.model import count
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 
 SHARED_SCALE = 0.1
 RULES_MAY_BE_AT_FAULT = {"pages", "parse", "values"}

@@ -10,12 +10,13 @@ from teiten.authoring.repair.proposal import Proposal
 from teiten.config.editing import Edit, save, text_of_file, why_read_only, write_lock
 from teiten.config.folder import SiteFolder
 from teiten.errors import ParseError, TeitenError, UsageError
-from teiten.model import Incident, from_json, storable, to_json
+from teiten.model import Incident, from_json, to_json
 from teiten.monitoring.recheck import recheck
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.run import run_day
 from teiten.pipeline.site_use import using_site
+from teiten.text import storable
 from teiten.warehouse.incidents import incident_with_repair, latest_incident, save_incident
 
 log = logging.getLogger(__name__)

@@ -17,8 +17,8 @@ from teiten.config.rule import FieldRule
 from teiten.extract.hints import Hints
 from teiten.extract.links import LinkFinder, follow_links
 from teiten.extract.reader import ItemReader
-from teiten.model import count
 from teiten.page.document import Page
+from teiten.text import count
 
 UNFETCHED = ". What it leads to was not fetched, so run the site again before the day ends"
 

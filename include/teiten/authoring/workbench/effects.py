@@ -18,8 +18,9 @@ from teiten.config.site import Site
 from teiten.extract.from_lists import ListFields
 from teiten.extract.links import LinkFinder
 from teiten.extract.reader import ItemReader
-from teiten.model import Fields, count
+from teiten.model import Fields
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 from teiten.warehouse.incidents import latest_incident
 from teiten.warehouse.items import fields_by_key
 

@@ -21,10 +21,11 @@ from teiten.extract.plausibility.fields import DIFFERS
 from teiten.extract.reader import ItemReader
 from teiten.extract.shapes import shown
 from teiten.extract.witness import same_value, second_reading, witnessed
-from teiten.model import Verdict, count
+from teiten.model import Verdict
 from teiten.page.document import Page
 from teiten.page.markup import Element
 from teiten.pipeline.deployment import Deployment
+from teiten.text import count
 from teiten.warehouse.check_inputs import CheckQueries
 from teiten.warehouse.days import loaded_days
 

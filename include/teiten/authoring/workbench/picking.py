@@ -16,7 +16,8 @@ from teiten.config.rule import Type
 from teiten.config.site import Site
 from teiten.errors import UsageError
 from teiten.extract.links import LinkFinder
-from teiten.model import Request, count
+from teiten.model import Request
+from teiten.text import count
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from teiten.authoring.workbench.day_pages import DayPages
 from teiten.authoring.workbench.rule_placing import LINK_KEYS
 from teiten.config.site import Site
 from teiten.extract.links import LinkFinder
-from teiten.model import count
+from teiten.text import count
 
 SAMPLE_SECONDS = 0.25  # slow rules get a smaller sample, not a late answer
 MOST_LINES = 200

@@ -11,7 +11,7 @@ import typer
 
 from teiten.cli.local.processes import ProcessTree
 from teiten.errors import TeitenError
-from teiten.model import count
+from teiten.text import count
 
 WAITS = (0, 5, 15, 45, 120)  # seconds before each new start; together they outlast a restart of the database
 FORGOTTEN_AFTER = 900

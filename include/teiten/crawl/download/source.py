@@ -4,7 +4,8 @@ import threading
 from dataclasses import dataclass
 from typing import Protocol
 
-from teiten.model import Origin, Request, Response, Role, printable
+from teiten.model import Origin, Request, Response, Role
+from teiten.text import printable
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,8 @@ from teiten.extract.feed.offer import Row
 from teiten.extract.feed.source import Feed
 from teiten.extract.field import Field, outcomes_of
 from teiten.extract.scope import RuleScope
-from teiten.model import Problem, Reading, by_title
+from teiten.keys import by_title
+from teiten.model import Problem, Reading
 from teiten.page.document import Page
 
 ROWS_AT_ONCE = 1000

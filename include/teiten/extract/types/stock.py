@@ -30,8 +30,10 @@ class _Wording:
             rf"(?<![\d.,])(\d[\d,]*)\+? ?(?:{words.after('count')}|(?<= )(?:{_UNIT} )?(?:{there}))"
             rf"|(?:(?:{there}) ?[:(]|{words.before('count')})[ :]*{_NUMBER}"
         )
-        self._own = re.compile(f"(?P<no>{words.own.anywhere('sold_out')})|{words.own.anywhere('in_stock')}")
-        kinds = f"(?P<sold_out>{words.anywhere('sold_out')})|(?P<pre_order>{words.anywhere('pre_order')})|{there}"
+        self._own = re.compile(f"(?P<no>{words.own.anywhere('out_of_stock')})|{words.own.anywhere('in_stock')}")
+        kinds = (
+            f"(?P<out_of_stock>{words.anywhere('out_of_stock')})|(?P<pre_order>{words.anywhere('pre_order')})|{there}"
+        )
         self._statement, self._words = re.compile(f"{count}|{kinds}"), words
         self._before = {kind: re.compile(rf"(?:{words.before(kind)})[ -]*\Z") for kind in _MODIFIERS}
         self._after = {kind: re.compile(f" ?(?:{words.after(kind)})") for kind in _MODIFIERS}
@@ -62,7 +64,7 @@ class _Wording:
             return bool(count.strip("0,")) and not (
                 said("later") or re.match(rf"(?:st|nd|rd|th|\.)? ?(?:{MONTH})", after)
             )
-        if found["sold_out"]:
+        if found["out_of_stock"]:
             return said("nearly") or self._takes_orders(after)
         if found["pre_order"]:
             return not (said("negated", "later", "ended") or self._is_refusal(after))
@@ -73,7 +75,7 @@ class _Wording:
     def _takes_orders(self, rest: str) -> bool:
         """Of the words after "out of stock", which may go on with "available to back order"."""
         found = self._words.pattern("pre_order").search(rest)
-        refused = found and re.search(f"{self._words.anywhere('sold_out')}|{self._words.before('negated')}", rest)
+        refused = found and re.search(f"{self._words.anywhere('out_of_stock')}|{self._words.before('negated')}", rest)
         return bool(found and not refused and self.read(rest[found.start() :]))
 
     def _is_refusal(self, rest: str) -> bool:
@@ -81,7 +83,7 @@ class _Wording:
         found = self._statement.search(rest[:30])
         return bool(
             found
-            and ((found["sold_out"] and found.start() < 6) or self._before["negated"].search(rest[: found.start()]))
+            and ((found["out_of_stock"] and found.start() < 6) or self._before["negated"].search(rest[: found.start()]))
         )
 
 

@@ -29,7 +29,7 @@ free: [kostenlos, gratis]
 range: [bis]
 in_stock: [auf lager, am lager, lagernd, vorrätig, lieferbar, verfügbar, erhältlich, bestellbar, versandfertig,
   versandbereit, in den warenkorb, nur noch wenige]
-sold_out: [ausverkauft, vergriffen, benachrichtig*, informier* (sie|) mich]
+out_of_stock: [ausverkauft, vergriffen, benachrichtig*, informier* (sie|) mich]
 pre_order: [vorbestell*, wird für (sie|dich) bestellt]
 negated: [(nicht|kein*) (mehr|länger|sofort|online|) (online|) _, "_: nein"]
 later: [(bald|demnächst|in kürze) (wieder|) _, (sobald|wenn) ... _, ab <date> (wieder|) _,

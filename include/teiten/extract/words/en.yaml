@@ -46,7 +46,7 @@ free: [free]
 range: [to]
 in_stock: [in stock, available, on hand, (low|limited) (stock|availability), few left, last (one|few|item|items),
   add to (cart|basket|bag), buy now, (ships|dispatched|despatched) (in|within|today), ready to ship, made to order]
-sold_out: [out of stock, sold out, unavailable, discontinued, no stock, back soon, coming soon,
+out_of_stock: [out of stock, sold out, unavailable, discontinued, no stock, back soon, coming soon,
   (notify|e mail|email|alert|tell) me, let me know, join the wait list, (cannot|can't) be (ordered|purchased),
   (awaiting|waiting for) (new|) stock, no longer (sold|made|stocked|for sale), (sale|listing) (has|) ended,
   (stock|restock*) (expected|due|soon), (more|new) stock (is|) (arriving|coming|due)]

@@ -23,7 +23,7 @@ free: [gratis, gratuito]
 range: [a, hasta]
 in_stock: [en stock, disponible, disponibles, en existencia*, hay existencias, (añadir|agregar) al carrito,
   añadir a la cesta, últimas unidades]
-sold_out: [agotad*, sin (stock|existencias), fuera de stock, no hay (stock|existencias),
+out_of_stock: [agotad*, sin (stock|existencias), fuera de stock, no hay (stock|existencias),
   (avísame|avisadme|avísenme|notificarme|avisarme), descatalogado]
 pre_order: [preventa, reserva*]
 negated: [no (está|esta|se encuentra|) _]

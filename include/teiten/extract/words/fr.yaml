@@ -23,7 +23,7 @@ free: [gratuit, gratuite]
 range: [à]
 in_stock: [en stock, disponible, disponibles, ajouter au panier,
   (dernier|derniers|dernière|dernières) (articles|pièces), expédié (sous|en)]
-sold_out: [épuisé*, rupture, indisponible*, hors stock, plus de stock, (prévenez|avertissez|alertez) moi,
+out_of_stock: [épuisé*, rupture, indisponible*, hors stock, plus de stock, (prévenez|avertissez|alertez) moi,
   (me prévenir|m'avertir|m'alerter|être (alerté*|prévenu*|averti*)), en (cours de|) réapprovisionnement,
   victime de son succès]
 pre_order: [précommande*, précommander]

@@ -1,5 +1,5 @@
 label: [ár _]
 tax: [áfa]
 in_stock: [raktáron, készleten]
-sold_out: [elfogyott]
+out_of_stock: [elfogyott]
 negated: [nincs _]

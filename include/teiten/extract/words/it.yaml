@@ -20,7 +20,7 @@ without_tax: [senza <tax>, <tax> escl*]
 free: [gratuito]
 in_stock: [disponibile, disponibili, in magazzino, aggiungi al carrello, ultimi pezzi, pronta consegna,
   disponibilità (immediata|limitata), in esaurimento]
-sold_out: [esaurit*, terminato, avvisami, fuori produzione, in riassortimento]
+out_of_stock: [esaurit*, terminato, avvisami, fuori produzione, in riassortimento]
 pre_order: [preordin*, prenota*]
 negated: [non (è|) (più|ancora|al momento|) _]
 later: [(presto|a breve) (di nuovo|) _, (tornerà|sarà|quando (è|torna)) (di nuovo|presto|) _,

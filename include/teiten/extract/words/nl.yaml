@@ -19,7 +19,7 @@ with_tax: [inclusief <tax>]
 without_tax: [(exclusief|zonder) <tax>]
 range: [tot]
 in_stock: [op voorraad, voorradig, leverbaar, beschikbaar, verkrijgbaar, in winkelwagen, morgen in huis]
-sold_out: [uitverkocht, geen voorraad, (mail|informeer) (mij|me), houd (mij|me) op de hoogte,
+out_of_stock: [uitverkocht, geen voorraad, (mail|informeer) (mij|me), houd (mij|me) op de hoogte,
   laat (het|) (mij|me) weten]
 pre_order: [voorbestel*, reserveer*]
 negated: [niet (meer|direct|) _, "_: nee"]

@@ -1,8 +1,9 @@
 """The check `crawl`: did the day run, and did its pages arrive?"""
 
 from teiten.config.monitoring import CrawlLimits
-from teiten.model import DayStats, Step, Verdict, count
+from teiten.model import DayStats, Step, Verdict
 from teiten.monitoring.checks.inputs import CheckInputs
+from teiten.text import count
 
 STEPS: tuple[Step, ...] = ("fetch", "store_raw", "parse", "load")
 

@@ -6,8 +6,9 @@ from datetime import date
 
 from teiten.config.monitoring import PagesLimits
 from teiten.extract.plausibility.item_changes import SAMPLE, Sample
-from teiten.model import DayStats, Verdict, count
+from teiten.model import DayStats, Verdict
 from teiten.monitoring.checks.inputs import GoodDay
+from teiten.text import count
 
 TELLING = 0.3  # of a page's links
 

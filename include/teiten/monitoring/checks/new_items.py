@@ -7,7 +7,8 @@ from statistics import fmean, pstdev
 
 from teiten.config.days import months_before
 from teiten.config.monitoring import Health
-from teiten.model import Arrivals, Verdict, count
+from teiten.model import Arrivals, Verdict
+from teiten.text import count
 
 
 def new_items(history: Sequence[Arrivals], settings: Health, accepted: frozenset[date] = frozenset()) -> Verdict:

@@ -5,8 +5,9 @@ from math import sqrt
 from statistics import fmean, stdev
 
 from teiten.config.monitoring import PagesLimits
-from teiten.model import DayStats, Verdict, count
+from teiten.model import DayStats, Verdict
 from teiten.monitoring.checks.inputs import GoodDay
+from teiten.text import count
 
 SHORTFALL = 0.02  # of the whole site
 

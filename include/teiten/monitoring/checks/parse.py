@@ -6,8 +6,9 @@ from statistics import median
 from typing import NamedTuple
 
 from teiten.config.monitoring import ParseLimits
-from teiten.model import DayStats, Verdict, count
+from teiten.model import DayStats, Verdict
 from teiten.monitoring.checks.inputs import CheckInputs
+from teiten.text import count
 
 FIELDS_NAMED = 4
 FEWEST = 3

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse
 from teiten.config.days import parse_days
 from teiten.market.report import LAST_DAYS, Event, Report, left_out_note
 from teiten.market.report_rows import OF_EVENTS, biggest_first, summary_rows
-from teiten.market.shops import shop_of, today_of
+from teiten.market.shops import shop_of
 from teiten.output.listing import Row
 from teiten.web.charts import Points, lines_chart
 from teiten.web.context import PageNumber, Visiting
@@ -33,7 +33,7 @@ def _page(context: Visiting, site: str | None, names: list[str], day: str, page:
     deployment, window = context.deployment, slice((page - 1) * SHOPS, page * SHOPS)
     reports, rows, events = list[Report](), list[Row](), list[Event]()
     for name in names[window]:
-        days = parse_days(day or LAST_DAYS, today_of(deployment, name))
+        days = parse_days(day or LAST_DAYS, deployment.today_of(name))
         reports.append(report := Report(deployment.warehouse, shop_of(deployment, name), days[0], days[-1]))
         events += (own := list(report.events()))
         rows += summary_rows(report, own, by_brand=bool(site))

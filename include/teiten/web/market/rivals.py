@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from teiten.market.comparison import INDEX_DAYS, Comparison, Market
 from teiten.market.comparison_rows import named_standings, worst_first
 from teiten.market.matches import current_matches, with_items
-from teiten.market.shops import Shop, rivals_of, shop_of, today_of
+from teiten.market.shops import Shop, rivals_of, shop_of
 from teiten.warehouse.offers import items_by_hash
 from teiten.warehouse.standings import stored_indexes, stored_standings
 from teiten.web.charts import Points, lines_chart
@@ -32,7 +32,7 @@ def standings(
     context: Visiting, site: str, day: str = "", everything: bool = False, page: PageNumber = 1
 ) -> HTMLResponse:
     deployment, (ours, rivals), window = context.deployment, shops_of(context, site), window_of(page)
-    today = today_of(deployment, site)
+    today = deployment.today_of(site)
     with deployment.warehouse.reading() as connection:
         found, indexes = stored_standings(connection, ours.id), stored_indexes(connection, ours.id)
     market, names = (
@@ -76,7 +76,7 @@ def item(context: Visiting, site: str, key_hash: str) -> HTMLResponse:
     with deployment.warehouse.reading() as connection:
         if not (own := items_by_hash(connection, ours.id, [key_hash]).get(key_hash)):
             raise HTTPException(404, f"{site} has no such item.")
-    market = Market(deployment, ours, rivals, today_of(deployment, site))
+    market = Market(deployment, ours, rivals, deployment.today_of(site))
     (prices,) = market.prices_of([own.id])
     first = max(market.day - timedelta(INDEX_DAYS - 1), prices.spans[0].first_day if prices.spans else market.day)
     offers = {day: prices.on(day) for day in (first + timedelta(n) for n in range((market.day - first).days + 1))}

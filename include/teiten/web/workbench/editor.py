@@ -9,8 +9,8 @@ from fastapi import HTTPException
 from teiten.authoring.workbench.revision import Revision
 from teiten.config.editing import save, why_read_only, write_lock
 from teiten.errors import TeitenError, UsageError
-from teiten.model import count
 from teiten.net.address_policy import AddressPolicy
+from teiten.text import count
 from teiten.web.context import RequestContext, User
 
 THROUGH_GIT = "Copy the diff to make the change through git."

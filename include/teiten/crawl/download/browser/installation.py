@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from shutil import which
 
 from teiten.errors import UsageError
-from teiten.model import needed_extra
+from teiten.text import needed_extra
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
