@@ -29,6 +29,7 @@ def test_the_figures_and_the_items_behind_them(home):
     assert report(home) == [
         {"site": "a", "items": 9, "items_out_of_stock": 0.2222, "days_out_of_stock": 0.125} | counts
     ]
+    assert "Give one of them" in home.command("report", "--by", "brand", "--of", "moves").stderr
     by_brand = [(row["brand"], row["days_out_of_stock"], row["new"]) for row in report(home, "--by", "brand")]
     assert by_brand == [("Aoi", 0.1667, 0), ("Rin", 0.0833, 1)]
     assert [(row["key"], row["change"]) for row in report(home, "--of", "moves")] == [
