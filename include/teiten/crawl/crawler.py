@@ -82,6 +82,7 @@ class Crawler:
         shrunk = self.known.far_more_than(planner.count) and not self.site.empty
         lost = self._lost(planner, doubt=shrunk or bool(planner.incomplete))
         if self._confirm(planner, lost):
+            del planner  # it is as large as the site
             planner = self._planner()
         self._items(lost)
         self._ask_again_after_false_304()
