@@ -8,7 +8,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from teiten.archive.manifest import Capture, Entry, entry_key, in_order
+from teiten.archive.manifest import Capture, Entry, entry_key
 from teiten.archive.plan import Plan
 from teiten.archive.records import RecordReader
 from teiten.config.site import Site
@@ -20,6 +20,7 @@ from teiten.extract.from_lists import ListFields, fingerprint
 from teiten.extract.hints import Hints
 from teiten.extract.reader import ItemReader, Listed
 from teiten.extract.witness import second_reading
+from teiten.large import large_list
 from teiten.model import Problem, Reading, Request, digest
 from teiten.page.document import Page
 from teiten.page.scope import origin
@@ -42,11 +43,11 @@ class CapturedPages:
     def __init__(self, site: Site, day: date, capture: Capture, records: RecordReader, plan: Plan) -> None:
         self.site, self.day, self._capture, self.records = site, day, capture, records
         self.reader, self._notices = ItemReader(site), cache(lambda: Notices(site, day))
-        counting = (entry for key, entry in capture.best.items() if key not in capture.dropped)
-        self.entries = in_order(self._as_read_today(entry) for entry in counting)
-        if site.rows:  # a page that was asked for at its known address, and that a mended rule then led to
-            listed = {one.url for one in capture.entries() if one.role == "list" and one.outcome == "ok"}
-            self.entries = in_order(one for one in self.entries if one.role != "item" or one.url not in listed)
+        entries = capture.entries()
+        # With rows: a page that was asked for at its known address, and that a mended rule then led to, counts once.
+        listed = {one.url for one in entries if one.role == "list" and one.outcome == "ok"} if site.rows else set()
+        counting = (one for one in entries if one.role != "item" or one.url not in listed)
+        self.entries = large_list(Entry, map(self._as_read_today, counting))
         self.from_earlier_pass: list[str] = []  # pages whose latest answer gave no item
         self.witnessed: set[str] = set()  # pages that the second witness reads too
         self._numbered, self._lock = site.numbered, threading.Lock()
