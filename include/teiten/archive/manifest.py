@@ -34,7 +34,7 @@ class Pass(msgspec.Struct, tag="pass"):
     settings: str = ""  # a digest of those that shape its requests
 
 
-class Record(msgspec.Struct, frozen=True, array_like=True, order=True, gc=False):
+class Record(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """Where a response lies in a segment."""
 
     segment: str  # relative to the month's folder
