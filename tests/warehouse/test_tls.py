@@ -27,9 +27,11 @@ class MariaDb(Server):
         authority.cert_pem.write_to_path(self.folder / "ca.pem")
         trustme.CA().cert_pem.write_to_path(self.folder / "other.pem")
         authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(self.folder / "tls.pem")
-        self.options = ["--no-defaults", f"--datadir={self.folder}/data", f"--user={getpass.getuser()}"]
+        # A server that starts deletes the temporary tables in its tmpdir, those of other servers too.
+        folders = [f"--datadir={self.folder}/data", f"--tmpdir={self.folder}"]
+        self.options = ["--no-defaults", *folders, f"--user={getpass.getuser()}"]
         install = [program("mariadb-install-db"), *self.options, "--auth-root-authentication-method=normal"]
-        subprocess.run(install, check=True, capture_output=True)
+        subprocess.run(install, check=True)
 
     def launch(self, **options):
         tls = [f"--ssl-{name}={self.folder}/tls.pem" for name in ("cert", "key")]
