@@ -1,5 +1,6 @@
 """A site's tasks. Each imports its step when it runs, since Airflow parses the DAG files far more often."""
 
+import ctypes
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from teiten.pipeline.deployment import Deployment
 if TYPE_CHECKING:
     from teiten.pipeline.step import StepResult
 
+M_MMAP_THRESHOLD, LARGE_BLOCK = -3, 128 * 1024  # of glibc's mallopt
+
 
 @dataclass(frozen=True)
 class SiteTasks:
@@ -38,6 +41,8 @@ class SiteTasks:
         refetch = context["run_id"] if context["params"].get("refetch") else None
 
         def fetch_the_slot(deployment: Deployment, site: Site, day: date) -> "StepResult":
+            if site.fetch.delay:
+                _return_freed_pages()
             slot = None if is_backfill(context) else slot_at(site, moment_of(context))
             return fetch(deployment, site, day, new_pass=refetch or slot, refetch=bool(refetch))
 
@@ -91,6 +96,12 @@ class SiteTasks:
                 leave_copy(deployment)
             site = deployment.sites.load_to_run(self.name)
             return step(deployment, site, day_at(site, moment_of(context))).figures
+
+
+def _return_freed_pages() -> None:
+    """glibc would keep room for the largest page in each thread's heap, which is faster but over 10 MB a crawl."""
+    with suppress(AttributeError):  # another C library
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK)
 
 
 def _forced() -> bool:
