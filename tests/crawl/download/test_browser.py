@@ -258,6 +258,23 @@ def test_a_page_is_grown_to_its_end_or_marked_partial(shop, how, at_most, parts)
 
 
 @in_chromium
+@pytest.mark.parametrize("keeps", [True, False])
+def test_a_list_that_drops_its_earlier_rows_is_marked_partial(shop, keeps):
+    script = f"""let n = 0; const button = document.querySelector('button'), main = document.querySelector('main');
+        button.onclick = () => {{
+            if (!{json.dumps(keeps)}) main.replaceChildren();
+            for (let row = 0; row < 12; row++) show(`<p><a href="/item/${{++n}}">${{n}}</a></p>`);
+            document.querySelector('#next').href = '/p?after=' + n;
+            button.hidden = n == 36;
+        }};
+        button.click()"""
+    shop.routes["/p"] = page(script, '<button>more</button><a id="next">next</a>')
+    response = get(shop, {"load_more": "button"})
+    assert ("drops rows" in response.headers.get(PARTIAL, "")) != keeps
+    assert (len(shown(response)) == 36) == keeps
+
+
+@in_chromium
 def test_a_button_that_adds_nothing_is_clicked_once(shop):
     shop.routes["/p"] = page("", "<button onclick=\"fetch('/more')\">more</button>")
     assert PARTIAL not in get(shop, {"load_more": "button"}).headers

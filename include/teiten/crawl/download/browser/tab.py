@@ -19,6 +19,7 @@ TICK = 0.05
 QUIET = 0.5
 PATIENCE = 2  # before concluding that no more is coming, since pages put timers between a scroll and its request
 GRACE = 3  # past the time-out, for a page that is only busy to hand over its document
+FEW_LINKS = 5  # that may leave a page which keeps its rows, as a banner's do
 
 # By XPath, so that a selector means here what it means in a rule.
 _MATCHES = """(xpath => {
@@ -30,6 +31,7 @@ _PARSED = "document.readyState != 'loading'"
 _SHOWS = f"xpath => {_PARSED} && {_MATCHES}(xpath).length > 0"
 _HAS_BUTTON = f"xpath => !!{_BUTTON}"
 _CLICK = f"xpath => {{ const button = {_BUTTON}; button?.click(); return !!button }}"
+_LINKS = "Array.from(document.links, link => link.href)"
 _SIZE = "document.getElementsByTagName('*').length"
 # A screen at a time, since what loads more may sit above a tall footer.
 _SCROLL = """async () => {
@@ -95,8 +97,13 @@ class Tab:
         """Returns why the page is not whole, if it is not."""
         await self._until(self._settled)
         self._traffic.expanding = True
+        links = set(await self._run(_LINKS))
         for _ in range(self._settings.at_most):
-            if not await self._grow():
+            grew = await self._grow()
+            before, links = links, set(await self._run(_LINKS))
+            if len(before - links) > max(FEW_LINKS, len(links - before) // 2):
+                return "the page drops rows as it shows more, so only some of them are archived"
+            if not grew:
                 return ""
         if not (self._settings.scroll or await self._button_comes()):
             return ""
