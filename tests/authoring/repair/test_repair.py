@@ -156,7 +156,7 @@ def test_a_shared_rule_is_mended_once_unless_that_harms_another_site(shop, home,
     other.close()
     proposal = mend(home)
     assert [edit.file.name for edit in proposal.edits] == ["shop.yaml" if clash else "_cart.yaml"]
-    assert ("would misread other" if clash else "holds on 1 other site") in proposal.evidence
+    assert ("would misread 1 other site" if clash else "holds on 1 other site") in proposal.evidence
     home.run(2)
     assert home.prices(2) == PRICES
 

@@ -101,7 +101,10 @@ class _Editor:
         self._sample_of = cache(self._take_sample)
 
     def add(self, finding: BrokenRule) -> None:
-        """In the file that the rule comes from; or in the site's own, where that would harm another site."""
+        """In the file that the rule comes from; or in the site's own, where that would harm another site.
+
+        The evidence names no other site, since whoever reads it may have no right to see them.
+        """
         own, origin = self._sites.file(self._site.name), self._origin(self._site.name, finding.path)
         origin = own if self._own_file_only else origin
         sharing = [] if origin in (own, None) else list(self._sharing(finding.path, origin))
@@ -111,17 +114,16 @@ class _Editor:
             if not _has_chain(edited, self._site.name, finding):
                 continue
             if file != own and (harmed := [other for other in sharing if self._harms(edited, other, finding.path)]):
-                finding.evidence += (
-                    f". It goes in {own.name}, since in {file.name} it would misread {', '.join(harmed)}"
-                )
+                others = count(len(harmed), "other site")
+                finding.evidence += f". It goes in {own.name}, since in {file.name} it would misread {others}"
                 continue
             if file != own:
                 checked = [other for other in sharing if self._sample_of(other)]
                 finding.evidence += (
                     f". It goes in {file.name}, and holds on {count(len(checked), 'other site')} using it"
                 )
-                if unchecked := sorted(set(sharing) - set(checked)):
-                    finding.evidence += f" ({', '.join(unchecked)} had no pages to try)"
+                if unchecked := len(sharing) - len(checked):
+                    finding.evidence += f" ({unchecked:,} more had no pages to try)"
             self.texts = texts
             return
         finding.evidence = (
