@@ -50,13 +50,17 @@ def packed_and_unpacked(home):
     return home.files("*.warc.gz")
 
 
-def test_every_answer_has_its_request_and_no_record_has_a_secret(two_days, shop):
+def test_each_new_page_and_each_post_has_its_request_and_no_record_has_a_secret(two_days, shop):
     with two_days[1].open("rb") as stream:
         records = [(one.rec_type, one.rec_headers, one.content_stream().read()) for one in ArchiveIterator(stream)]
     requests_made = {own["WARC-Record-ID"]: own["WARC-Target-URI"] for kind, own, _ in records if kind == "request"}
-    asked = [(kind, requests_made[own["WARC-Concurrent-To"]].removeprefix(shop.url)) for kind, own, _ in records[2::2]]
-    revisited = [("revisit", path) for path in ("/list", "/list", "/new/4", "/p/2", "/p/3")]
-    assert sorted(asked) == [("response", "/p/1"), ("response", "/p/4"), *revisited]
+    answers = [
+        (kind, path.removeprefix(shop.url), requests_made.get(own["WARC-Concurrent-To"]) == path)
+        for kind, own, _ in records
+        if kind != "request" and (path := own["WARC-Target-URI"])
+    ]
+    posts, gets = [("revisit", "/list", True)] * 2, [("revisit", path, False) for path in ("/new/4", "/p/2", "/p/3")]
+    assert sorted(answers) == [("response", "/p/1", True), ("response", "/p/4", True), *posts, *gets]
     whole = b"".join(gzip.decompress(file.read_bytes()) for file in two_days)
     assert not [secret for secret in (b"s3cret", b"ticket", b"a-session") if secret in whole]
 

@@ -63,7 +63,8 @@ def exchange_records(
         )
         request = Request(answer.url)
     own = {"WARC-Target-URI": answer.url}
-    if answer.url.startswith("http"):
+    # A GET would add nothing to its revisit record, and half as much again to a quiet night.
+    if answer.url.startswith("http") and not (isinstance(answer, Revisit) and request.method == "GET"):
         own["WARC-Concurrent-To"] = _new_id()  # pywb pairs two records only if the second names the first
         before += _request_record(request, own["WARC-Concurrent-To"], moment)
     if isinstance(answer, Revisit):
