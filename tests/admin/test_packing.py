@@ -206,6 +206,13 @@ def test_a_damaged_pack_is_named_and_the_segment_from_a_backup_mends_it(may, har
     assert upkeep(may) and not first.exists() and pages(may) == before
 
 
+def test_a_missing_pack_is_named(may):
+    upkeep(may)
+    (pack := may.files("*.pack")[0]).unlink()
+    with pytest.raises(DamageError, match=pack.name):
+        pages(may, [3])
+
+
 def test_a_half_restored_segment_does_not_replace_its_pack(may):
     first, before = may.files("*.warc.gz")[0], pages(may)
     upkeep(may)

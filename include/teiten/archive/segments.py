@@ -77,10 +77,10 @@ class Segments:
                 return None
             try:
                 stream = self._archive.open(self._path(segment), scattered=self._scattered)
-            except DamageError:
-                if self._archive.exists(self._path(pack_name(segment))):
+            except DamageError as error:
+                if self._archive.exists(self._path(pack := pack_name(segment))):
                     return None
-                raise
+                raise DamageError(f"{error} Nor is there a pack, {pack}, in its place.") from None
             if self._plain:
                 self._plain[1].close()
             self._plain = segment, stream
