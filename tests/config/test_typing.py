@@ -78,6 +78,7 @@ def test_these_read_right(home, name, data):
         ("items: //a", "items: {css: a[rel=next]}", "3: not valid YAML"),
         ("items: //a", "items: a.product", "3: links.items.xpath: a bare rule is XPath"),
         ("links:", "delay: 2\nlinks:", '2: unknown key "delay". It belongs under fetch.'),
+        ("links:", "fetch.delay: 2\nlinks:", '2: unknown key "fetch.delay". Write "fetch:", and "delay:" indented'),
         ("fields:", "field:", '4: unknown key "field". Did you mean "fields"?'),
         ("links:", "currency: yen\nlinks:", '2: currency: "yen" is not a currency\'s ISO code; write JPY'),
     ],

@@ -41,7 +41,8 @@ def _one(details: ErrorDetails, source: YamlValues, model: type[BaseModel]) -> S
     if kind == "extra_forbidden":
         known = [key for key in _keys(model, path[:-1]) if key != "name"]
         inside = f" in {_dotted(path[:-1])}" if len(path) > 1 else ""
-        advice = nearest(str(path[-1]), known) or _misplaced(path, model) or f" The keys here are {', '.join(known)}."
+        advice = _unnested(str(path[-1]), known) or nearest(str(path[-1]), known) or _misplaced(path, model)
+        advice = advice or f" The keys here are {', '.join(known)}."
         return place.error(f'unknown key "{path[-1]}"{inside}.{advice}')
     if kind == "missing":
         return place.error(f"{_dotted(path)} is missing")
@@ -59,6 +60,12 @@ def _one(details: ErrorDetails, source: YamlValues, model: type[BaseModel]) -> S
     else:
         message = details["msg"].removeprefix("Input ") + given
     return place.error(f"{_dotted(path)}: {message}" if path else message)
+
+
+def _unnested(key: str, known: list[str]) -> str:
+    """The manual writes `fetch.delay` for a key within another."""
+    outer, _, inner = key.partition(".")
+    return f' Write "{outer}:", and "{inner}:" indented on the next line.' if inner and outer in known else ""
 
 
 def _misplaced(path: KeyPath, model: type[BaseModel]) -> str:
