@@ -30,6 +30,7 @@ ROW_WITHOUT_KEY = "?"
 This begins the mark of a row whose key cannot be read.
 """
 STALE_AFTER = timedelta(7)
+UNRESOLVED = ("open", "snoozed")  # states of an incident
 Origin = Literal["fetched", "rendered", "imported"]
 Step = Literal["fetch", "store_raw", "parse", "load", "publish"]
 Kind = Literal["server", "no_content", "parse", "invalid"]

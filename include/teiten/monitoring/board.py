@@ -4,8 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from teiten.model import CHECKS, Check, Incident, Verdict
-from teiten.monitoring.checks.incident import UNRESOLVED
+from teiten.model import CHECKS, UNRESOLVED, Check, Incident, Verdict
 from teiten.pipeline.deployment import Deployment
 from teiten.warehouse.site_status import SiteStatus, site_statuses
 

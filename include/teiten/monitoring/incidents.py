@@ -8,8 +8,8 @@ from typing import Any
 
 from teiten.config.section import nearest
 from teiten.errors import UsageError
-from teiten.model import Incident
-from teiten.monitoring.checks.incident import UNRESOLVED, opened
+from teiten.model import UNRESOLVED, Incident
+from teiten.monitoring.checks.incident import opened
 from teiten.monitoring.verdicts import CheckRunner
 from teiten.output.listing import Listing
 from teiten.pipeline.deployment import Deployment

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select, update
 
-from teiten.model import Incident
+from teiten.model import UNRESOLVED, Incident
 from teiten.text import storable
 from teiten.warehouse.tables import incidents, sites
 
@@ -36,7 +36,7 @@ def save_incident(connection: Connection, site_id: int, incident: Incident, now:
 def list_incidents(connection: Connection, *, ended_too: bool) -> list[tuple[str, Incident]]:
     query = select(incidents, sites.c.name).join_from(incidents, sites).order_by(incidents.c.id)
     if not ended_too:
-        query = query.where(incidents.c.state.in_(["open", "snoozed"]), ~sites.c.retired)
+        query = query.where(incidents.c.state.in_(UNRESOLVED), ~sites.c.retired)
     return [(row.name, incident_of(row)) for row in connection.execute(query)]
 
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from teiten.config.monitoring import Health
-from teiten.model import Incident, Verdict
-
-UNRESOLVED = ("open", "snoozed")
+from teiten.model import UNRESOLVED, Incident, Verdict
 
 
 def next_incident(
