@@ -67,8 +67,9 @@ def work_through(
     pool = [threading.Thread(target=copy_context().run, args=(worker,), daemon=True) for _ in range(threads)]
     core.choose(on_one_core())
     try:
-        for thread in pool:
-            thread.start()
+        with changed:  # no work yet, which would draw this out: Ctrl-C within start() can end in a RuntimeError
+            for thread in pool:
+                thread.start()
         for thread in pool:
             while thread.is_alive():
                 thread.join(TICK)
