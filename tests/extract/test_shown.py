@@ -108,6 +108,13 @@ PAID = {
     f"<label><input type=radio>S {price('$14')}</label><label><input type=radio checked>L {price('$44')}</label>": "44",
     box(lines("129,99 zł", "Najniższa cena z 30 dni przed obniżką: 119,99 zł", "Cena regularna: 179,99 zł")): "129.99",
     box('<i class="regular-price">28,68 €</i>', '<i class="current-price">22,94 €</i>'): "22.94",
+    lines(f"{price('$19 for members')} {price('$24')}"): "24",
+    lines(f"{price('$19 with code SAVE')} {price('$24')}"): "24",
+    lines(f"{price('$4 per month')} {price('$24')}"): "24",
+    box("$19 for members $24"): "24",
+    box("$24 for members $19"): "24",
+    '<s><p class="price">$30.00</p></s><p class="price">$24.00</p>': "24",
+    '<s></s><p class="price">$24.00</p>': "24",
     box("£24.00 (includes £4.00 VAT)"): "24",
     box("119,00 € inkl. 19,00 € MwSt."): "119",
     box("1,980円(税180円)"): "1980",
@@ -220,7 +227,9 @@ def test_a_sold_out_product_takes_no_other_amount(left, rule):
     [
         ("<p><del>$80</del> <ins>$60</ins></p>", "price", {"css": "del"}, 80),
         ('<p><b class="old-price">$80</b> $60</p>', "price", {"css": ".old-price"}, 80),
-        (f"<p><del>{price('$80')}</del> {price('$60')}</p>", "before", {"css": ".price", "type": "price"}, 80),
+        (f"<p><del>{price('$80')}</del> {price('$60')}</p>", "cost", {"css": ".price", "type": "price"}, 60),
+        (lines(price("Members $19"), price("$24")), "cost", {"css": ".price", "type": "price"}, 24),
+        (f"<s><i>$80</i></s>{price('$60')}", "teika", {"first_of": ["//i", {"css": ".price"}], "type": "price"}, 80),
         (box("<del>$80</del> $60"), "list_price", {"css": ".price"}, 80),
         ("<table><tr><th>会員価格<td>900円<tr><th>価格<td>1,000円</table>", "price", {"label": "会員価格"}, 900),
         (f'<template id="t">{price("$80")}</template>{price("$60")}', "price", {"css": "#t .price"}, 80),
@@ -234,6 +243,12 @@ def test_a_sold_out_product_takes_no_other_amount(left, rule):
 )
 def test_a_rule_gets_what_it_aims_at(markup, name, rule, wanted):
     assert amount(markup, rule, name) == wanted
+
+
+def test_a_second_field_of_the_type_price_takes_the_first_match():
+    fields = {"before": {"css": ".price", "type": "price"}, "now": {"css": "ins", "type": "price"}}
+    (item,) = read(f"<p><del>{price('$80')}</del> <ins>{price('$60')}</ins></p>", fields).items
+    assert [item.fields[name]["amount"] for name in fields] == [80, 60]
 
 
 def test_sellers_offers_are_the_products_own():
@@ -410,3 +425,8 @@ def test_the_address_names_a_variation_of_the_form():
     names = ("price", "list_price", "in_stock", "variant")
     fields = read(form, dict.fromkeys(names, "auto"), url=f"{URL}?attribute_size=l").items[0].fields
     assert [fields[name] for name in names] == [*({"amount": n, "currency": "USD"} for n in (45, 50)), False, "l"]
+
+
+@pytest.mark.parametrize("lang", ["en", "en-US", "de"])
+def test_a_dash_for_the_cents_shows_the_decimal_mark(lang):
+    assert amount(price("1.999,- €"), lang=lang) == 1999

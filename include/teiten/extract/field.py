@@ -173,7 +173,7 @@ class _FieldOption:
             outcome = self._outcome([placed.match], scope, placed, seen)
             if other_role and other_role.value and not _replaces(outcome, other_role):
                 continue
-            if not outcome.second_best:
+            if not (outcome.second_best or (outcome.value and self._values.passes_over(seen))):
                 return outcome
             other_role = outcome if not other_role or (outcome.value and not other_role.value) else other_role
         if other_role:

@@ -43,6 +43,10 @@ class MatchValues:
             self._price_in_data = ShownPrice(name, option.rule, aim, ".", hints)
             self.insists = self._price.insists
 
+    def passes_over(self, seen: list[SeenAmounts]) -> bool:
+        """Whether a later match of the rule is preferred to what the last of these gave."""
+        return bool(seen) and self._price.passes_over(seen[-1])
+
     def text(self, match: Match, scope: RuleScope) -> str:
         if isinstance(match, str):
             text, kind = unescaped(match) if self._rule.unescape else match, self._rule.type

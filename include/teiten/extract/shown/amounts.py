@@ -1,5 +1,7 @@
 """Gives the amounts in a shown text the roles that their markup has, beside those that their words give."""
 
+import re
+from functools import partial
 from itertools import islice
 
 from teiten.extract.shown import names
@@ -14,10 +16,11 @@ from teiten.page.document import Page
 from teiten.page.markup import Element
 
 _OFTEN_BADGES = ("fee", "discount", "threshold", "bulk", "instalment", "add_on")
+_STRUCK_PARAGRAPH = re.compile(r"<(?:s|strike)(?:\s[^<>]*)?>\s*<p[\s>]", re.I)
 
 
 def give_roles(amounts: list[Figure], shown: ShownText, words: Vocabulary, page: Page) -> None:
-    assign_roles(amounts, shown.lower, words)
+    assign_roles(amounts, shown.lower, words, partial(_owner, shown))
     for at, amount in enumerate(amounts):
         earliest = amounts[at - 1].end if at else 0
         latest = amounts[at + 1].start if at + 1 < len(amounts) else len(shown.text)
@@ -27,10 +30,24 @@ def give_roles(amounts: list[Figure], shown: ShownText, words: Vocabulary, page:
         if amount.role in _OFTEN_BADGES and amount.words and _is_in_a_badge(amount, shown, close):
             amount.role, amount.words = "paid", ""
         _by_column(amount, element, words, page)
-        if any(map(names.is_struck, close)) or any(map(page.memo(Styles).strike, alone)):
+        if any(map(names.is_struck, close)) or any(_is_struck_from_outside(one, page) for one in alone):
             amount.role, amount.struck, amount.words = "former", True, ""
         elif amount.role in ("paid", "regular"):
             _by_markup(amount, element, alone)
+
+
+def _owner(shown: ShownText, position: int, first: Figure, second: Figure) -> Figure | None:
+    for start, end in (shown.spans[one] for one in shown.close_around(shown.element_at(position), 120)):
+        if within := [one for one in (first, second) if start <= one.at < end]:
+            return within[0] if len(within) == 1 else None
+    return None
+
+
+def _is_struck_from_outside(element: Element, page: Page) -> bool:
+    """libxml2 ends an <s> where a <p> begins in it, so the tree has the two side by side. A browser does not."""
+    before = element.getprevious() if element.tag == "p" else None
+    ended = before is not None and before.tag in ("s", "strike") and brief_text(before, 9) == ""
+    return bool(ended and _STRUCK_PARAGRAPH.search(page.text)) or page.memo(Styles).strike(element)
 
 
 def _is_in_a_badge(amount: Figure, shown: ShownText, close: list[Element]) -> bool:

@@ -60,7 +60,11 @@ class ShownPrice:
         said = (role_in(label, hints.words) for label in labels if rule.label or not re.fullmatch(r"[a-z_ -]+", label))
         self._role = "former" if old else names.role_named(words) or next(filter(None, said), "")
         self.insists = name == "price" and not self._role
+        self._is_the_price = name == hints.the_price and not self._role
         self._marks_tax = name in ("price", "list_price")
+
+    def passes_over(self, seen: SeenAmounts) -> bool:
+        return self._is_the_price and seen.taken is not None and seen.taken.role in ("former", "members")
 
     def read(self, placed: Placed, scope: RuleScope, seen: list[SeenAmounts]) -> Price:
         """Raises OtherRoleError if another match may be the price."""

@@ -11,6 +11,7 @@ from teiten.extract.words import Vocabulary
 _SIGN_BEFORE = re.compile(rf"(?:({SIGN.pattern}) ?)??({SIGN.pattern})[.:]? ?\Z")
 _SIGN_AFTER = re.compile(rf"(?:[.,:][-–—]{{1,2}})? ?({SIGN.pattern})(?: ?([A-Z]{{3}})\b(?! ?\d))?")
 _NO_CENTS = re.compile(r"[.,:][-–—]")
+_THOUSANDS = re.compile(r"\d{1,3}(?:\.\d{3}[,:]|,\d{3}[.:])")
 _CENTS_AFTER_SIGN = re.compile(r"€(?:(\d\d)(?![\d.,]| ?[€%])| (\d\d)(?![\d.,]| ?(?!TTC|HT)[\w€%/-]))")
 _SPACED_CENTS = re.compile(rf"(?: ([.,]) ?|([.,]) )(\d\d)(?= ?(?:{SIGN.pattern})(?! ?\d)|$)", re.M)
 _SIZE = re.compile(r" \d{3}(?= ?(?:g|ml|mg|[cm]m|pcs|count|pack|sold|reviews|points)\b)")
@@ -92,12 +93,14 @@ def _with_cents(figure: Figure, text: str) -> bool:
 
 
 def _with_sign_after(figure: Figure, text: str) -> None:
+    if (dash := _NO_CENTS.match(text, figure.end)) and _THOUSANDS.fullmatch(figure.digits + dash[0][0]):
+        figure.digits = re.sub("[.,]", "", figure.digits)  # in 1.999,- the second mark is the decimal one
     after = _SIGN_AFTER.match(text, figure.end)
     if after and not _belongs_to_next(after, figure, text):
         coded = after[2] and SIGN.fullmatch(after[2])
         figure.end = after.end() if coded else after.end(1)
         figure.signs += [after[1], after[2]] if coded else [after[1]]
-    elif dash := _NO_CENTS.match(text, figure.end):
+    elif dash:
         figure.end = dash.end()
         figure.signs = figure.signs or ["kr"] * (dash[0][0] == ":")
 

@@ -1,11 +1,15 @@
 """Gives each amount in a text its role, by the words beside it."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from teiten.errors import UnreadableError
 from teiten.extract.types.figures import Figure, is_range
+from teiten.extract.types.number import value_of
 from teiten.extract.words import BUNDLED, Vocabulary
 
 ROLES = {
@@ -32,6 +36,8 @@ _DIVIDER = re.compile(r"[)/|,;、→\n]")
 _TIER = re.compile(r"(?<![\d.,])(\d+) ?(?:[-–~] ?\d+|\+)[^\d\n]{0,10}\s*\Z")
 _ARROW = re.compile(r"[→⇒]|[-=]>")
 _OTHERWISE = re.compile(r"[ ,;(]+(?:otherwise|else|sonst|ansonsten|sinon|altrimenti|anders)[ :]+")
+Owner = Callable[[int, Figure, Figure], Figure | None]
+"""Which of two amounts the markup puts the text at this position with, if either."""
 
 
 class _Said(NamedTuple):
@@ -89,7 +95,7 @@ def role_in(label: str, words: Vocabulary) -> str:
     return "without_tax" if phrases.without_tax.search(text) else ""
 
 
-def assign_roles(amounts: list[Figure], lower: str, words: Vocabulary) -> None:
+def assign_roles(amounts: list[Figure], lower: str, words: Vocabulary, owner: Owner = lambda *_: None) -> None:
     """`lower` is their text in lower case. Its lines are apart, except that one can be the label of the next."""
     if not amounts or (len(amounts) == 1 and amounts[0].end - amounts[0].start == len(lower)):
         return
@@ -103,7 +109,11 @@ def assign_roles(amounts: list[Figure], lower: str, words: Vocabulary) -> None:
         if trail and lead and lead.start < trail.end:  # the same words, which speak of one of the two
             gap = gaps[at + 1]
             begins_earlier = words.pattern("filler").sub("", gap[trail.start : lead.start]).strip()
-            of_the_first = (begins_earlier or labels_follow or gap.startswith("\n")) and not gap.rstrip().endswith(":")
+            first, second = amounts[at : at + 2]
+            known = owner(first.end + max(trail.start, lead.start), first, second)
+            known = known or (_lower(first, second) if trail.role == lead.role == "members" else None)
+            of_the_first = known is first if known else begins_earlier or labels_follow or gap.startswith("\n")
+            of_the_first = of_the_first and not gap.rstrip().endswith(":")
             trails[at], leads[at + 1] = (trail, None) if of_the_first else (None, lead)
     for at, (amount, lead, trail) in enumerate(zip(amounts, leads, trails, strict=True)):
         roles = [one.role for one in (lead, trail) if one]
@@ -122,6 +132,12 @@ def assign_roles(amounts: list[Figure], lower: str, words: Vocabulary) -> None:
     _from_neighbours(amounts, gaps, words)
     _note_tiers(amounts, gaps)
     _note_tax(amounts, gaps, phrases)
+
+
+def _lower(first: Figure, second: Figure) -> Figure | None:
+    with suppress(UnreadableError):
+        return min(first, second, key=lambda one: value_of(one.digits, None, lone_point_groups=True))
+    return None
 
 
 def _leading(gap: str, phrases: _Phrases, first: bool) -> _Said | None:
