@@ -3,9 +3,11 @@
 import re
 from datetime import date
 from typing import Annotated
-from urllib.parse import quote, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from pydantic import AfterValidator
+
+from teiten.config.secrets import is_key
 
 _DAY = re.compile(r"\{day(?::([^{}]+))?\}")
 PAGE = re.compile(r"\{page(?::(\d+)(?::([1-9]\d*))?)?\}")
@@ -58,6 +60,11 @@ def _feed(written: str) -> str:
     if not is_path(written) or re.match(r"www\.|https?:", written):
         if PAGE.search(written) or CURSOR in written:
             raise ValueError("{page} and {cursor} can stand only in start")
+        if keys := [name for name, value in parse_qsl(written.partition("?")[2]) if is_key(name, value)]:
+            raise ValueError(
+                f"its {keys[0]} would be archived, exported and told with the address; take it off, and write"
+                f' fetch: {{params: {{{keys[0]}: "${{env:NAME}}"}}}}'
+            )
         return _address(written)
     path = written.strip().replace("\\", "/").removeprefix("./")
     if not path or ".." in path.split("/") or path.startswith("~") or "\0" in path:

@@ -135,3 +135,8 @@ class NoSecrets(Secrets):
 
     def _value(self, reference: re.Match[str]) -> str:
         raise UsageError(f"{reference[0]} is not filled in here. Use the command line for a shop that needs a secret.")
+
+
+def is_key(name: str, value: str) -> bool:
+    """Whether a value that is written out looks like a secret, by the name that it is sent under."""
+    return len(value) >= 8 and re.search(r"api[-_]?key|token|secret|passw|session", name, re.I) is not None

@@ -20,6 +20,7 @@ from teiten.net.errors import RefusedError, RequestError, TransientError
 from teiten.net.raw_response import RawResponse, deadline
 from teiten.page.compression import ACCEPT_ENCODING, MAX_BODY, decompress
 from teiten.page.feed.packing import LARGE, MAX_UNPACKED, kept_small
+from teiten.page.masks import without_masked_params
 from teiten.page.scope import CrawlScope, origin
 from teiten.page.template import is_json
 
@@ -55,7 +56,10 @@ class Client:
         access = self._access if request.url in self._scope else NO_CREDENTIALS
         if access.public and not self._scope.trusts(request.url):
             access, cookies = access.public, self._strangers  # a jar knows no ports, and sends in the clear
-        url, sent = access.address(request.url), dict(self._headers)
+        url = request.url
+        if access is not self._access and (hidden := self._access.hide(url)) != url:
+            url = without_masked_params(hidden)  # a redirect may pass on the query that it was sent
+        url, sent = access.address(url), dict(self._headers)
         if request.method != "GET":
             kind = "application/json" if is_json(request.body) else "application/x-www-form-urlencoded"
             sent |= {"Content-Type": kind, "Content-Length": str(len(request.body))}

@@ -5,7 +5,7 @@ import ssl
 from collections.abc import Mapping
 from urllib.parse import quote, unquote, urlsplit
 
-from teiten.config.secrets import REFERENCE, Secrets
+from teiten.config.secrets import REFERENCE, Secrets, is_key
 from teiten.config.site import Site
 from teiten.errors import UsageError
 from teiten.net.credentials import Credentials, basic_auth
@@ -35,7 +35,9 @@ def credentials_for(deployment: Deployment, site: Site) -> Credentials:
     if proxy and (at := urlsplit(proxy)).password:
         secrets.given |= {unquote(at.password), basic_auth(unquote(at.username or ""), unquote(at.password))}
     ca = settings.ca and _certificates(deployment, settings.ca)
-    masker = Masker(secrets.given, [*headers, *cookies, *params, *typed])
+    written = (*settings.headers.items(), *settings.cookies.items(), *settings.params.items())
+    keys = {value for name, value in written if is_key(name, value)}  # which may be public, and so written out
+    masker = Masker(secrets.given | keys, [*headers, *cookies, *params, *typed])
     public = Credentials(_plain(settings.headers), _plain(settings.cookies), _plain(settings.params))
     return Credentials(headers, cookies, params, typed, proxy, ca, masker, public if settings.has_secrets else None)
 

@@ -193,6 +193,29 @@ def test_another_host_gets_the_plain_settings_and_no_secret_or_session(shop, oth
     assert "hush" not in "".join(visit.path + str(visit.headers) for visit in other.visits)
 
 
+def test_a_redirect_to_another_host_does_not_pass_a_secret_parameter_on(shop, other, home):
+    other.fallback = product("Item 1", "$11")
+    shop.fallback = lambda visit: Answer(status=302, headers={"Location": f"{other.url}{visit.path}&colour=red"})
+    shop.routes = {"/robots.txt": shop.fallback}
+    fetch = {"params": {"api_key": "${env:KEY}"}, "secret_hosts": []}
+    home.write(
+        shop.site(start=None, links=None, pages=f"{shop.url}/p/1", hosts=other.url.removeprefix("http://"), fetch=fetch)
+    )
+    home.run()
+    assert home.prices() == {1: 11}
+    assert {"/robots.txt?colour=red", "/p/1?colour=red"} <= {visit.path for visit in other.visits}
+    assert "hush" not in "".join(visit.path for visit in other.visits)
+
+
+def test_a_key_that_is_written_out_is_not_archived(shop, home):
+    shop.routes["/p/1"] = lambda visit: product(
+        "Item 1", "$11", f"<!-- {visit.headers['X-Api-Key']} mens-shoes-2025 -->"
+    )
+    home.write(shop.site(fetch={"headers": {"X-Api-Key": "k3y-0f-th3-sh0p", "X-Sort-Key": "mens-shoes-2025"}}))
+    home.run()
+    assert "<!-- HIDDEN_BY_TEITEN mens-shoes-2025 -->" in home.command("page", "shop", f"{shop.url}/p/1").stdout
+
+
 def test_a_host_that_needs_the_secrets_is_named_and_then_gets_them(shop, other, home):
     site = with_ratings(shop, other, **EVERY_KIND)
     other.routes["/rating"] = lambda visit: '{"stars": 4}' if visit.headers["X-Key"] == SECRET else Answer(status=401)
