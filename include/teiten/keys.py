@@ -17,6 +17,10 @@ def labelled_key(key: str, label: str) -> str:
     return key if _LABEL in key else f"{key}{_LABEL}{label}⟩"
 
 
+def is_label_of(labelled: str, key: str) -> bool:
+    return labelled.startswith(f"{key}{_LABEL}")
+
+
 def product_key(key: str, parts: int) -> str:
     """Of the product whose variant has this key. `parts` is how many make a product's key, or 0 with no variants."""
     key = key.partition(_LABEL)[0]

@@ -23,7 +23,7 @@ Removal = Literal[
 RULE_EDITED: Removal = "rule edited"
 ReadBy = Mapping[str, str]
 """How a day was read: a fingerprint for each field, and under these two names of what decides which items it has."""
-ITEM_RULES, LINK_RULES = "", " links"
+ITEM_RULES, LINK_RULES, PARSER = "", " links", " parser"
 ROW_WITHOUT_KEY = "?"
 """In a crawl plan an item's mark is its page's address or, with `rows`, its key's digest.
 

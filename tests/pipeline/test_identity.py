@@ -1,10 +1,15 @@
 """One product, one history."""
 
+import json
+import re
 from itertools import permutations
 
 import pytest
+from sqlalchemy import update
 
+from teiten.extract import keys
 from teiten.publishing.exports import export_history
+from teiten.warehouse import tables
 from tests.edited_shop import NET, EditedShop, page
 from tests.home import Home, day
 from tests.moving_shop import MovingShop
@@ -88,6 +93,34 @@ def test_two_products_that_share_a_key_never_trade_values(shop, tmp_path, databa
         edited.run(4)
         assert edited.changes(4) == [("0", "removed")]
         assert [row["key"] for row in home.items() if row["fields"]["sku"] == sku] == [f"{sku} ⟨{shop.url}/p/1⟩"]
+
+
+def test_a_placeholder_that_an_earlier_version_stored_as_one_item_is_dealt_out(shop, home, edited, monkeypatch):
+    edited.edit(key="sku")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(keys, "_PLACEHOLDER", re.compile("(?!)"))
+        for number, up in ((1, 0), (2, 1)):
+            shop.routes |= {f"/p/{up}": page(up, 900, "N/A"), f"/p/{1 - up}": Answer(status=503)}
+            edited.run(number)
+    with home.warehouse.writing() as connection:
+        connection.execute(update(tables.sites).values(keyed_by=""))
+    shop.routes["/p/0"] = page(0, 900, "N/A")
+    edited.run(3)
+    assert edited.changes(3) == []
+    first_seen = {row["url"][-4:]: row["first_seen"] for row in home.items() if row["fields"]["sku"] == "N/A"}
+    assert first_seen == {"/p/0": day(1), "/p/1": day(2)}
+
+
+def test_what_release_0_1_told_is_not_told_again_under_a_new_key(shop, home, edited):
+    edited.run(1)
+    shop.routes["/p/1"] = page(1, 50)
+    assert edited.run(2) == ["Item 1: price 110 USD → 50 USD"]
+    with home.warehouse.writing() as connection:
+        for row in home.rows("watch_states"):
+            state = {name: json.loads(row.state)[name] for name in ("day", "rules", "base", "since")}
+            connection.execute(update(tables.watch_states).filter_by(hash=row.hash).values(state=json.dumps(state)))
+    edited.edit(key="sku")
+    assert edited.run(3) == []
 
 
 def test_rows_that_share_a_key_are_told_apart_by_their_titles(shop, home):

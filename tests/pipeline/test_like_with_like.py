@@ -10,7 +10,7 @@ from teiten.errors import ParseError
 from teiten.extract import reader
 from teiten.pipeline import reading_again
 from tests.edited_shop import GROSS, NET, EditedShop, page
-from tests.home import Home
+from tests.home import Home, day
 from tests.moving_shop import MovingShop
 from tests.shop import Answer, links
 
@@ -94,6 +94,30 @@ def test_a_new_parser_is_no_change(edited, monkeypatch):
     told = edited.run(4)
     reader.parser_version.cache_clear()
     assert told == ["Item 2!: price 120 USD → 50 USD"] and edited.changes(4) == [("2", "changed", 120, 50)]
+
+
+@pytest.mark.parametrize("shop_breaks", [False, True])
+def test_a_new_parsers_corrections_raise_no_alarm_and_hide_no_fault(shop, home, edited, monkeypatch, shop_breaks):
+    read = reader.ItemReader.read
+
+    def in_canada(*arguments):
+        reading = read(*arguments)
+        for item in reading.items:
+            item.fields["price"]["currency"] = "CAD"
+        return reading
+
+    monkeypatch.setattr(reader.ItemReader, "read", in_canada)
+    monkeypatch.setattr(reader, "version", lambda _: "9")
+    reader.parser_version.cache_clear()
+    edited.prices[2] = 50
+    edited.serve(title="Our shop" if shop_breaks else None)
+    told = edited.run(4), edited.run(5)
+    reader.parser_version.cache_clear()
+    doubts = [row.doubt for number in (4, 5) for row in home.rows("days", day=day(number))]
+    if shop_breaks:
+        assert told == ([], []) and all(doubt.startswith("title") and "CAD" not in doubt for doubt in doubts)
+    else:
+        assert told == (["Item 2: price 120 CAD → 50 CAD"], []) and doubts == ["", ""]
 
 
 def test_items_that_an_edit_makes_or_unmakes_are_not_added_or_removed(shop, home, edited):

@@ -46,6 +46,8 @@ def look(home, hook, number=None, *, on=None, quiet=False, **options):
         ({"when": "price_falls"}, ["Item 0: price 100 USD → 99 USD", "Item 1: price 110 USD → 80 USD"]),
         ({"when": "price_falls", "by": "20%"}, ["Item 1: price 110 USD → 80 USD"]),
         ({"when": "price_falls", "below": 105}, ["Item 1: price 110 USD → 80 USD"]),
+        ({"when": "changed", "where": {"in_stock": "Sold out"}}, []),
+        ({"when": "price_falls", "by": "20%", "where": {"in_stock": "In stock"}}, ["Item 1: price 110 USD → 80 USD"]),
         ({"when": "price_falls", "where": {"brand": "Rin", "in_stock": True}}, ["Item 0: price 100 USD → 99 USD"]),
         (
             {"when": "changed", "where": {"price": {"min": 120}}},

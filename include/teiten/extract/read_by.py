@@ -10,7 +10,7 @@ from teiten.config.section import Section
 from teiten.config.site import Site
 from teiten.config.words import Words
 from teiten.extract.reader import parser_version, within
-from teiten.model import ITEM_RULES, ReadBy, digest
+from teiten.model import ITEM_RULES, PARSER, ReadBy, digest
 
 
 def read_by(site: Site, day: date = date.max) -> ReadBy:
@@ -28,7 +28,8 @@ def read_by(site: Site, day: date = date.max) -> ReadBy:
     existing = [name for name, rule in site.item_fields.items() if (rule.since or date.min) <= day]
     required = sorted(name for name, rule in site.item_fields.items() if rule.required)
     return {name: _of_a_field(common, rules[name]) for name in existing} | {
-        ITEM_RULES: _fingerprint(common, site.gone, required, keyed_by(site), *[site.empty] * bool(site.empty))
+        ITEM_RULES: _fingerprint(common, site.gone, required, keyed_by(site), *[site.empty] * bool(site.empty)),
+        PARSER: parser_version(),
     }
 
 

@@ -6,8 +6,10 @@ from typing import Any
 
 from teiten.config.rule import Constraints
 from teiten.config.section import ungrouped
+from teiten.errors import UnreadableError
 from teiten.extract.pattern import Pattern
 from teiten.extract.shapes import shown
+from teiten.extract.types.stock import read_stock
 
 
 class Validation:
@@ -34,9 +36,7 @@ class Validation:
 def _same(value: Any, written: str) -> bool:
     if isinstance(value, str):
         return value == written
-    if isinstance(value, bool):
-        return written.lower() in (("true", "yes") if value else ("false", "no"))
     try:
-        return bool(Decimal(ungrouped(written)) == value)
-    except ArithmeticError:
+        return bool((read_stock(written) if isinstance(value, bool) else Decimal(ungrouped(written))) == value)
+    except (ArithmeticError, UnreadableError):
         return False

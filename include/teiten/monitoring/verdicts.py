@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from teiten.config.days import due_time, is_scheduled, latest_due, live_until, months_before
 from teiten.config.monitoring import MonitoringConfig
 from teiten.errors import UsageError, WarehouseError
-from teiten.extract.plausibility.item_changes import SAMPLE, Sample, SampledItem
+from teiten.extract.plausibility.item_changes import SAMPLE, Sample, SampledItem, corrected_fields
 from teiten.model import CHECKS, REREAD, DayStats, Step, StepRecord, Verdict
 from teiten.monitoring.checks.incident import next_incident
 from teiten.monitoring.checks.inputs import CheckInputs, GoodDay
@@ -183,13 +183,29 @@ class SiteHistory:
             self._stats |= self._evidence.stats(unread)
         return {
             "stats": self._stats.get(day),
-            "good": [GoodDay(one, self._stats[one], one == normal) for one in good if self._usable(one)],
+            "good": self._across_an_upgrade(
+                [GoodDay(one, self._stats[one], one == normal) for one in good if self._usable(one)], day
+            ),
             "normal": self._stats.get(normal),
             "arrivals": arrivals,
             "accepted": self._accepted,
             "alerted": frozenset(self.alerted),
             "sample": self._sample,
         }
+
+    def _across_an_upgrade(self, good: list[GoodDay], day: date) -> list[GoodDay]:
+        """A field that a new version of teiten has corrected has no history before that."""
+        rules = {field.rule for field in self._stats[day].fields.values()} if day in self._stats else set()
+        if all(rules & {field.rule for field in one.stats.fields.values()} for one in good):
+            return good  # a new version changes every fingerprint
+        parsers = {one: parser for one, parser in self._evidence.parsers().items() if one <= day}
+        older = [one for one, parser in parsers.items() if parser != parsers.get(day, parser)]
+        if not older:
+            return good
+        last, first = older[-1], min(one for one in parsers if one > older[-1])
+        before, after = self._sample(last), self._sample(first)
+        names = corrected_fields(before, after, self._evidence.read_alike(first, list(after)))
+        return [one.without(names) if one.day in older else one for one in good]
 
     def _usable(self, day: date) -> bool:
         """Not where a later parse of the day, under a broken rule, has replaced its statistics."""

@@ -8,6 +8,7 @@ from teiten.archive.parsed import ParsedDay
 from teiten.config.site import Site
 from teiten.extract.keys import key_from, label_of
 from teiten.extract.read_by import keyed_by, read_by
+from teiten.keys import is_label_of
 from teiten.model import LINK_RULES, Reading, digest
 from teiten.pipeline.deployment import Deployment
 from teiten.pipeline.like_with_like import LikeWithLike
@@ -33,7 +34,6 @@ def how_read(deployment: Deployment, site: Site, site_id: int, day: date) -> tup
         how = read_by_day(connection, site_id)
     for neighbour in (*[one for one in how if one < day][-1:], *[one for one in how if one > day][:1]):
         like.prepare(neighbour, how[neighbour])
-    keys_edited = keyed_by_now(warehouse, site_id) != keyed_by(site)
     moved = {
         was: item.key
         for reading in (readings() if header.moved else ())
@@ -41,12 +41,16 @@ def how_read(deployment: Deployment, site: Site, site_id: int, day: date) -> tup
         for item in reading.items
         if (was := shared.key(key_from(site, old, item.fields), old, item.fields)) not in ("", item.key)
     }
+    stored = list(stored_items(warehouse, site_id)) if keyed_by_now(warehouse, site_id) != keyed_by(site) else []
+    keys = new_keys(stored, readings(), again, shared)
+    # A key that only gains a label may have stood for several products, so its history is dealt out by label.
+    labelled = {one.id: one.key for one in stored if is_label_of(keys.get(one.id, ""), one.key)}
     found = HowRead(
         {**read_by(site, day), LINK_RULES: header.crawled_by},
         keyed_by(site),
         site.key_parts,
-        new_keys(stored_items(warehouse, site_id), readings(), again, shared) if keys_edited else {},
-        [key for key in header.shared if digest(key) not in known],
+        {item_id: key for item_id, key in keys.items() if item_id not in labelled},
+        list(dict.fromkeys([*(key for key in header.shared if digest(key) not in known), *labelled.values()])),
         partial(label_of, site),
         moved,
         like.compare,

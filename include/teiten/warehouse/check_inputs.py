@@ -6,8 +6,9 @@ from datetime import date, datetime
 import msgspec
 from sqlalchemy import Connection, Date, Integer, bindparam, func, select
 
-from teiten.model import REREAD, Arrivals, DayStats, Fields, Step, StepRecord, from_json
-from teiten.warehouse.tables import accepted_days, day_stats, days, items, sites, spans, steps, verdicts
+from teiten.model import PARSER, REREAD, Arrivals, DayStats, Fields, Step, StepRecord, from_json
+from teiten.warehouse.comparisons import read_by_day
+from teiten.warehouse.tables import accepted_days, comparisons, day_stats, days, items, sites, spans, steps, verdicts
 
 _decode_stats = msgspec.json.Decoder(DayStats).decode
 _SITE, _DAY, _FIRST = bindparam("site", type_=Integer), bindparam("day", type_=Date), bindparam("first", type_=Date)
@@ -90,6 +91,19 @@ class CheckQueries:
     def stats(self, wanted: Collection[date]) -> dict[date, DayStats]:
         rows = self._connection.execute(_STATS, self._site | {"days": list(wanted)})
         return {day: _decode_stats(text) for day, text in rows}
+
+    def parsers(self) -> dict[date, str]:
+        """The version that read each loaded day, oldest first."""
+        return {day: how.get(PARSER, "") for day, how in read_by_day(self._connection, self._site["site"]).items()}
+
+    def read_alike(self, day: date, keys: Collection[str]) -> dict[str, tuple[Fields, Fields]]:
+        """By key digest, the values before and on the day, where the stored ones do not compare. Empty if alike."""
+        query = select(items.c.key_hash, comparisons.c.old_fields, comparisons.c.new_fields).join_from(
+            comparisons, items, comparisons.c.item_id == items.c.id
+        )
+        query = query.where(comparisons.c.site_id == _SITE, comparisons.c.day == day, items.c.key_hash.in_(keys))
+        rows = self._connection.execute(query, self._site)
+        return {key: (from_json(old or "{}"), from_json(new or "{}")) for key, old, new in rows}
 
     def sample(self, day: date, most: int) -> list[tuple[str, str, Fields, bool]]:
         """Key digest, address, fields and whether it is a variant, of the day's items with the lowest digests."""

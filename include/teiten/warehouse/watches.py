@@ -75,6 +75,13 @@ def keys_now(warehouse: Warehouse, site_id: int, state: WatchState) -> dict[str,
             for item_id, key, former in connection.execute(query.where(items.c.id.in_(batch))):
                 if keys[item_id] in from_json(former or "[]"):
                     found[keys[item_id]] = key
+        if state.since and not state.ids:  # release 0.1 kept none, so the item is known by its page and its title
+            renamed = query.add_columns(items.c.url, items.c.title).where(items.c.former_keys.is_not(None))
+            for _, key, former, url, title in connection.execute(renamed):
+                for old in state.since.keys() & set(from_json(former)):
+                    told = state.since[old]
+                    if told.url == url and (old not in found or (told.new or told.old or {}).get("title") == title):
+                        found[old] = key
     return found
 
 

@@ -217,3 +217,14 @@ def _label(move: ValueChange) -> str:
 
 def _is_cut(move: ValueChange) -> bool:
     return isinstance(move.new, str) and str(move.old).startswith(move.new.rstrip(".… ")) and move.old != move.new
+
+
+def corrected_fields(before: Sample, after: Sample, read_alike: Mapping[str, tuple[Fields, Fields]]) -> set[str]:
+    """Those that differ on more items because the two days were read differently than because the shop changed."""
+    votes = Counter[str]()
+    for key in before.keys() & after.keys():
+        stored = before[key].fields, after[key].fields
+        old, new = read_alike.get(key, stored)
+        for name in stored[1]:
+            votes[name] += -1 if old.get(name) != new.get(name) else stored[0].get(name) != stored[1][name]
+    return set(+votes)

@@ -6,6 +6,8 @@ from datetime import date
 from statistics import fmean
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from teiten.extract.plausibility.item_changes import Sample
 from teiten.model import Arrivals, DayStats, Step, StepRecord
 
@@ -16,6 +18,10 @@ class GoodDay(NamedTuple):
     day: date
     stats: DayStats
     accepted: bool = False
+
+    def without(self, names: set[str]) -> "GoodDay":
+        fields = {name: field for name, field in self.stats.fields.items() if name not in names}
+        return self._replace(stats=replace(self.stats, fields=fields))
 
 
 @dataclass(frozen=True)
