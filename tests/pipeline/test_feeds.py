@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+from decimal import Decimal
 
 import pytest
 
@@ -8,6 +9,7 @@ from teiten.archive.lookup import archived_page
 from teiten.errors import CrawlError, ParseError, SiteFileError, WorseError
 from teiten.monitoring.doubt import explain_doubt, settle_doubts
 from teiten.page.feed import packing
+from teiten.pipeline.fetch import fetch
 from tests.home import day
 from tests.shop import Answer
 
@@ -191,3 +193,53 @@ def test_rules_for_pages_among_the_defaults_are_not_for_feeds(home, put):
     put(table({1: 10}))
     home.run(1)
     assert home.items()[0]["fields"]["price"] == {"amount": 10, "currency": "EUR"}
+
+
+@pytest.mark.parametrize("order", [(1, 2, 3), (3, 1, 2), (2, 3, 1)])
+def test_trailing_zeros_that_a_spreadsheet_drops_are_no_change(home, put, order):
+    for number, prices in enumerate([("20.50", "10.00"), ("20.5", "100"), ("20.50", "100.0")], 1):
+        put(table(dict(enumerate(prices))))
+        home.number = number
+        fetch(home, home.site(), day(number))
+    for number in order:
+        home.run(on=number)
+    assert [home.rows("days", day=day(number))[0].changed for number in (2, 3)] == [1, 0]
+    assert len(home.rows("spans")) == 3 and home.prices(2) == {0: Decimal("20.5"), 1: 100}
+
+
+@pytest.mark.parametrize("remark", [",,EUR", "Mugs,,", ",Mugs,"])
+def test_a_row_of_units_or_a_heading_is_no_fault_and_holds_up_no_removal(home, put, remark):
+    for number, prices in enumerate([{1: 10, 2: 20, 3: 30}, {1: 10, 3: 30}], 1):
+        put(table(prices).replace("price\n", f"price\n{remark}\n"))
+        home.run(number)
+    assert home.changes(2) == [("A2", "removed")] and not home.rows("page_log")
+
+
+def test_woocommerces_variable_product_is_its_variations(home, put):
+    put(
+        "ID,Type,SKU,Name,Published,Sale price,Regular price,Categories,Parent\n"
+        "1,variable,T,Tee,1,,,Shirts,\n2,variable,,Cap,-1,,,,\n3,simple,M,Mug,1,19.99,2.700E+01,,\n"
+        "4,variation,T-S,Tee - S,1,,10,,T\n5,variation,C-S,Cap - S,1,,10,,id:2\n"
+    )
+    home.run(1)
+    fields = [row["fields"] for row in home.items()]
+    assert sorted((one["title"], one["price"]["amount"], one["category"]) for one in fields) == [
+        ("Mug", Decimal("19.99"), None),
+        ("Tee - S", 10, "Shirts"),
+    ]
+
+
+def test_an_export_does_not_overwrite_the_feed(home):
+    (file := home.folder / "shop.csv").write_text(table({1: 10}))
+    home.write("feed: shop.csv\nexports: '{site}.csv'")
+    done = home.command("run", "shop")
+    assert "would overwrite the site's feed" in done.stderr
+    assert file.read_text() == table({1: 10}) and home.prices() == {1: 10}
+    assert home.command("page", "shop", "shop.csv").stdout == table({1: 10})
+
+
+def test_a_token_in_a_feeds_address_is_refused_and_not_repeated(home):
+    home.write("feed: https://partner.example/f.csv?lang=en&api_key=k3y-0f-th3-sh0p")
+    with pytest.raises(SiteFileError, match="its api_key would be archived") as refusal:
+        home.site()
+    assert "k3y" not in str(refusal.value)

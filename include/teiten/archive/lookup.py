@@ -4,11 +4,13 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from urllib.parse import quote
 
 from teiten.archive.day import ArchivedDay, captured_days
 from teiten.archive.manifest import Capture, Entry
 from teiten.archive.records import RecordReader
 from teiten.archive.store import Archive
+from teiten.config.address import FILE
 from teiten.errors import DamageError, UsageError
 from teiten.page.address import normalise
 from teiten.page.document import Page
@@ -43,7 +45,7 @@ def capture_of(archived: ArchivedDay) -> Capture:
 
 def entry_at(entries: Collection[Entry], address: str, day: date) -> Entry:
     """The request for that very address, before one that was redirected to it."""
-    url = normalise(address) or address
+    url = normalise(address) or (address if "://" in address else FILE + quote(address))
     found = [one for one in entries if one.url == url] or [one for one in entries if one.final_url == url]
     if not found:
         raise NotArchivedError(f"The archive of {day} does not hold {address}.")

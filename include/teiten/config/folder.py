@@ -82,6 +82,9 @@ class SiteFolder:
         """A name with {site} in it is the site's own, so only for others are all the files read."""
         for number, export in enumerate(site.exports):
             file = self.file_of(export, site.name)
+            if file in map(self._file_at, site.feed):
+                place = self.source(site.name).place(("exports", number))
+                return str(place.error(f"exports: {export.to} would overwrite the site's feed. Give it another name."))
             rivals = [site.name for one in site.exports[:number] if self.file_of(one, site.name) == file]
             if "{site}" not in export.to:
                 rivals += [name for name in self.writers.get(file, ()) if name != site.name]
@@ -271,7 +274,10 @@ class SiteFolder:
         return found
 
     def file_of(self, export: Export, name: str) -> str:
-        address = on_day(export.of_site(name), date(2001, 2, 3))
+        return self._file_at(export.of_site(name))
+
+    def _file_at(self, written: str) -> str:
+        address = on_day(written, date(2001, 2, 3))
         return address if "://" in address else normpath(self.path.absolute().parent.parent / address)
 
     def _lost_defaults(self) -> list[Path]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from teiten.archive.manifest import Entry
+from teiten.config.address import is_path
 from teiten.config.site import Site
 from teiten.crawl.discovery.pagination import PAST_THE_END
 from teiten.crawl.download.polite_client import PoliteClient
@@ -40,6 +41,8 @@ def crawl_summary(site: Site, result: CrawlResult, figures: dict[str, int], live
     pages = f"{count(figures['lists'], 'list page')} and {pages}" if figures["lists"] else pages
     anew = "; refetch asks for them again" * live
     said = [f"The archive already holds the day's {pages}, so nothing was asked for{anew}."]
+    if any(map(is_path, site.feed)):  # which takes no request
+        said = [f"The day has {pages}." + " One that is replaced after the day's first run takes a refetch." * live]
     if figures["requests"]:
         retried = f" (retried: {', '.join(retries)})" if retries else ""
         again = f" This is crawl {figures['pass']} of the day." * (figures["pass"] > 1)

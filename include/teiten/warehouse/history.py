@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from teiten.extract.types.gtin import gtins_in
-from teiten.model import Fields, Item, digest, to_json
+from teiten.model import Fields, Item, digest, from_json, to_json
 from teiten.warehouse.tables import FIELDS_DIGEST, NEVER, VALUE_COLUMNS, brands, items, spans
 from teiten.warehouse.timeline import DayNeighbours, Span, place
 from teiten.warehouse.writes import Values, batches, insert_if_absent, update_by_id, upsert
@@ -18,6 +18,7 @@ from teiten.warehouse.writes import Values, batches, insert_if_absent, update_by
 _SPAN = [spans.c[name] for name in Span._fields]
 _VALUES = [spans.c[name] for name in VALUE_COLUMNS]
 _TEXTS = ("title", "brand", "sku", "gtin", "mpn", "variant")
+_ZEROS = str.maketrans("", "", "0.")
 _ITEM_KEY = ("site_id", "key_hash")
 
 
@@ -115,7 +116,7 @@ class DayWriter:
         for item_id, *span in self._connection.execute(query):
             nearby[item_id].append(Span(*span))
         first_days = _first_days(self._connection, [item_id for item_id in seen_items if item_id not in nearby])
-        for item_id, seen_item in seen_items.items():
+        for item_id, seen_item in (seen_items | self._only_respelt(seen_items, nearby)).items():
             old = sorted(nearby[item_id], key=lambda span: span.first_day)
             new = place(old, slot, seen_item and seen_item.digest, old[-1].next_day if old else first_days[item_id])
             if new == old:
@@ -126,6 +127,25 @@ class DayWriter:
             else:
                 self._reshape(edits, item_id, old, new, seen_item)
         self._apply(edits)
+
+    def _only_respelt(self, seen: dict[int, SeenItem | None], nearby: dict[int, list[Span]]) -> dict[int, SeenItem]:
+        """20.5 after 20.50 is no change, so such an item takes the digest of the span beside it."""
+        differing = {
+            span.id: (item_id, one, span)
+            for item_id, one in seen.items()
+            if one and not any(span.digest == one.digest for span in nearby.get(item_id, ()))
+            for span in nearby.get(item_id, ())
+        }
+        found: dict[int, SeenItem] = {}
+        for batch in batches(differing):
+            query = select(spans.c.id, spans.c.fields).where(spans.c.id.in_(batch)).order_by(spans.c.first_day)
+            for span_id, text in self._connection.execute(query):
+                item_id, one, span = differing[span_id]
+                if text.translate(_ZEROS) == one.fields.translate(_ZEROS) and from_json(text) == from_json(one.fields):
+                    found.setdefault(
+                        item_id, one._replace(digest=span.digest[:FIELDS_DIGEST] + one.digest[FIELDS_DIGEST:])
+                    )
+        return found
 
     def _reshape(self, edits: _Edits, item_id: int, old: list[Span], new: list[Span], seen: SeenItem | None) -> None:
         unused = {span.id: span for span in old}

@@ -9,7 +9,7 @@ from html import unescape
 from typing import TYPE_CHECKING
 
 from teiten.errors import UnreadableError
-from teiten.extract.feed.cells import Cell, cell_price
+from teiten.extract.feed.cells import Cell, cell_price, plain_figure
 from teiten.extract.feed.columns import Column, Columns, meanings_of
 from teiten.extract.text import shortened
 from teiten.extract.types.date import read_date
@@ -101,10 +101,10 @@ class Row(Mapping[str, str]):
     def _is_lower(self, sale: Cell, price: list[Cell]) -> bool:
         """One that cannot be read here is left for the field to read, or to report."""
         with suppress(UnreadableError):
-            amount = cell_price(sale, sale, None, self.feed.hints)["amount"]
+            amount = cell_price(plain_figure(sale), sale, None, self.feed.hints)["amount"]
             if not amount or not any(price):
                 return bool(amount)
-            return amount < cell_price(price[0], price[0], None, self.feed.hints)["amount"]
+            return amount < cell_price(plain_figure(price[0]), price[0], None, self.feed.hints)["amount"]
         return bool(re.search(r"\d", sale))
 
     def _sale_is_on(self) -> bool:

@@ -69,12 +69,7 @@ class FeedReader:
             raw.lacks and (own.problems or any({"price", "title"} & meanings_of(one).keys() for one in raw.lacks))
         )
         fault = raw.fault or "it has fewer cells than the header" * shifted
-        if (
-            own.items
-            and not fault
-            and len(raw.cells) > 2
-            and sum(bool("".join(one).strip()) for one in raw.cells.values()) == 1
-        ):
+        if own.items and not fault and len(raw.cells) > 2 and len(_filled(row)) == 1:
             fault = "it holds nothing but its id"
         if own.items and not fault:
             if not reading.key_columns:
@@ -84,14 +79,27 @@ class FeedReader:
                 )
             reading.items.append(replace(own.items[0], row=raw.number))
         else:
-            reading.failed_rows += 1
             title = candidate.outcomes["title"].value if "title" in candidate.outcomes else None
             keys = [*own.unread_keys, *(item.key for item in own.items)]
             if fault:  # its id may stand in another column
                 keys += [text.strip() for texts in raw.cells.values() for text in texts if 0 < len(text) < 100]
             reading.unread_keys += keys + [by_title(str(title))] * bool(title)
+            if _is_a_remark(row, named=bool(keys or title)):
+                return
+            reading.failed_rows += 1
             reading.unread |= not (keys or title)
         reading.problems += [Problem("parse", candidate.where + fault)] if fault else own.problems
+
+
+def _filled(row: Row) -> list[str]:
+    return [text for texts in row.raw.cells.values() if (text := "".join(texts).strip())]
+
+
+def _is_a_remark(row: Row, named: bool) -> bool:
+    """A section's heading, or the columns' units."""
+    texts = _filled(row)
+    wordy = bool(texts) and not any(character.isdecimal() for text in texts for character in text)
+    return wordy and row.feed.numbered and not row.raw.fault and (len(texts) == 1 or not named)
 
 
 def _address_alone(page: Page) -> Page:

@@ -44,6 +44,8 @@ class Feed:
         keys = (*columns.usual("id"), *columns.usual("gtin"), *columns.usual("link"))
         filled = (one for one in keys if any("".join(row.cells.get(one.name, ())).strip() for row in self._first))
         self.id_column = next((one.name for one in filled), "id")
+        ids = ["".join(row.cells.get(self.id_column, ())) for row in self._first]
+        self.numbered = 2 * sum(any(map(str.isdecimal, one)) for one in ids) > len(ids)  # most ids have a digit
         self._marks = self._decimal_marks()
         if self._first:
             self._must_be_usable()
