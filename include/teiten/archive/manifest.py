@@ -145,6 +145,8 @@ class Capture:
             self.passes.append(line)
             self.this_pass = entries_by_key()
         elif isinstance(line, Plan):
+            if line.incomplete and not self.plan.incomplete and not any(group.marks for group in line.reached):
+                return  # a later crawl that reached nothing leaves the day as it was
             earlier = set(marks_in(self.plan.reached)) if line.incomplete else set()
             self.plan, self.listed_earlier = line, self.listed_earlier | earlier if line.incomplete else set()
         elif isinstance(line, End):

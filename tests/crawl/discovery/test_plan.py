@@ -287,6 +287,18 @@ def test_a_later_pass_whose_list_fails_takes_nothing_from_the_day(shop, home, ki
     assert held(home) == STOCK - {7}
 
 
+@every_kind
+def test_a_later_pass_that_finds_the_shop_down_leaves_the_day_complete(shop, home, kind):
+    moving = began(shop, home, kind)
+    moving.stock.remove(7)
+    home.run(2)
+    moving.before = lambda _: Answer(status=503)
+    with pytest.raises(CrawlError):
+        home.run(2, new_pass="evening")
+    assert "not read in full" not in home.run(4, on=2)["fetch"].summary
+    assert held(home) == STOCK - {7} and home.rows("days", day=day(2))[0].complete
+
+
 def test_a_lost_next_link_removes_nothing_also_when_few_items_lie_behind_it(shop, home):
     moving = began(shop, home, "links")
     moving.before = lambda visit: moving.page_of(visit) == 4 and links(f"/p/{n}" for n in moving.stock[15:20])
