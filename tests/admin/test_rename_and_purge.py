@@ -85,6 +85,14 @@ def test_a_renamed_site_keeps_its_pages_history_and_cases(shop, tmp_path, archiv
         assert all_sound(home)
 
 
+def test_a_site_that_extends_the_renamed_file_goes_on(shop, home):
+    two_days(home, shop)
+    home.write("# like shop.yaml\nextends: shop.yaml\n", "twin")
+    rename(home, "shop", "store")
+    assert home.sites.file("twin").read_text() == "# like shop.yaml\nextends: store.yaml\n"
+    assert home.run(3, name="twin")["load"].figures["seen"] == len(PRICES)
+
+
 def test_days_that_ran_after_the_file_was_renamed_are_joined_on(shop, home):
     two_days(home, shop)
     home.sites.file("shop").rename(home.settings.sites / "store.yaml")

@@ -6,6 +6,7 @@ import re
 from contextlib import ExitStack
 from datetime import date
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from teiten.admin.stored_sites import crawls_locked, must_be_known, packing_lock, store_mismatch
 from teiten.archive.day import day_folders
@@ -13,7 +14,7 @@ from teiten.archive.site_folders import SiteMove
 from teiten.authoring.preview.cases import cases_folder
 from teiten.config.catalogue import Catalogues
 from teiten.config.editing import replace_file
-from teiten.config.file_names import NAME_RULE, is_site_name
+from teiten.config.file_names import ENDINGS, NAME_RULE, is_site_name
 from teiten.config.folder import SiteFolder
 from teiten.config.yaml_file import read_yaml
 from teiten.errors import NothingArchivedError, ParseError, TeitenError, UsageError
@@ -80,12 +81,26 @@ def _rename_files(deployment: Deployment, old: str, new: str) -> None:
         return
     file = sites.file(old)
     pairs = [(cases_folder(sites, old), cases_folder(sites, new)), (file, file.with_stem(new))]
+    _rename_where_extended(sites, file, file.with_stem(new))
     for path, target in pairs:
         try:
             if path.exists():
                 path.rename(target)
         except OSError as error:
             raise TeitenError(f"Cannot rename {path}: {error.strerror}. Put that right and run this again.") from None
+
+
+def _rename_where_extended(sites: SiteFolder, old: Path, new: Path) -> None:
+    for file in (one for one in sites.path.iterdir() if one.suffix in ENDINGS):
+        try:
+            if (source := read_yaml(file)).values.get("extends") == old.name:
+                lines, at = file.read_bytes().splitlines(keepends=True), source.places["extends",].line - 1
+                lines[at] = lines[at].replace(old.name.encode(), new.name.encode(), 1)
+                replace_file(file, b"".join(lines))
+        except UsageError:
+            continue  # a file that cannot be read is reported as it is
+        except OSError as error:
+            log.warning("Cannot write %s: %s. Put %s in place of %s there.", file, error.strerror, new.name, old.name)
 
 
 def _rename_where_listed(deployment: Deployment, old: str, new: str) -> None:
