@@ -124,3 +124,13 @@ def test_an_undercut_is_told_once_after_the_comparison(home, hook):
     line = "- Pot 1 (M): 80 USD at a, 20.0% below our 100 USD\n  https://ours.example/1\n  https://a.example/1"
     assert [told(1, 95), told(2, 80), told(3, 70), told(4, 70, False), told(5, 70)] == [[], [line], [], [], []]
     assert [told(6, 110), told(7, 80)] == [[], [line]]
+
+
+def test_a_rival_that_has_never_loaded_is_nobodys_rival_and_stops_no_match(home):
+    home.write("feed: late.csv", "late")
+    sell(home, "a", [offer(1, 9)], 1)
+    sell(home, "ours", [offer(1, 10), offer(2, 10)], rivals=["a", "late"])
+    assert {key: row["rival"] for key, row in compared(home)[0].items()} == {"n1": "a", "n2": None}
+    done = home.command("match", "ours", "--format", "jsonl")
+    assert [json.loads(line)["other_site"] for line in done.stdout.splitlines()] == ["a"] and "late" in done.stderr
+    assert home.command("match", "ours", "--decided").returncode == 0

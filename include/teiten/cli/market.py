@@ -73,8 +73,11 @@ def match(
         rivals = [shop_of(deployment, name) for name in names]
         orders = [Order(pair[0], names[0], pair[1], choice) for choice, pair in given.items() if pair]
         orders += orders_in(file, None if names[1:] else names[0]) if file else []
-        for rival in rivals:
-            rematch(deployment, own, rival)
+        for rival in () if decided and not (orders or file) else rivals:
+            if rival.good or others or not any(one.good for one in rivals):
+                rematch(deployment, own, rival)
+            else:
+                say(f"Nothing is loaded for {rival.name}, so it is left out.")
         compared = rivals_of(deployment, ours)
         if unlisted := [name for name in names if name not in compared]:
             say(f"To compare prices with {', '.join(unlisted)} too, add that to `rivals` in the file of {ours}.")

@@ -105,7 +105,7 @@ class Market:
     def _why_left_out(self, why: str, rival: str, theirs: str | None, own: str | None) -> str:
         said, name = f"{rival} cannot be compared, since", self.ours.name
         if why == "tax":
-            return f"{said} only one side is without tax."
+            return f"{said} only one side is without tax. Read both prices alike, or reject those matches."
         if theirs and own:
             remedy = f"In the file of {name}, write what one {theirs} is worth, as in `rates: {{{theirs}: 1.5 {own}}}`."
             return f"{said} there is no rate from {theirs} to {own}. {remedy}"

@@ -33,7 +33,7 @@ def named_standings(
 
 
 def standing_listing(deployment: Deployment, market: Market, standings: Sequence[Standing], note: str) -> Listing:
-    names = {one.id: one.name for one in market.rivals}
+    names = {one.id: one.name for one in market.rivals if one.good}
 
     def rows() -> Iterator[Row]:
         for one, own, other in named_standings(deployment, market.ours, worst_first(standings)):
