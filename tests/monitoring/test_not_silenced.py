@@ -166,7 +166,11 @@ def test_the_log_holds_exactly_what_was_sent(shop, home, hook, caplog):
 def test_a_misnamed_file_is_named_with_its_right_name_and_stops_no_other_site(home, name, right):
     (home.settings.sites / "_defaults.yaml").unlink()
     (home.settings.sites / name).write_text("timezone: UTC")
-    for words in (["run", "--all"], ["health", "--format", "jsonl"], ["doctor", "--format", "jsonl"]):
+    for words in (
+        ["run", "--all"],
+        ["health", "--format", "jsonl"],
+        *([one, "--format", "jsonl"] for one in ("doctor", "test")),
+    ):
         done = home.command(*words)
         said = next(line for line in (done.stdout + done.stderr).splitlines() if f"{name}:1: " in line)
         assert done.returncode and f"to {right}" in said

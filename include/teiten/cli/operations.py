@@ -61,7 +61,7 @@ def upkeep(
                     Listing(list(Removal._fields), (one._asdict() for one in chores), types={"bytes": "integer"}),
                     format,
                 )
-    say("There is nothing to remove." if not chores else "Nothing was removed." if dry_run else "These are removed.")
+    say("There is nothing to remove." if not chores else "Nothing was removed." if dry_run else "This is done.")
 
 
 def unpack(

@@ -67,7 +67,7 @@ def _verified(archived: ArchivedDay) -> int:
 def _disagreement(deployment: Deployment, site: Site, day: date, loaded: bool, committed: bool) -> Trouble | None:
     remedy = f"`teiten run {site.name} --day {day}`"
     if not loaded and deployment.now() < live_until(site, day):
-        return "warning", f"It has not ended, and is not loaded yet. Unless its tasks are under way, {remedy} loads it."
+        return "warning", f"It has not ended, and is not loaded yet. Unless its tasks are under way, {remedy} tries it."
     if not committed:
         return ("warning", f"Its crawl was never committed. {remedy} loads what it got.")
     kinds = Counter(row["kind"] for row in preview_changes(deployment, site, day))
