@@ -20,7 +20,7 @@ from teiten.publishing.publish import publish
 from teiten.warehouse.database import Warehouse
 from teiten.warehouse.loading import accept_day
 from teiten.warehouse.migrate import VERSION_TABLE
-from tests.formats.make import SITE, sell
+from tests.formats.make import ASKED_ON, SITE, sell
 from tests.home import Home, day
 
 SAMPLES = sorted(file.parent for file in Path(__file__).parent.glob("*/answers.json"))
@@ -33,7 +33,7 @@ def sample(request, tmp_path):
 
 def opened(sample, **variables):
     home = Home(sample, TEITEN_HOME=str(sample), **variables)
-    home.number = 40
+    home.number = ASKED_ON
     return home
 
 
@@ -81,13 +81,15 @@ def test_the_archive_is_sound_and_the_history_goes_on(sample):
         if home.archived(35).so_far().best:  # a crawl that was killed
             assert home.run(on=35)["load"].figures["seen"] == 12
         names = [row.name for row in home.rows("sites")]
-        assert [finding.status for name in names for finding in check_stored(home, name, None)] == ["ok"] * 2
+        assert [finding.status for name in names for finding in check_stored(home, name, None)] == ["ok"] * len(names)
         check_answers(home, only=("export", "changes", "log"))
 
 
 def test_its_months_can_be_packed_and_unpacked(sample):
     with opened(sample) as home:
         found = list(check_stored(home, "shop", None))
+        list(unpack(home, "shop", None))
+        assert list(check_stored(home, "shop", None)) == found
         assert all(pack_month(home, "shop", day(number).replace(day=1)) > 0 for number in (30, 34))
         assert list(check_stored(home, "shop", None)) == found
         assert len(list(unpack(home, "shop", None))) == 2 and not home.stored(".pack")

@@ -1,0 +1,8 @@
+{
+ "feed": "ours.csv",
+ "schedule": "0 0 * * *",
+ "currency": "USD",
+ "rivals": [
+  "shop"
+ ]
+}
