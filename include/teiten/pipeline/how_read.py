@@ -42,7 +42,7 @@ def how_read(deployment: Deployment, site: Site, site_id: int, day: date) -> tup
         if (was := shared.key(key_from(site, old, item.fields), old, item.fields)) not in ("", item.key)
     }
     stored = list(stored_items(warehouse, site_id)) if keyed_by_now(warehouse, site_id) != keyed_by(site) else []
-    keys = new_keys(stored, readings(), again, shared)
+    keys = new_keys(stored, readings(), again, shared) if stored else {}
     # A key that only gains a label may have stood for several products, so its history is dealt out by label.
     labelled = {one.id: one.key for one in stored if is_label_of(keys.get(one.id, ""), one.key)}
     found = HowRead(
