@@ -22,7 +22,7 @@ Removal = Literal[
 ]
 RULE_EDITED: Removal = "rule edited"
 ReadBy = Mapping[str, str]
-"""How a day was read: a fingerprint for each field, and under these two names of what decides which items it has."""
+"""How a day was read: a fingerprint for each field, two of what decides its items, and the parser's version."""
 ITEM_RULES, LINK_RULES, PARSER = "", " links", " parser"
 ROW_WITHOUT_KEY = "?"
 """In a crawl plan an item's mark is its page's address or, with `rows`, its key's digest.

@@ -94,9 +94,7 @@ def _rename_where_extended(sites: SiteFolder, old: Path, new: Path) -> None:
     for file in (one for one in sites.path.iterdir() if one.suffix in ENDINGS):
         try:
             if (source := read_yaml(file)).values.get("extends") == old.name:
-                lines, at = file.read_bytes().splitlines(keepends=True), source.places["extends",].line - 1
-                lines[at] = lines[at].replace(old.name.encode(), new.name.encode(), 1)
-                replace_file(file, b"".join(lines))
+                _replace_in_line(file, source.places["extends",].line, re.escape(old.name), new.name)
         except UsageError:
             continue  # a file that cannot be read is reported as it is
         except OSError as error:
@@ -114,11 +112,16 @@ def _rename_where_listed(deployment: Deployment, old: str, new: str) -> None:
     for file, key, patterns in dict.fromkeys(lists):
         try:
             if old in patterns:
-                places, lines = read_yaml(file).places, file.read_bytes().splitlines(keepends=True)
-                at = places.get((key, patterns.index(old)), places[key,]).line - 1
-                lines[at] = re.sub(rb"(?<![\w*-])%s(?![\w*:-])" % old.encode(), new.encode(), lines[at], count=1)
-                replace_file(file, b"".join(lines))
+                places = read_yaml(file).places
+                line = places.get((key, patterns.index(old)), places[key,]).line
+                _replace_in_line(file, line, rf"(?<![\w*-]){old}(?![\w*:-])", new)
             elif not any(fnmatchcase(new, one) for one in patterns):
                 log.warning("%s is no longer among the %s in %s. Add it there.", new, key, file)
         except OSError as error:
             log.warning("Cannot write %s: %s. Put %s in place of %s there.", file, error.strerror, new, old)
+
+
+def _replace_in_line(file: Path, number: int, pattern: str, name: str) -> None:
+    lines = file.read_bytes().splitlines(keepends=True)
+    lines[number - 1] = re.sub(pattern.encode(), name.encode(), lines[number - 1], count=1)
+    replace_file(file, b"".join(lines))

@@ -4,13 +4,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from urllib.parse import quote
 
 from teiten.archive.day import ArchivedDay, captured_days
 from teiten.archive.manifest import Capture, Entry
 from teiten.archive.records import RecordReader
 from teiten.archive.store import Archive
-from teiten.config.address import FILE
+from teiten.config.address import file_address, is_path
 from teiten.errors import DamageError, UsageError
 from teiten.page.address import normalise
 from teiten.page.document import Page
@@ -45,7 +44,7 @@ def capture_of(archived: ArchivedDay) -> Capture:
 
 def entry_at(entries: Collection[Entry], address: str, day: date) -> Entry:
     """The request for that very address, before one that was redirected to it."""
-    url = normalise(address) or (address if "://" in address else FILE + quote(address))
+    url = normalise(address) or (file_address(address, day) if is_path(address) else address)
     found = [one for one in entries if one.url == url] or [one for one in entries if one.final_url == url]
     if not found:
         raise NotArchivedError(f"The archive of {day} does not hold {address}.")

@@ -129,8 +129,8 @@ def test(
     own = [name for name in sites or () if name not in catalogues]
     names = folder.chosen(own) if own or not folder.names() else [] if sites else folder.names()
     results = [*run_tests(folder, names), *catalogue_tests(catalogues, sites)]
-    said = {result.detail for result in results}
-    results += [CaseResult("", "site file", "bad", one) for one in folder.strays() if not (sites or one in said)]
+    said, strays = {result.detail for result in results}, [] if sites else folder.strays()
+    results += [CaseResult("", "site file", "bad", one) for one in strays if one not in said]
     show(Listing(list(CaseResult._fields), (result._asdict() for result in results)), format)
     statuses = [result.status for result in results]
     say(f"{statuses.count('ok')} passed, {len(statuses) - statuses.count('ok')} failed.")

@@ -20,6 +20,7 @@ from teiten.extract.plausibility.item_changes import (
     swapped,
 )
 from teiten.extract.read_by import only_respelt, read_by
+from teiten.extract.reader import parser_version
 from teiten.extract.shapes import shown, size
 from teiten.extract.witness import witnessed
 from teiten.model import LINK_RULES, PARSER, digest, to_json
@@ -71,7 +72,7 @@ def guard_replay(deployment: Deployment, site_id: int, day: date, result: ParseR
     else:
         lines = "\n".join(until_lines(site, name, until))
         advice = f"\nIf the new rule is for a new design, keep the old one for the days before it:\n{lines}"
-    if how[day].get(PARSER) != read_by(site)[PARSER]:
+    if how[day].get(PARSER) != parser_version():
         upgraded = "An earlier version of teiten read this day. If no rule was edited since, this is a correction."
         advice = f"\n{upgraded}{advice}"
     evidence = " ".join(one.evidence.rstrip(".") + "." for one in worse[:FINDINGS_NAMED])

@@ -116,7 +116,7 @@ class DayWriter:
         for item_id, *span in self._connection.execute(query):
             nearby[item_id].append(Span(*span))
         first_days = _first_days(self._connection, [item_id for item_id in seen_items if item_id not in nearby])
-        for item_id, seen_item in (seen_items | self._only_respelt(seen_items, nearby)).items():
+        for item_id, seen_item in (seen_items | self._same_values(seen_items, nearby)).items():
             old = sorted(nearby[item_id], key=lambda span: span.first_day)
             new = place(old, slot, seen_item and seen_item.digest, old[-1].next_day if old else first_days[item_id])
             if new == old:
@@ -128,7 +128,7 @@ class DayWriter:
                 self._reshape(edits, item_id, old, new, seen_item)
         self._apply(edits)
 
-    def _only_respelt(self, seen: dict[int, SeenItem | None], nearby: dict[int, list[Span]]) -> dict[int, SeenItem]:
+    def _same_values(self, seen: dict[int, SeenItem | None], nearby: dict[int, list[Span]]) -> dict[int, SeenItem]:
         """20.5 after 20.50 is no change, so such an item takes the digest of the span beside it."""
         differing = {
             span.id: (item_id, one, span)
